@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import accuracy_tables, tuning
 from benchmarks.results import save
 from milviz import MILIS, MiFV, MiVLAD, RepresentativeCodebook, datasets, evaluation
-from milviz.baselines._shared import draw_seed
+from milviz._parameters import draw_seed
 from milviz.evaluation._checkpoint import Checkpoint
 
 SETS = accuracy_tables.SETS

@@ -16,7 +16,7 @@ from subprocess import DEVNULL
 import psutil
 
 from milviz._files import bundled
-from milviz.course._site._lessons import executed, find_lessons
+from milviz.site._lessons import executed, find_lessons
 
 LIMIT_MB = 500
 # Runs in the kernel. Its own high-water mark catches peaks that sampling would miss.

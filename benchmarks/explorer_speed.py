@@ -31,10 +31,10 @@ EXPLORERS = {
 INTERACT = """
 from ipywidgets import IntSlider, interact
 from IPython.display import Image, display
-from milviz.drawing._figure import figure
+from milviz.drawing import figure
 import io
 frames = list(e.walkthrough.frames)
-@interact(step=IntSlider(e._live.session.step, max=len(frames) - 1))
+@interact(step=IntSlider(e._session.step, max=len(frames) - 1))
 def redraw(step):
     png = io.BytesIO()
     figure(frames[step]).savefig(png, format="png", dpi=72)

@@ -73,7 +73,7 @@ def papers() -> None:
                     GaussianMixture(k, covariance_type="diag", random_state=0),
                 ),
             ]:
-                vectors = model.fit(bags, y).encoder_.transform(model._prepare(bags))
+                vectors = model.fit(bags, y).encoder_.transform(*model._prepare(bags))
                 jobs = {
                     "ours": partial(model.fit, bags, y),
                     "codebook": partial(codebook.fit, instances),

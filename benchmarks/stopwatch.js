@@ -37,7 +37,9 @@ window.stopwatch = (() => {
     step: (key) => time(() => press(player(), key)),
     turn: (name, key) =>
       time(() => {
-        press(document.querySelector(`.noUi-handle[aria-label="${name}"]`), key);
+        const slider = player().querySelector(`[type=range][aria-label="${name}"]`);
+        slider.stepUp(key === "ArrowLeft" ? -1 : 1);
+        slider.dispatchEvent(new Event("input"));
         return answered();
       }),
     redraw: (key) =>

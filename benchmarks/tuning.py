@@ -13,10 +13,8 @@ from tqdm import tqdm
 from milviz import MILIS, MiFV, MiVLAD
 from milviz.bags import check_bags
 from milviz.evaluation._fold import splits
-from milviz.maths import density, milis
-from milviz.models import _milis
-from milviz.models._rescaling import fit_rescaling
-from milviz.models._svm import svm_scores, train_svm
+from milviz.fitting import Density, MilisTraining, fit_rescaling, train_svm
+from milviz.maths import svm
 
 # Each list starts with the default, which therefore wins ties. gamma is a multiple of "scale".
 _RESCALINGS = {"standardize": [True, False], "pca_energy": [None, 0.95, 0.8]}
@@ -38,25 +36,23 @@ def predictions(method, grid, training, y, unseen):
         return
     for setting in settings({name: values for name, values in grid.items() if name != "C"}):
         model = {"miVLAD": MiVLAD, "miFV": MiFV}[method](**setting, random_state=0).fit(training, y)
-        vectors, new = (model.encoder_.transform(model._prepare(b)) for b in (training, unseen))
+        vectors, new = (model.encoder_.transform(*model._prepare(b)) for b in (training, unseen))
         # The SVM's weights lie in the span of its training vectors, which is much smaller.
         basis = np.linalg.qr(vectors.T)[0]
         for C in grid["C"]:
-            yield svm_scores(train_svm(vectors @ basis, y, C), new @ basis)[:, 0] > 0
+            yield svm.scores(new @ basis, train_svm(vectors @ basis, 2.0 * y - 1, C)) > 0
 
 
 def _milis_predictions(grid, training, positive, unseen):
     for standardize in grid["standardize"]:
         rescaling = fit_rescaling(training, standardize, None)
         bags, new = rescaling.apply(training), rescaling.apply(unseen)
-        distances = _milis.training_distances(bags)
-        start = _milis.density_start(bags, positive, density.scale_beta(distances, positive))
+        shared = MilisTraining(bags)
+        start = Density(shared, positive).first_prototypes()
         for factor, C in product(grid["gamma"], grid["C"]):
-            gamma = factor * milis.scale_gamma(distances)
-            *_, end = _milis.run(bags, distances, positive, start, gamma, C, MILIS().max_iter)
-            prototypes = bags.instances[bags.offsets[:-1] + end.prototypes]
-            to_new = milis.distances_to_bags(prototypes, new.instances, new.offsets)
-            yield svm_scores(end.weights[None], milis.similarity(to_new, gamma).T)[:, 0] > 0
+            gamma = factor * shared.gamma("scale")
+            *_, end = shared.steps(positive, start, gamma, C, MILIS().max_iter)
+            yield shared.model(end, gamma).decide(new)[:, 0] > 0
 
 
 def fold_accuracies(method, grid, data, folds, saved, label):

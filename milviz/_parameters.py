@@ -1,4 +1,4 @@
-"""Checks of scalar parameters. Each error names the parameter."""
+"""Checks of parameters. Each error names the parameter."""
 
 import math
 from collections.abc import Collection
@@ -6,6 +6,9 @@ from numbers import Integral, Real
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from milviz._types import Floats
 
 _Choice = TypeVar("_Choice")
 
@@ -58,6 +61,22 @@ def generator(random_state: object) -> np.random.Generator:
     if random_state is None or isinstance(random_state, np.random.Generator):
         return np.random.default_rng(random_state)
     return np.random.default_rng(whole_number("random_state", random_state, minimum=0))
+
+
+def draw_seed(random_state: object) -> int:
+    """A seed that scikit-learn accepts, which a numpy Generator is not."""
+    return int(generator(random_state).integers(2**31 - 1))
+
+
+def matching_rows(bag: ArrayLike, centres: ArrayLike, name: str) -> tuple[Floats, Floats]:
+    """Both as float matrices of one width: numpy would silently broadcast a single column."""
+    points, others = np.asarray(bag, dtype=float), np.asarray(centres, dtype=float)
+    if points.ndim != 2 or others.ndim != 2 or points.shape[1] != others.shape[1]:
+        raise ValueError(
+            f"The instances have shape {points.shape} and {name} has shape {others.shape}. "
+            "Both must be 2-D, with one column per feature."
+        )
+    return points, others
 
 
 def _as_float(value: object) -> float:

@@ -24,3 +24,7 @@ def packed(frames):
 
 def as_numbers(texts):
     return [float(text.replace("−", "-")) for text in texts]
+
+
+def last(steps):
+    return list(steps)[-1]

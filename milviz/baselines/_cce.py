@@ -6,12 +6,12 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.svm import SVC
 
-from milviz._parameters import positive_number, whole_number
+from milviz._parameters import draw_seed, positive_number, whole_number
 from milviz._types import Floats, Indices, Seed
-from milviz.bags import Bags
-from milviz.baselines._shared import draw_seed, kernel_gamma
+from milviz.bags import Bags, against_the_rest
+from milviz.baselines._shared import kernel_gamma
 from milviz.maths import kmeans
-from milviz.models._classifier import BagClassifier, against_the_rest
+from milviz.models import BagClassifier
 
 
 class CCE(BagClassifier):

@@ -7,10 +7,9 @@ from scipy.optimize import minimize
 
 from milviz._parameters import generator, whole_number
 from milviz._types import Floats, Indices, Mask, Seed
-from milviz.bags import Bags
+from milviz.bags import Bags, against_the_rest
 from milviz.baselines._instance_level import InstanceClassifier
-from milviz.baselines._shared import bag_maxima, kernel_gamma
-from milviz.models._classifier import against_the_rest
+from milviz.baselines._shared import kernel_gamma
 
 _TINY = 1e-10  # keeps log(1 - P) finite where a negative instance sits on the concept
 _M_STEP: Any = {"maxiter": 20, "ftol": 1e-4}
@@ -72,7 +71,7 @@ class EMDD(InstanceClassifier):
         return np.column_stack([np.log(2) - (points - h) ** 2 @ s**2 for h, s in models])
 
     def _pool(self, bags: Bags, scores: Floats) -> Floats:
-        return bag_maxima(bags, scores)
+        return bags.maxima(scores)
 
 
 def climb(bags: Bags, positive: Mask, start: Floats, max_iter: int) -> tuple[float, Floats]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from milviz._types import Floats, Indices
 from milviz.bags import Bags
-from milviz.models._classifier import InstanceScorer
+from milviz.models import InstanceScorer
 
 
 class InstanceClassifier(InstanceScorer):

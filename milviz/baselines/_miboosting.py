@@ -8,12 +8,11 @@ from scipy.optimize import minimize_scalar
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
-from milviz._parameters import whole_number
+from milviz._parameters import draw_seed, whole_number
 from milviz._types import Floats, Indices, Mask, Seed
-from milviz.bags import Bags
+from milviz.bags import Bags, against_the_rest
 from milviz.baselines._instance_level import InstanceClassifier
-from milviz.baselines._shared import bag_means, draw_seed, new_classifier
-from milviz.models._classifier import against_the_rest
+from milviz.baselines._shared import new_classifier
 
 _LARGEST_STEP = 50.0
 
@@ -61,7 +60,7 @@ class MIBoosting(InstanceClassifier):
         )
 
     def _pool(self, bags: Bags, scores: Floats) -> Floats:
-        return bag_means(bags, scores)
+        return bags.means(scores)
 
 
 def boost(weak: Any, bags: Bags, positive: Mask, rounds: int) -> Iterator[tuple[float, Any]]:
@@ -72,7 +71,7 @@ def boost(weak: Any, bags: Bags, positive: Mask, rounds: int) -> Iterator[tuple[
         weights = (bag_weights / bags.sizes)[bags.owners] * bags.n_instances
         learner = clone(weak).fit(bags.instances, signs, sample_weight=weights)
         wrong = learner.predict(bags.instances) != signs
-        excess = 2 * bag_means(bags, wrong[:, None] * 1.0)[:, 0] - 1  # 2e - 1
+        excess = 2 * bags.means(wrong[:, None] * 1.0)[:, 0] - 1  # 2e - 1
         if np.all(excess <= 0) or bag_weights @ excess > -1e-9:  # c would be infinite, or 0
             if index == 0:
                 yield 1.0, learner

@@ -6,10 +6,10 @@ from sklearn.svm import SVC
 
 from milviz._parameters import generator, positive_number
 from milviz._types import Floats, Indices, Seed
-from milviz.bags import Bags
+from milviz.bags import Bags, against_the_rest
 from milviz.baselines._shared import gaussian_kernel, kernel_gamma
-from milviz.models._classifier import BagClassifier, against_the_rest
-from milviz.models._memory import refuse_if_too_big
+from milviz.fitting import refuse_if_too_big
+from milviz.models import BagClassifier
 
 
 class MiGraph(BagClassifier):
@@ -48,7 +48,7 @@ class MiGraph(BagClassifier):
         generator(self.random_state)  # unused, but checked like any other parameter
         self._refuse_if_too_big(bags, bags)
         self.gamma_ = kernel_gamma(self.gamma, bags.instances)
-        self._bags, self._weights = bags, instance_weights(bags)
+        self._bags, self._weights = bags.stacked(), instance_weights(bags)
         kernel = self._kernel(bags, self._weights)
         self._svms = [
             SVC(C=C, kernel="precomputed").fit(kernel, p) for p in against_the_rest(codes)

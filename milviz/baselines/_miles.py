@@ -8,11 +8,10 @@ from scipy.optimize import linprog
 
 from milviz._parameters import generator, number_or_scale, positive_number
 from milviz._types import Floats, Indices, Mask, Seed
-from milviz.bags import Bags
+from milviz.bags import Bags, against_the_rest
+from milviz.fitting import LinearModel, Similarities, refuse_if_too_big
 from milviz.maths import milis
-from milviz.maths._distances import squared_distances
-from milviz.models._classifier import InstanceScorer, against_the_rest
-from milviz.models._memory import refuse_if_too_big
+from milviz.models import InstanceScorer
 
 _BYTES_PER_SIMILARITY = 250  # the solver holds several sparse copies of the matrix
 
@@ -65,23 +64,14 @@ class MILES(InstanceScorer):
             warnings.warn(message, stacklevel=3)
         self.prototypes_ = bags.instances[kept]
         self.coef_, self.intercept_ = weights[:, kept], weights[:, -1]
+        encoding = Similarities(self.prototypes_, self.gamma_)
+        self._model = LinearModel([encoding], weights[:, [*kept, -1]])
 
     def _decide(self, bags: Bags) -> Floats:
-        if not len(self.prototypes_):
-            return np.tile(self.intercept_, (len(bags), 1))
-        return self._score(milis.distances_to_bags(self.prototypes_, bags.instances, bags.offsets))
-
-    def _score(self, distances: Floats) -> Floats:
-        scores: Floats = milis.similarity(distances.T, self.gamma_) @ self.coef_.T + self.intercept_
-        return scores
+        return self._model.decide(bags)
 
     def _score_instances(self, bag: Floats) -> Floats:
-        distances = squared_distances(self.prototypes_, bag)
-        ranked = np.sort(np.column_stack([distances, np.full(len(distances), np.inf)]))
-        nearest, runner_up = ranked[:, :1], ranked[:, 1:2]
-        return self._score(nearest) - self._score(
-            np.where(distances == nearest, runner_up, nearest)
-        )
+        return self._model.drops(bag)
 
 
 def one_norm_svm(vectors: Floats, positive: Mask, C: float) -> Floats:

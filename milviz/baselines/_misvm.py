@@ -3,14 +3,13 @@
 import numpy as np
 from sklearn.svm import SVC
 
+from milviz._numerics import in_blocks
 from milviz._parameters import generator, one_of, positive_number, whole_number
 from milviz._types import Floats, Indices, Mask, Seed
-from milviz.bags import Bags
+from milviz.bags import Bags, against_the_rest
 from milviz.baselines._instance_level import InstanceClassifier
-from milviz.baselines._shared import bag_maxima, bag_means, gaussian_kernel, kernel_gamma
-from milviz.maths._distances import in_blocks
-from milviz.models._classifier import against_the_rest
-from milviz.models._memory import refuse_if_too_big
+from milviz.baselines._shared import gaussian_kernel, kernel_gamma
+from milviz.fitting import refuse_if_too_big
 
 
 class MiSVM(InstanceClassifier):
@@ -66,7 +65,7 @@ class MiSVM(InstanceClassifier):
         self.gamma_ = kernel_gamma(self.gamma, bags.instances)
         points = bags.instances
         if one_witness:
-            points = np.vstack([points, bag_means(bags, points)])
+            points = np.vstack([points, bags.means(points)])
         kernel = self._kernel(points, points)
         alternate = pick_witnesses if one_witness else relabel
         runs = [alternate(kernel, bags, p, C, max_iter) for p in against_the_rest(codes)]
@@ -89,7 +88,7 @@ class MiSVM(InstanceClassifier):
         )
 
     def _pool(self, bags: Bags, scores: Floats) -> Floats:
-        return bag_maxima(bags, scores)
+        return bags.maxima(scores)
 
 
 def relabel(

@@ -4,10 +4,11 @@ from typing import Any
 
 from sklearn.ensemble import RandomForestClassifier
 
+from milviz._parameters import draw_seed
 from milviz._types import Floats, Indices, Seed
 from milviz.bags import Bags
 from milviz.baselines._instance_level import InstanceClassifier
-from milviz.baselines._shared import bag_means, centred_probabilities, draw_seed, new_classifier
+from milviz.baselines._shared import centred_probabilities, new_classifier
 
 
 class MIWrapper(InstanceClassifier):
@@ -46,4 +47,4 @@ class MIWrapper(InstanceClassifier):
         return centred_probabilities(self.classifier_, points)
 
     def _pool(self, bags: Bags, scores: Floats) -> Floats:
-        return bag_means(bags, scores)
+        return bags.means(scores)

@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.utils.validation import has_fit_parameter
 
-from milviz._parameters import generator, number_or_scale
-from milviz._types import Floats, Seed
-from milviz.bags import Bags
-from milviz.maths._distances import squared_distances, typical
+from milviz._numerics import squared_distances, typical
+from milviz._parameters import number_or_scale
+from milviz._types import Floats
+from milviz.fitting import seeded_copy
 
 _SAMPLE = 1000
 
@@ -28,23 +28,6 @@ def gaussian_kernel(points: Floats, others: Floats, gamma: float) -> Floats:
     return kernel
 
 
-def bag_means(bags: Bags, per_instance: Floats) -> Floats:
-    """(N, k) -> (n_bags, k)."""
-    means: Floats = np.add.reduceat(per_instance, bags.offsets[:-1]) / bags.sizes[:, None]
-    return means
-
-
-def bag_maxima(bags: Bags, per_instance: Floats) -> Floats:
-    """(N, k) -> (n_bags, k)."""
-    maxima: Floats = np.maximum.reduceat(per_instance, bags.offsets[:-1])
-    return maxima
-
-
-def draw_seed(random_state: Seed) -> int:
-    """A seed that scikit-learn accepts, which a numpy Generator is not."""
-    return int(generator(random_state).integers(2**31 - 1))
-
-
 def new_classifier(given: Any, seed: int, *, weighted: bool = False, needs: str = "predict") -> Any:
     """An unfitted copy of the user's classifier, seeded unless it has a seed of its own."""
     usable = hasattr(given, "__sklearn_tags__") and not isinstance(given, type)
@@ -54,16 +37,7 @@ def new_classifier(given: Any, seed: int, *, weighted: bool = False, needs: str 
         )
     if weighted and not has_fit_parameter(given, "sample_weight"):
         raise ValueError(f"classifier must accept sample_weight in fit; {given!r} does not.")
-    return seeded(given, seed)
-
-
-def seeded(estimator: Any, seed: int) -> Any:
-    """A copy in which every `random_state` left at None is `seed`."""
-    parameters = estimator.get_params().items()
-    unseeded = [
-        name for name, value in parameters if name.endswith("random_state") and value is None
-    ]
-    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
+    return seeded_copy(clone(given), seed)
 
 
 def centred_probabilities(classifier: Any, points: Floats) -> Floats:

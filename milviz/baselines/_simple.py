@@ -5,18 +5,11 @@ from typing import Any
 import numpy as np
 from sklearn.svm import SVC
 
-from milviz._parameters import one_of, positive_number
+from milviz._parameters import draw_seed, one_of, positive_number
 from milviz._types import Floats, Indices, Seed
 from milviz.bags import Bags
-from milviz.baselines._shared import (
-    bag_maxima,
-    bag_means,
-    centred_probabilities,
-    draw_seed,
-    kernel_gamma,
-    new_classifier,
-)
-from milviz.models._classifier import BagClassifier
+from milviz.baselines._shared import centred_probabilities, kernel_gamma, new_classifier
+from milviz.models import BagClassifier
 
 
 class SimpleMI(BagClassifier):
@@ -65,8 +58,8 @@ class SimpleMI(BagClassifier):
     def _summarise(self, bags: Bags) -> Floats:
         points = bags.instances - self._origin  # libsvm's kernel cancels badly far from the origin
         if self._summary == "mean":
-            return bag_means(bags, points)
-        return np.hstack([-bag_maxima(bags, -points), bag_maxima(bags, points)])
+            return bags.means(points)
+        return np.hstack([-bags.maxima(-points), bags.maxima(points)])
 
     def _decide(self, bags: Bags) -> Floats:
         vectors = self._summarise(bags)

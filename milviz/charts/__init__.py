@@ -3,7 +3,9 @@
 from milviz.charts._bags import projection, terrain
 from milviz.charts._digits import digits
 from milviz.charts._ranks import critical_difference
+from milviz.charts._report import report_page as report_page
 from milviz.charts._scores import fold_scores, scores
+from milviz.charts._seeds import seed_chart as seed_chart
 from milviz.charts._timing import fit_times
 from milviz.charts._tuning import parameter_map, tuning
 

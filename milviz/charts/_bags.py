@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from milviz._parameters import flag, number_or_scale, whole_number
+from milviz._palette import LIGHT
+from milviz._parameters import whole_number
 from milviz._types import Floats
 from milviz.bags import Bags, check_bags, check_labels
-from milviz.charts._style import COLOUR, new_figure, text
+from milviz.charts._style import new_figure, text
 from milviz.datasets import BagData
-from milviz.maths import density
-from milviz.models._milis import training_distances
+from milviz.fitting import Density, MilisTraining
 
 _MOST_MARKS = 4000
 _GRID = 70
@@ -52,7 +52,7 @@ def projection(
             name=kind,
             mode="markers",
             marker={
-                "color": COLOUR[colours[index % len(colours)]],
+                "color": LIGHT[colours[index % len(colours)]],
                 "symbol": _SYMBOLS[index % len(_SYMBOLS)],
                 "size": 9 if len(shown) < 1000 else 6,
                 "opacity": 0.65,
@@ -68,7 +68,7 @@ def projection(
             y=spokes[..., 1].ravel(),
             name=f"bag {text(view.bag_ids[bag])}",
             mode="lines+markers",
-            line={"color": COLOUR[("ink", "k0", "k1", "k3")[order % 4]], "width": 1.5},
+            line={"color": LIGHT[("ink", "k0", "k1", "k3")[order % 4]], "width": 1.5},
             marker={"size": [0, 14] * len(points), "symbol": "circle-open", "line": {"width": 2}},
             hoverinfo="name",
         )
@@ -88,19 +88,11 @@ def terrain(data: BagData, *, beta: float | str = "scale", squared: bool = False
     classes = np.unique(check_labels(data.y, bags))
     if len(classes) != 2:
         raise ValueError(f"The terrain needs two classes, not {len(classes)}. Use data.subset().")
-    positive, squared = data.y == classes[1], flag("squared", squared)
-    rate = number_or_scale("beta", beta) or density.scale_beta(
-        training_distances(bags), positive, squared=squared
-    )
-
-    def height(points: Floats) -> Floats:
-        negatives = bags.instances[~positive[bags.owners]]
-        return density.log_density(points, negatives, rate, squared=squared)
-
+    positive = data.y == classes[1]
+    density = Density(MilisTraining(bags), positive, beta, squared)
     x, y = _grid_lines(bags)
-    ground = height(np.dstack(np.meshgrid(x, y)).reshape(-1, 2)).reshape(_GRID, _GRID)
-    log_f = height(bags.instances)
-    prototypes = bags.offsets[:-1] + density.first_prototypes(bags.split(log_f), positive)
+    ground = density.at(np.dstack(np.meshgrid(x, y)).reshape(-1, 2)).reshape(_GRID, _GRID)
+    log_f, prototypes = density.at_instances, bags.offsets[:-1] + density.first_prototypes()
     figure = new_figure(
         f"{text(data.name)}: the density of negatives as a landscape",
         "A negative bag's first prototype is its highest point; a positive bag's is its lowest. "
@@ -117,7 +109,7 @@ def terrain(data: BagData, *, beta: float | str = "scale", squared: bool = False
         showscale=False,
         opacity=0.8,  # a prototype in a pit shows through its rim
         lighting={"ambient": 0.85, "diffuse": 0.35, "specular": 0.02},
-        contours={"z": {"show": True, "color": COLOUR["grey"], "width": 1, "highlight": False}},
+        contours={"z": {"show": True, "color": LIGHT["grey"], "width": 1, "highlight": False}},
         hovertemplate="log density %{z:.1f}<extra></extra>",
     )
     others = np.setdiff1d(np.arange(bags.n_instances), prototypes)
@@ -132,7 +124,7 @@ def terrain(data: BagData, *, beta: float | str = "scale", squared: bool = False
             z=log_f[rows] + 0.015 * np.ptp(ground),  # or the ground would bury half of each mark
             name=name,
             mode="markers",
-            marker={"color": COLOUR[colour], "symbol": symbol, "size": size},
+            marker={"color": LIGHT[colour], "symbol": symbol, "size": size},
             hovertext=[
                 f"bag {text(data.bag_ids[bags.owners[row]])}: log density {log_f[row]:.1f}"
                 for row in rows
@@ -169,7 +161,7 @@ def _grid_lines(bags: Bags) -> Floats:
 def _scene(feature_names: list[str], depth: float) -> dict[str, Any]:
     titles = {"xaxis": feature_names[0], "yaxis": feature_names[1], "zaxis": "log density"}
     style = {
-        "gridcolor": COLOUR["grid"],
+        "gridcolor": LIGHT["grid"],
         "showspikes": False,
         "zeroline": False,
         "tickfont": {"size": 12},

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from milviz._palette import LIGHT
 from milviz.charts._bags import bag_positions, check_data
-from milviz.charts._style import COLOUR, new_figure, text
+from milviz.charts._style import new_figure, text
 from milviz.datasets import BagData
 
 _SIDE = 8
@@ -67,13 +68,13 @@ def digits(
             witness = data.instance_y is not None and bool(data.instance_y[bag][column])
             score = "" if scores is None else f"{scores[bag][column]:+.2f}".replace("-", "−")
             font = {
-                "color": COLOUR["positive" if witness else "soft"],
+                "color": LIGHT["positive" if witness else "soft"],
                 "weight": 700 if witness else 400,
             }
             figure.add_annotation(x=x + 3.5, y=y + 9.8, text="▲ " * witness + score, font=font)
         if scores is not None:
             x, y = _ACROSS * int(np.argmax(scores[bag])), _DOWN * row
-            frame = {"color": COLOUR["k0"], "width": 4}
+            frame = {"color": LIGHT["k0"], "width": 4}
             figure.add_shape(type="rect", x0=x - 1, x1=x + 8, y0=y - 1, y1=y + 8, line=frame)
-    shades = [[0, "#f1f3f6"], [1, COLOUR["ink"]]]
+    shades = [[0, "#f1f3f6"], [1, LIGHT["ink"]]]
     return figure.add_heatmap(z=canvas, colorscale=shades, showscale=False, hoverinfo="skip")

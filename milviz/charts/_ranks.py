@@ -3,7 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from milviz.charts._style import COLOUR, method_colour, new_figure, text
+from milviz._palette import LIGHT
+from milviz.charts._style import method_colour, new_figure, text
 from milviz.evaluation import Ranking, friedman
 
 _BAR_GAP = 0.5  # in rows of names
@@ -34,14 +35,14 @@ def critical_difference(results: pd.DataFrame | Ranking) -> go.Figure:
         style = {"color": colour, "width": width}
         figure.add_scatter(x=x, y=y, mode="lines", line=style, hoverinfo="skip", name=name)
 
-    line([1, k], [0, 0], COLOUR["ink"], 1.5)
+    line([1, k], [0, 0], LIGHT["ink"], 1.5)
     for tick in range(1, k + 1):
-        line([tick, tick], [0, -0.2], COLOUR["ink"], 1.5)
+        line([tick, tick], [0, -0.2], LIGHT["ink"], 1.5)
         figure.add_annotation(x=tick, y=-0.6, text=str(tick))
     end = 1 + ranking.critical_difference
-    line([1, 1, end, end], [-1.3, -1.5, -1.5, -1.3], COLOUR["soft"], 1.5)
+    line([1, 1, end, end], [-1.3, -1.5, -1.5, -1.3], LIGHT["soft"], 1.5)
     label = f"critical difference: {ranking.critical_difference:.2f}"
-    figure.add_annotation(x=(1 + end) / 2, y=-1.95, text=label, font={"color": COLOUR["soft"]})
+    figure.add_annotation(x=(1 + end) / 2, y=-1.95, text=label, font={"color": LIGHT["soft"]})
 
     for place, (name, rank) in enumerate(ranks.items()):
         on_left = place < k / 2
@@ -59,7 +60,7 @@ def critical_difference(results: pd.DataFrame | Ranking) -> go.Figure:
         )
     for index, group in enumerate(ranking.groups, start=1):
         span = [ranks[group[0]] - 0.006 * k, ranks[group[-1]] + 0.006 * k]
-        line(span, [_BAR_GAP * index] * 2, COLOUR["ink"], 6, name="group")
+        line(span, [_BAR_GAP * index] * 2, LIGHT["ink"], 6, name="group")
     return figure
 
 

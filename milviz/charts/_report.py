@@ -6,20 +6,19 @@ from html import escape
 import pandas as pd
 
 import milviz
+from milviz._palette import LIGHT
 from milviz.charts._ranks import critical_difference
 from milviz.charts._scores import fold_scores, scores
-from milviz.charts._style import COLOUR
-from milviz.evaluation import summarize
-from milviz.evaluation._tables import METRICS
+from milviz.evaluation import METRICS, summarize
 
 _STYLE = f"""
-body {{ font: 16px/1.5 system-ui, "Segoe UI", Roboto, Arial, sans-serif; color: {COLOUR["ink"]};
-  background: {COLOUR["paper"]}; max-width: 1000px; margin: 2rem auto; }}
+body {{ font: 16px/1.5 system-ui, "Segoe UI", Roboto, Arial, sans-serif; color: {LIGHT["ink"]};
+  background: {LIGHT["paper"]}; max-width: 1000px; margin: 2rem auto; }}
 h1, h2, p, .table {{ margin: 1rem 24px; }}
 .table {{ overflow-x: auto; }}
-.notice {{ border-left: 4px solid {COLOUR["positive"]}; padding-left: 12px; }}
+.notice {{ border-left: 4px solid {LIGHT["positive"]}; padding-left: 12px; }}
 table {{ border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }}
-th, td {{ border-bottom: 1px solid {COLOUR["grid"]}; padding: 3px 8px; text-align: left; }}
+th, td {{ border-bottom: 1px solid {LIGHT["grid"]}; padding: 3px 8px; text-align: left; }}
 """
 
 

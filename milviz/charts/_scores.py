@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from milviz._palette import LIGHT
 from milviz.charts._style import (
-    COLOUR,
     METRIC_NAMES,
     add_numbered_cells,
     method_colour,
@@ -13,8 +13,7 @@ from milviz.charts._style import (
     new_figure,
     text,
 )
-from milviz.evaluation import score_table
-from milviz.evaluation._tables import SCORES
+from milviz.evaluation import SCORES, score_table
 
 _PANELS_IN_A_ROW = 6
 
@@ -79,7 +78,7 @@ def fold_scores(results: pd.DataFrame, metric: str = "accuracy") -> go.Figure:
                 "color": [method_colour(name) for name in table.index],
                 "symbol": "diamond",
                 "size": 13,
-                "line": {"color": COLOUR["paper"], "width": 1.5},
+                "line": {"color": LIGHT["paper"], "width": 1.5},
             },
             hovertext=[f"{text(name)}: {_number(mean, metric)}" for name, mean in means.items()],
             hoverinfo="text",
@@ -88,10 +87,10 @@ def fold_scores(results: pd.DataFrame, metric: str = "accuracy") -> go.Figure:
     figure.update_yaxes(
         named_axis(table.index, range=[len(table) - 0.5, -0.5], ticklabelstandoff=8)
     )
-    figure.update_xaxes(tickfont={"size": 13}, tickangle=0, nticks=6, gridcolor=COLOUR["grid"])
+    figure.update_xaxes(tickfont={"size": 13}, tickangle=0, nticks=6, gridcolor=LIGHT["grid"])
     if metric not in SCORES:
         figure.update_xaxes(type="log", dtick=1)
-    return figure.update_layout(plot_bgcolor=COLOUR["panel"])
+    return figure.update_layout(plot_bgcolor=LIGHT["panel"])
 
 
 def _ordered_table(results: pd.DataFrame, metric: str) -> pd.DataFrame:

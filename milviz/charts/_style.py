@@ -5,9 +5,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from milviz.drawing._palette import COLOURS
+from milviz._methods import ESTIMATORS
+from milviz._palette import LIGHT
 
-COLOUR = {name: light for name, (light, _) in COLOURS.items()}
 BLUES = [[0, "#f7fafd"], [0.5, "#cfe3f4"], [1, "#6fb0e2"]]  # pale enough for dark text throughout
 METRIC_NAMES = {
     "accuracy": "Accuracy (%)",
@@ -16,31 +16,26 @@ METRIC_NAMES = {
     "fit_time": "Fit time (s)",
     "predict_time": "Predict time (s)",
 }
-MAIN_METHODS = {
-    "miVLAD": COLOUR["k0"],
-    "miFV": COLOUR["k1"],
-    "miV&F": COLOUR["k3"],
-    "MILIS": COLOUR["k2"],
-}
+MAIN_METHODS = {name: LIGHT[method.colour] for name, method in ESTIMATORS.items() if method.colour}
 
 _AXIS = {
-    "gridcolor": COLOUR["grid"],
+    "gridcolor": LIGHT["grid"],
     "zeroline": False,
     "automargin": True,
-    "title": {"font": {"color": COLOUR["soft"], "size": 15}, "standoff": 10},
+    "title": {"font": {"color": LIGHT["soft"], "size": 15}, "standoff": 10},
 }
 _TEMPLATE = go.layout.Template(
     layout={
         "font": {
             "family": 'system-ui, "Segoe UI", Inter, Roboto, "Helvetica Neue", Arial, sans-serif',
             "size": 15,
-            "color": COLOUR["ink"],
+            "color": LIGHT["ink"],
         },
-        "paper_bgcolor": COLOUR["paper"],
-        "plot_bgcolor": COLOUR["paper"],
-        "colorway": [COLOUR[f"k{k}"] for k in range(8)],
+        "paper_bgcolor": LIGHT["paper"],
+        "plot_bgcolor": LIGHT["paper"],
+        "colorway": [LIGHT[f"k{k}"] for k in range(8)],
         "margin": {"l": 24, "r": 24, "t": 96, "b": 24},
-        "hoverlabel": {"bgcolor": COLOUR["paper"], "font": {"color": COLOUR["ink"], "size": 14}},
+        "hoverlabel": {"bgcolor": LIGHT["paper"], "font": {"color": LIGHT["ink"], "size": 14}},
         "legend": {
             "orientation": "h",
             "x": 0,
@@ -60,7 +55,7 @@ def new_figure(title: str, subtitle: str, height: float, **layout: Any) -> go.Fi
     heading = {
         "text": title,
         "font": {"size": 20, "weight": 600},
-        "subtitle": {"text": subtitle, "font": {"size": 14, "color": COLOUR["soft"]}},
+        "subtitle": {"text": subtitle, "font": {"size": 14, "color": LIGHT["soft"]}},
         "x": 0,
         "y": 1,
         "yanchor": "top",
@@ -82,7 +77,7 @@ def named_axis(names: Any, **options: Any) -> dict[str, Any]:
 
 def method_colour(name: object) -> str:
     """The papers' own methods have a colour each; all others are grey."""
-    return MAIN_METHODS.get(str(name), COLOUR["soft"])
+    return MAIN_METHODS.get(str(name), LIGHT["soft"])
 
 
 def add_numbered_cells(figure: go.Figure, shades: Any, labels: Any, hover: Any) -> None:
@@ -97,7 +92,7 @@ def add_numbered_cells(figure: go.Figure, shades: Any, labels: Any, hover: Any) 
         ygap=3,
         text=labels,
         texttemplate="%{text}",
-        textfont={"size": 15, "color": COLOUR["ink"]},
+        textfont={"size": 15, "color": LIGHT["ink"]},
         hovertext=hover,
         hovertemplate="%{hovertext}<extra></extra>",
     )

@@ -5,9 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.optimize import isotonic_regression
 
+from milviz._palette import LIGHT
 from milviz._types import Floats
-from milviz.charts._style import COLOUR, MAIN_METHODS, method_colour, new_figure, text
-from milviz.evaluation._tables import require_columns
+from milviz.charts._style import MAIN_METHODS, method_colour, new_figure, text
+from milviz.evaluation import require_columns
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down", "cross")
 _LABEL_GAP = 0.055  # of the height of the plot
@@ -51,7 +52,7 @@ def fit_times(times: pd.DataFrame) -> go.Figure:
             name=text(name),
             mode="lines+markers",
             line={
-                "color": MAIN_METHODS.get(str(name), COLOUR["grey"]),
+                "color": MAIN_METHODS.get(str(name), LIGHT["grey"]),
                 "width": 3.5 if main else 1.5,
             },
             marker={"symbol": _SYMBOLS[index % 8], "size": 9, "color": method_colour(name)},
@@ -73,7 +74,7 @@ def fit_times(times: pd.DataFrame) -> go.Figure:
                 showarrow=True,
                 arrowhead=0,
                 arrowwidth=1,
-                arrowcolor=COLOUR["grey"],
+                arrowcolor=LIGHT["grey"],
                 standoff=6,
                 xanchor="left",
                 text=text(name),

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from milviz.charts._style import COLOUR, add_numbered_cells, named_axis, new_figure, text
-from milviz.evaluation._tables import require_columns
+from milviz._palette import LIGHT
+from milviz.charts._style import add_numbered_cells, named_axis, new_figure, text
+from milviz.evaluation import require_columns
 
 _PROTOCOLS = {
-    "defaults": ("defaults", "circle-open", COLOUR["soft"]),
-    "nested": ("tuned inside the training folds", "circle", COLOUR["negative"]),
-    "best_on_test": ("chosen on the test folds", "triangle-up", COLOUR["positive"]),
-    "published": ("published", "line-ns-open", COLOUR["ink"]),
+    "defaults": ("defaults", "circle-open", LIGHT["soft"]),
+    "nested": ("tuned inside the training folds", "circle", LIGHT["negative"]),
+    "best_on_test": ("chosen on the test folds", "triangle-up", LIGHT["positive"]),
+    "published": ("published", "line-ns-open", LIGHT["ink"]),
 }
 
 

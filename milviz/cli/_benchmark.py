@@ -8,9 +8,9 @@ from typing import Any
 
 from milviz import datasets, evaluation
 from milviz._files import replacing
-from milviz.charts._report import report_page
-from milviz.evaluation._grids import GRIDS
-from milviz.evaluation._inputs import named_data, named_methods
+from milviz._methods import ESTIMATORS
+from milviz.charts import report_page
+from milviz.evaluation import named_data, named_methods
 
 _READ_OPTIONS = ("bag", "label")
 _OUTPUTS = ("folds.csv", "summary.csv", "report.html")
@@ -49,7 +49,9 @@ def run(arguments: argparse.Namespace) -> int:
             methods,
             n_folds=arguments.folds,
             n_repeats=arguments.repeats,
-            grids={name: GRIDS[name] for name in methods if arguments.tune and name in GRIDS},
+            grids={
+                name: grid for name in methods if arguments.tune and (grid := ESTIMATORS[name].grid)
+            },
             n_jobs=arguments.jobs,
             checkpoint=checkpoint,
             progress=not arguments.quiet,

@@ -2,17 +2,15 @@
 
 import argparse
 import os
-from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpecManager
 
-import milviz
 from milviz._files import bundled
 from milviz.cli._lab import serve
+from milviz.demo import JUPYTER_FILES
 
 PASSES_OPTIONS = True
 NOTEBOOK = "demo/explorers.ipynb"
-_JUPYTER_FILES = Path(milviz.__file__).with_name("course") / "_demo" / "jupyter"
 
 
 class OwnKernel(KernelSpecManager):
@@ -35,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     notebook = bundled("notebooks") / NOTEBOOK
     # Jupyter finds the installed template unaided only under some ways of installing.
-    searched = [str(_JUPYTER_FILES), os.environ.get("JUPYTER_PATH")]
+    searched = [str(JUPYTER_FILES), os.environ.get("JUPYTER_PATH")]
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, searched))
     given = {word.partition("=")[0] for word in arguments.extra}
     ours = {

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from milviz.course._site._build import build  # slow to import, and --help does without
+    from milviz.site import build
 
     index = build(arguments.folder, arguments.notebooks, arguments.lessons)
     print(f"Open {index.as_uri()}")

@@ -6,7 +6,7 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
-from milviz.drawing._palette import COLOURS
+from milviz._palette import CSS_VARIABLES
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +40,5 @@ def heading(text: str) -> str:
 
 @cache
 def _stylesheet() -> str:
-    colours = "".join(f"--mv-{name}:light-dark({a},{b});" for name, (a, b) in COLOURS.items())
     rules = Path(__file__).with_name("card.css").read_text(encoding="utf-8")
-    return f".milviz-card{{{colours}}}" + re.sub(r"\s+", " ", rules)
+    return f".milviz-card{{{CSS_VARIABLES}}}" + re.sub(r"\s+", " ", rules)

@@ -2,15 +2,17 @@
 
 import copy
 import inspect
+import textwrap
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import Any
 
 import numpy as np
 
 from milviz._parameters import one_of
+from milviz._words import count
 from milviz.course._card import Card, heading, prose
 from milviz.course._exercises import EXERCISES
 from milviz.course._exercises._exercise import Case, Exercise
@@ -20,63 +22,90 @@ from milviz.course._source import listing
 Function = Callable[..., Any]
 
 
-def check(function: Function) -> Card:
-    """Try `function` on several inputs. Its name says which exercise it answers."""
+class Feedback(Card):
+    """True only if the function passed."""
+
+    def __bool__(self) -> bool:
+        return self.kind == "passed"
+
+
+def check(function: Function, exercise: Exercise | str | None = None) -> Feedback:
+    """Try `function` on several inputs; the result is true only if it passed.
+
+    `exercise` is your own, or the name of one of the course's; by default, the function's name.
+    """
     if not callable(function):
         raise ValueError("check takes your function itself, without brackets: check(vlad_sum).")
-    exercise = _exercise(function)
-    name, cases = exercise.name, exercise.cases
-    yours = [_outcome(function, case) for case in cases]
-    if all(outcome is None or outcome is ... for outcome in yours):
-        waiting = f"Make it `return` its answer, then run this cell again. {_offer(name)}"
-        return _card("plain", f"`{name}` returns nothing yet", waiting)
-
+    exercise = _exercise(function if exercise is None else exercise)
+    name, cases = getattr(function, "__name__", exercise.name), exercise.cases
     right = [_outcome(exercise.solution, case) for case in cases]
+    for index, outcome in enumerate(right):
+        if outcome is None or isinstance(outcome, Exception):
+            raise ValueError(
+                f"The solution must return an answer for every case, but gives {outcome!r} for "
+                f"case {index}. Each case is a tuple of its arguments."
+            )
+    yours = [_outcome(function, case) for case in cases]
+    offer, folded = _help(exercise)
+    if all(outcome is None or outcome is ... for outcome in yours):
+        waiting = f"Make it `return` its answer, then run this cell again. {offer}"
+        return _feedback("plain", f"`{name}` returns nothing yet", waiting, folded)
+
     wrong = [i for i in range(len(cases)) if not _same(yours[i], right[i])]
     shown = wrong[0] if wrong else 0
     picture = overlay(exercise.picture, cases[shown], yours[shown], right[shown])
     if not wrong:
-        done = f'It agrees on all {len(cases)} inputs. Compare it with `course.solution("{name}")`.'
-        return _card("passed", f"✓ `{name}` is right", done, picture)
+        compare = f' Compare it with `course.solution("{exercise.name}")`.' if offer else ""
+        done = f"It agrees on all {count(len(cases), 'input')}.{compare}"
+        return _feedback("passed", f"✓ `{name}` is right", done, picture)
 
     diagnosis = _named_mistake(exercise, yours) or _symptom(yours[shown], right[shown])
     evidence = _evidence(exercise, cases[shown], yours[shown], right[shown])
-    more = f'<pre tabindex="0">{escape(evidence)}</pre>{picture}<p>{prose(_offer(name))}</p>'
-    title = f"✗ `{name}` is wrong on {len(wrong)} of {len(cases)} inputs"
-    return _card("failed", title, diagnosis, more)
+    more = f'<pre tabindex="0">{escape(evidence)}</pre>{picture}<p>{prose(offer)}</p>{folded}'
+    title = f"✗ `{name}` is wrong on {len(wrong)} of {count(len(cases), 'input')}"
+    return _feedback("failed", title, diagnosis, more)
 
 
-def hint(exercise: str | Function) -> Card:
+def hint(exercise: Exercise | str | Function) -> Card:
     """A first hint for an exercise, with stronger ones folded under it."""
     found = _exercise(exercise)
-    first, *others = found.hints
-    more = "".join(
-        f"<details><summary>A stronger hint</summary><p>{prose(other)}</p></details>"
-        for other in others
-    )
-    return _card("plain", f"A hint for `{found.name}`", first, more)
+    first, *others = found.hints or ["This exercise has none."]
+    return Card(**vars(_feedback("plain", f"A hint for `{found.name}`", first, _folded(others))))
 
 
-def solution(exercise: str | Function) -> Card:
+def solution(exercise: Exercise | str | Function) -> Card:
     """One way to write an exercise's function."""
     found = _exercise(exercise)
-    # Without its annotations, whose names a notebook lacks, it can be pasted and run.
-    parameters = ", ".join(inspect.signature(found.solution).parameters)
-    body = inspect.getsource(found.solution).partition(":\n")[2]
-    return listing(f"One way to write `{found.name}`", f"def {found.name}({parameters}):\n{body}")
+    code = textwrap.dedent(inspect.getsource(found.solution))
+    if EXERCISES.get(found.name) is found:  # a notebook lacks the names in our annotations
+        parameters = ", ".join(inspect.signature(found.solution).parameters)
+        code = f"def {found.name}({parameters}):\n" + code.partition(":\n")[2]
+    return listing(f"One way to write `{found.name}`", code)
 
 
-def _exercise(given: str | Function) -> Exercise:
+def _exercise(given: Exercise | str | Function) -> Exercise:
+    if isinstance(given, Exercise):
+        return given
     name = getattr(given, "__name__", given)
-    return EXERCISES[one_of("The exercise's name", name, tuple(EXERCISES))]
+    return EXERCISES[one_of("Without an Exercise of your own, the name", name, tuple(EXERCISES))]
 
 
-def _card(kind: str, title: str, message: str, more: str = "") -> Card:
-    return Card(kind, f"{heading(title)}<p>{prose(message)}</p>{more}", f"{title}\n{message}")
+def _feedback(kind: str, title: str, message: str, more: str) -> Feedback:
+    return Feedback(kind, f"{heading(title)}<p>{prose(message)}</p>{more}", f"{title}\n{message}")
 
 
-def _offer(name: str) -> str:
-    return f'For help, run `course.hint("{name}")` or `course.solution("{name}")` in a new cell.'
+def _help(exercise: Exercise) -> tuple[str, str]:
+    """How to ask for it; or, since a user's exercise cannot be asked for by name, its hints."""
+    if EXERCISES.get(name := exercise.name) is not exercise:
+        return "", _folded(exercise.hints, "A hint")
+    return (
+        f'For help, run `course.hint("{name}")` or `course.solution("{name}")` in a new cell.',
+        "",
+    )
+
+
+def _folded(hints: Sequence[str], title: str = "A stronger hint") -> str:
+    return "".join(f"<details><summary>{title}</summary><p>{prose(h)}</p></details>" for h in hints)
 
 
 def _outcome(function: Function, case: Case) -> Any:
@@ -87,16 +116,23 @@ def _outcome(function: Function, case: Case) -> Any:
         except Exception as error:
             return error
         try:
-            return result if result is None else np.asarray(result, dtype=float)
+            is_numeric = np.asarray(result).dtype.kind in "biuf"
+            return np.asarray(result, dtype=float) if is_numeric else result
         except (TypeError, ValueError):
             return result
 
 
 def _same(a: Any, b: Any) -> bool:
-    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
-        comparable = a.shape == b.shape and a.dtype == b.dtype
-        return comparable and np.allclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=True)
-    return isinstance(a, Exception) and type(a) is type(b)
+    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.dtype == b.dtype == float:
+        return a.shape == b.shape and np.allclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=True)
+    if isinstance(a, Exception):
+        return type(a) is type(b)
+    if isinstance(a, Mapping) and isinstance(b, Mapping):
+        return a.keys() == b.keys() and _same([a[key] for key in b], list(b.values()))
+    if all(isinstance(one, list | tuple) or getattr(one, "ndim", 0) for one in (a, b)):
+        parts = ([_outcome(lambda part: part, (part,)) for part in one] for one in (a, b))
+        return len(a) == len(b) and all(map(_same, *parts))
+    return not isinstance(a, np.ndarray) and not isinstance(b, np.ndarray) and bool(a == b)
 
 
 def _named_mistake(exercise: Exercise, yours: list[Any]) -> str | None:
@@ -113,22 +149,22 @@ def _symptom(yours: Any, right: Any) -> str:
         own_lines = traceback.extract_tb(yours.__traceback__)[1:]
         where = f" at `{own_lines[0].line}`" if own_lines and own_lines[0].line else ""
         return f"It stopped{where} with {type(yours).__name__}: {yours}"
-    if not isinstance(yours, np.ndarray) or yours.dtype != float:
-        return f"It should return {_described(right)}, but returns a {type(yours).__name__}."
-    if yours.shape != right.shape:
+    if _described(yours) != _described(right):
         return f"It should return {_described(right)}, but returns {_described(yours)}."
-    if not np.isfinite(yours).all():
+    if isinstance(yours, np.ndarray) and yours.dtype == float and not np.isfinite(yours).all():
         return "The result holds nan or inf. Look for a division by zero or the root of a negative."
     return "The numbers differ. Work through this input by hand, and print each step beside yours."
 
 
-def _described(array: Any) -> str:
-    return f"an array of shape {array.shape}" if array.ndim else "one number"
+def _described(outcome: Any) -> str:
+    if not isinstance(outcome, np.ndarray):
+        return "nothing" if outcome is None else f"a {type(outcome).__name__}"
+    return f"an array of shape {outcome.shape}" if outcome.ndim else "one number"
 
 
 def _evidence(exercise: Exercise, case: Case, yours: Any, right: Any) -> str:
     names = inspect.signature(exercise.solution).parameters
-    rows = [*zip(names, case, strict=True), ("yours", yours), ("right", right)]
+    rows = [*zip(names, case, strict=False), ("yours", yours), ("right", right)]
     width = max(len(name) for name, _ in rows)
     lines = [f"{name:>{width}} = {_short(value)}" for name, value in rows]
     return "\n".join([*lines[:-2], "", *lines[-2:]])

@@ -1,7 +1,7 @@
 """What the colours and shapes mean, drawn from the player's own palette."""
 
+from milviz._palette import SHAPES, centre_colours, centre_shapes
 from milviz.course._card import Card, heading
-from milviz.drawing._palette import SHAPES, centre_colours, centre_shapes
 
 _CENTRES = [(str(centre_shapes(k)), str(centre_colours(k))) for k in range(3)]
 _MEANINGS = {

@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from milviz._palette import LIGHT
 from milviz._types import Floats
-from milviz.drawing._palette import COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Picture = Callable[["Axes", tuple[Any, ...], Floats, Floats], None]  # axes, inputs, yours, right
 
-_COLOUR = {name: light for name, (light, _) in COLOURS.items()}
-_YOURS: dict[str, Any] = {"color": _COLOUR["k1"], "label": "yours"}
-_RIGHT: dict[str, Any] = {"edgecolor": _COLOUR["ink"], "facecolor": "none", "label": "right"}
+_YOURS: dict[str, Any] = {"color": LIGHT["k1"], "label": "yours"}
+_RIGHT: dict[str, Any] = {"edgecolor": LIGHT["ink"], "facecolor": "none", "label": "right"}
 
 
 def overlay(picture: Picture | None, inputs: tuple[Any, ...], yours: Any, right: Floats) -> str:
@@ -43,7 +42,7 @@ def bars(axes: "Axes", inputs: tuple[Any, ...], yours: Floats, right: Floats) ->
     entries = np.arange(right.size)
     axes.bar(entries, yours.ravel(), 0.5, **_YOURS)
     axes.bar(entries, right.ravel(), 0.7, **_RIGHT)
-    axes.axhline(0, color=_COLOUR["grey"], linewidth=0.8)
+    axes.axhline(0, color=LIGHT["grey"], linewidth=0.8)
     axes.set(xticks=entries, xlabel="entry", ylabel="value")
 
 
@@ -53,15 +52,15 @@ def moves(axes: "Axes", inputs: tuple[Any, ...], yours: Floats, right: Floats) -
     if points.shape[1] != 2:
         bars(axes, inputs, yours, right)
         return
-    axes.scatter(points[:, 0], points[:, 1], s=16, color=_COLOUR["grey"], label="instances")
+    axes.scatter(points[:, 0], points[:, 1], s=16, color=LIGHT["grey"], label="instances")
     axes.scatter(
-        centroids[:, 0], centroids[:, 1], marker="s", color=_COLOUR["ink"], label="centroids"
+        centroids[:, 0], centroids[:, 1], marker="s", color=LIGHT["ink"], label="centroids"
     )
     axes.scatter(yours[:, 0], yours[:, 1], s=30, **_YOURS)
     axes.scatter(right[:, 0], right[:, 1], s=150, **_RIGHT)
     for start, end, goal in zip(centroids, yours, right, strict=True):
-        axes.plot(*np.transpose([start, goal]), ":", color=_COLOUR["ink"], linewidth=1)
-        axes.annotate("", end, start, arrowprops={"arrowstyle": "->", "color": _COLOUR["k1"]})
+        axes.plot(*np.transpose([start, goal]), ":", color=LIGHT["ink"], linewidth=1)
+        axes.annotate("", end, start, arrowprops={"arrowstyle": "->", "color": LIGHT["k1"]})
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.12)
     axes.set(xlabel="x1", ylabel="x2")

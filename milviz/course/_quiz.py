@@ -1,10 +1,12 @@
 """Quizzes. Each option is a folded <details>, so choosing one needs neither script nor style."""
 
+import os
 import tomllib
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from string import ascii_uppercase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from milviz._parameters import one_of
 from milviz.course._card import Card, heading, prose
@@ -26,29 +28,62 @@ class Question(NamedTuple):
     options: list[Option]
 
 
-def quiz(name: str) -> Card:
-    """The questions called `name`, such as "03-predict". Choosing an option explains it."""
-    questions = quizzes()[one_of("name", name, tuple(quizzes()))]
-    title = _HEADINGS.get(name.partition("-")[2], "Quiz: choose an answer to see why")
-    body = "".join(map(_as_html, questions))
-    return Card("quiz", heading(title) + body, "\n\n".join(map(_as_text, questions)))
+def quiz(name: str | os.PathLike[str], part: str | None = None) -> Card:
+    """The course's questions called `name`, such as "03-predict", or those in a .toml file.
+
+    `part` chooses one of a file's tables, such as "predict". Choosing an option explains it.
+    """
+    if isinstance(name, os.PathLike) or str(name).lower().endswith(".toml"):
+        parts = _read(Path(name).expanduser())
+        parts = parts if part is None else {part: parts[one_of("part", part, parts)]}
+    else:
+        name = one_of("name, unless it is that of a .toml file,", name, tuple(quizzes()))
+        parts = {name.partition("-")[2]: quizzes()[name]}
+    body = "".join(
+        heading(_HEADINGS.get(kind, "Quiz: choose an answer to see why"))
+        + "".join(map(_as_html, questions))
+        for kind, questions in parts.items()
+    )
+    return Card("quiz", body, "\n\n".join(map(_as_text, chain(*parts.values()))))
 
 
 @cache
 def quizzes() -> dict[str, list[Question]]:
     """The table [[predict]] of quizzes/03.toml is the quiz "03-predict"."""
+    paths = sorted(Path(__file__).with_name("quizzes").glob("*.toml"))
+    return {f"{p.stem}-{part}": questions for p in paths for part, questions in _read(p).items()}
+
+
+def _read(path: Path) -> dict[str, list[Question]]:
+    try:
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise ValueError(f"{path.name} must be TOML, saved as UTF-8: {error}") from None
+    if not tables or not all(isinstance(part, list) and part for part in tables.values()):
+        raise ValueError(f"{path.name} must hold only questions, each under a line [[quiz]].")
     return {
-        f"{path.stem}-{part}": [
-            Question(question["ask"], list(map(_option, question["options"])))
-            for question in questions
+        part: [
+            _question(q, f"{path.name}, question {n} of [[{part}]]") for n, q in enumerate(qs, 1)
         ]
-        for path in sorted(Path(__file__).with_name("quizzes").glob("*.toml"))
-        for part, questions in tomllib.loads(path.read_text(encoding="utf-8")).items()
+        for part, qs in tables.items()
     }
 
 
-def _option(entry: dict[str, str]) -> Option:
-    return Option(entry.get("right") or entry["wrong"], "right" in entry, entry["why"])
+def _question(table: Any, where: str) -> Question:
+    try:
+        options = [
+            Option(str(o["right" if "right" in o else "wrong"]), "right" in o, str(o["why"]))
+            for o in table["options"]
+        ]
+        question = Question(str(table["ask"]), options)
+    except (KeyError, TypeError):
+        raise ValueError(
+            f'{where} must have ask = "..." and a list of options, each {{ right = "...", '
+            'why = "..." } or { wrong = "...", why = "..." }.'
+        ) from None
+    if sum(option.is_right for option in options) != 1 or not 2 <= len(options) <= 26:
+        raise ValueError(f"{where} must have 2 to 26 options, of which exactly one is right.")
+    return question
 
 
 def _as_html(question: Question) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from milviz._parameters import generator, one_of, positive_number
-from milviz._types import Floats, Seed
+from milviz._parameters import generator, one_of, positive_number, whole_number
+from milviz._types import Floats, Labels, Seed
 from milviz.datasets._data import BagData
 from milviz.datasets._witnesses import witness_counts
 
@@ -49,6 +50,15 @@ class _Scene:
     bag_size: int = 12
     decoy_rate: float = 0.0  # the share of all bags in which one instance is a far outlier
 
+    def draw(self, rng: Generator, size: int, count: int, noise: float) -> tuple[Floats, Labels]:
+        """One bag with `count` witnesses, and which they are."""
+        background = self.background(rng, size - count, noise)
+        if rng.random() < self.decoy_rate and len(background):
+            background[0] = _decoys(rng, 1, noise)[0]
+        order = rng.permutation(size)
+        bag = np.vstack([self.witnesses(rng, count, noise), background])[order]
+        return bag, (order < count).astype(int)
+
 
 _SCENES = {
     "between": _Scene(
@@ -65,7 +75,7 @@ _decoys = _ring(7.0, 0.0)
 
 
 def toy(
-    scene: str = "witness",
+    scene: str | Callable[[bool, Generator], Any] = "witness",
     n_bags: int = 40,
     *,
     bag_size: int | None = None,
@@ -77,36 +87,46 @@ def toy(
 
     Parameters
     ----------
-    scene : "between", "witness", "spread", "needle", "decoy" or "ring".
+    scene : "between", "witness", "spread", "needle", "decoy" or "ring"; or your own
+        ``make(positive, rng)``, which returns one bag, or a bag and its instances' labels.
     bag_size : instances per bag; None is the scene's own (12, or 20 in "needle").
     witness_rate : the witnesses' share of a positive bag; None is the scene's own.
     noise : multiplies the width of every blob.
     """
-    design = _SCENES[one_of("scene", scene, SCENES)]
-    bag_size = design.bag_size if bag_size is None else bag_size
-    witness_rate = design.witness_rate if witness_rate is None else witness_rate
     noise = positive_number("noise", noise, or_zero=True)
-    counts = witness_counts(n_bags, bag_size, witness_rate)
     is_int = isinstance(random_state, int | np.integer)
     seed = random_state if is_int else int(generator(random_state).integers(2**31))
-    rng = generator(seed)
-
-    bags, truths = [], []
-    for count in counts:
-        background = design.background(rng, bag_size - count, noise)
-        if rng.random() < design.decoy_rate and len(background):
-            background[0] = _decoys(rng, 1, noise)[0]
-        order = rng.permutation(bag_size)
-        bags.append(np.vstack([design.witnesses(rng, count, noise), background])[order])
-        truths.append((order < count).astype(int))
-
-    data = BagData(bags, np.sign(counts), instance_y=truths, name=scene)
-    data._recipe = {
-        "scene": scene,
-        "n_bags": int(n_bags),
-        "bag_size": int(bag_size),
-        "witness_rate": float(witness_rate),
-        "noise": noise,
-        "random_state": np.asarray(seed).item(),
-    }
+    recipe: dict[str, Any] = {"scene": scene, "n_bags": whole_number("n_bags", n_bags, minimum=2)}
+    if callable(scene):
+        if (bag_size, witness_rate, noise) != (None, None, 1):
+            raise ValueError(
+                "bag_size, witness_rate and noise apply to named scenes. Leave them out."
+            )
+        data = _own_scene(scene, n_bags, generator(seed))
+    else:
+        design = _SCENES[one_of("scene", scene, SCENES)]
+        size = design.bag_size if bag_size is None else bag_size
+        rate = design.witness_rate if witness_rate is None else witness_rate
+        counts, rng = witness_counts(n_bags, size, rate), generator(seed)
+        bags, truths = zip(*(design.draw(rng, size, n, noise) for n in counts), strict=True)
+        data = BagData(bags, np.sign(counts), instance_y=truths, name=scene)
+        recipe |= {"bag_size": int(size), "witness_rate": float(rate), "noise": noise}
+    data._recipe = recipe | {"random_state": np.asarray(seed).item()}
     return data
+
+
+def _own_scene(make: Callable[[bool, Generator], Any], n_bags: int, rng: Generator) -> BagData:
+    y = np.arange(n_bags) % 2
+    made = [make(bool(label), rng) for label in y]
+    try:
+        pairs = [isinstance(one, tuple) and len(one) == 2 and np.ndim(one[0]) == 2 for one in made]
+        if any(pairs) and not all(pairs):
+            raise ValueError(f"Bag {pairs.index(False)} came without labels, but others have them.")
+        bags, truths = zip(*made, strict=True) if all(pairs) else (made, None)
+        truths = truths and tuple(np.asarray(truth, dtype=int) for truth in truths)
+        return BagData(bags, y, instance_y=truths, name=getattr(make, "__name__", "scene"))
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            "make(positive, rng) must return one bag, an (n_instances, n_features) array, or "
+            f"always a pair of that and a 1 or 0 for each instance. {error}"
+        ) from None

@@ -1,3 +1,80 @@
 """Frames of marks, and the ways to show them. Internal: this layer knows no algorithm."""
 
-__all__: list[str] = []
+from milviz.drawing._arranging import arranged
+from milviz.drawing._export import figure, save, still
+from milviz.drawing._frames import (
+    HEIGHT,
+    INNER,
+    LEFT,
+    LOWER,
+    OUTER,
+    RIGHT,
+    UPPER,
+    Axis,
+    Frame,
+    Frames,
+    LazyFrame,
+    LegendItem,
+    Panel,
+    Slot,
+)
+from milviz.drawing._html import embed, script, stylesheet
+from milviz.drawing._layout import Scale, equal_axes, padded, plot_size
+from milviz.drawing._marks import (
+    Areas,
+    Boxes,
+    Ellipses,
+    Heatmap,
+    Layer,
+    Points,
+    Segments,
+    Texts,
+    Tip,
+)
+from milviz.drawing._packing import THEME, Packer, mathml
+from milviz.drawing._regions import above_levels, corners_of, grid, half_of, voronoi_cells
+
+__all__ = [
+    "HEIGHT",
+    "INNER",
+    "LEFT",
+    "LOWER",
+    "OUTER",
+    "RIGHT",
+    "THEME",
+    "UPPER",
+    "Areas",
+    "Axis",
+    "Boxes",
+    "Ellipses",
+    "Frame",
+    "Frames",
+    "Heatmap",
+    "Layer",
+    "LazyFrame",
+    "LegendItem",
+    "Packer",
+    "Panel",
+    "Points",
+    "Scale",
+    "Segments",
+    "Slot",
+    "Texts",
+    "Tip",
+    "above_levels",
+    "arranged",
+    "corners_of",
+    "embed",
+    "equal_axes",
+    "figure",
+    "grid",
+    "half_of",
+    "mathml",
+    "padded",
+    "plot_size",
+    "save",
+    "script",
+    "still",
+    "stylesheet",
+    "voronoi_cells",
+]

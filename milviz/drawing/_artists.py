@@ -15,9 +15,9 @@ from matplotlib.patheffects import withStroke
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 
+from milviz._palette import COLOURS, SHAPES
 from milviz._types import Floats
 from milviz.drawing._layout import Placed
-from milviz.drawing._palette import COLOURS, SHAPES
 
 Mark = dict[str, Any]
 Rgba = tuple[float, float, float, float]

@@ -7,8 +7,6 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PIL import Image
-
 from milviz._files import replacing
 from milviz._parameters import one_of
 from milviz.drawing._frames import Frame, Frames
@@ -16,6 +14,7 @@ from milviz.drawing._html import page
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from PIL.Image import Image
 
 _SUFFIXES = (".html", ".gif", ".png", ".svg", ".pdf")
 _READING_MS_PER_LETTER = 22
@@ -40,7 +39,7 @@ def save(
             pauses = [max(1000, _READING_MS_PER_LETTER * len(frame.caption)) for frame in frames]
             first.save(scratch, save_all=True, append_images=rest, duration=pauses, loop=0)
         else:
-            _figure(frames[shown], dark).savefig(scratch, dpi=144)
+            figure(frames[shown], dark).savefig(scratch, dpi=144)
     return Path(path)
 
 
@@ -52,14 +51,16 @@ def still(frame: Frame) -> str:
     return f'<img src="data:image/png;base64,{data}" alt="{escape(frame.caption)}" width="940">'
 
 
-def _figure(frame: Frame, dark: bool) -> "Figure":
-    from milviz.drawing._figure import figure  # matplotlib is slow to import; pages do without
+def figure(frame: Frame, dark: bool = False) -> "Figure":
+    from milviz.drawing._figure import figure  # pages and the engine do without matplotlib
 
     return figure(frame, dark)
 
 
-def _image(frame: Frame, dark: bool) -> Image.Image:
-    drawn, buffer = _figure(frame, dark), io.BytesIO()
+def _image(frame: Frame, dark: bool) -> "Image":
+    from PIL import Image
+
+    drawn, buffer = figure(frame, dark), io.BytesIO()
     drawn.savefig(buffer, format="rgba", dpi=72)
     width, height = (drawn.get_size_inches() * 72).round().astype(int).tolist()
     image = Image.frombytes("RGBA", (width, height), buffer.getvalue()).convert("RGB")

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from milviz.drawing._artists import Painter
-from milviz.drawing._frames import HEIGHT, SIDE_WIDTHS, Frame, Key
+from milviz.drawing._frames import HEIGHT, SIDE_WIDTHS, Frame, LegendItem
 from milviz.drawing._layout import Placed, place
 
 _WIDTH, _MARGIN = sum(SIDE_WIDTHS), 15
@@ -27,9 +27,9 @@ def figure(frame: Frame, dark: bool = False) -> Figure:
             painter.paint(layer, left=sum(SIDE_WIDTHS[: panel.slot.side]))
     painter.write(8, -_ABOVE / 2, textwrap.fill(frame.caption, 104), size=16, anchor="start")
     x = 46.0
-    for key in frame.legend:
-        painter.paint(_symbol(key, x, HEIGHT + 12), left=0)
-        label = painter.write(x + 14, HEIGHT + 12, key.label, colour="soft", anchor="start")
+    for item in frame.legend:
+        painter.paint(_symbol(item, x, HEIGHT + 12), left=0)
+        label = painter.write(x + 14, HEIGHT + 12, item.label, colour="soft", anchor="start")
         x += label.get_window_extent().width + 42
     if frame.formula:
         formula = painter.write(_WIDTH / 2, HEIGHT + 52, f"${frame.formula}$", size=18, math=True)
@@ -38,15 +38,15 @@ def figure(frame: Frame, dark: bool = False) -> Figure:
     return drawn
 
 
-def _symbol(key: Key, x: float, y: float) -> Placed:
-    mark = {"count": 1, "colour": str(key.colour), "opacity": 1, "x": x, "y": y}
-    if key.symbol in ("arrow", "line", "dashed"):
+def _symbol(item: LegendItem, x: float, y: float) -> Placed:
+    mark = {"count": 1, "colour": str(item.colour), "opacity": 1, "x": x, "y": y}
+    if item.symbol in ("arrow", "line", "dashed"):
         line = {"kind": "segments", "x": x - 9, "x2": x + 9, "y2": y, "width": 2}
-        return mark | line | {key.symbol: True}
-    shape = {"ring": "circle", "area": "square", "box": "square"}.get(key.symbol, str(key.symbol))
+        return mark | line | {item.symbol: True}
+    shape = {"ring": "circle", "area": "square", "box": "square"}.get(item.symbol, str(item.symbol))
     point = {"kind": "points", "shape": shape, "size": 5.5, "outline": "paper"}
     return (
         mark
         | point
-        | {"hollow": key.symbol in ("ring", "box"), "opacity": 1 - (key.symbol == "area") / 2}
+        | {"hollow": item.symbol in ("ring", "box"), "opacity": 1 - (item.symbol == "area") / 2}
     )

@@ -1,5 +1,6 @@
 """A frame is one picture with its words; a walkthrough is a lazy sequence of them."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, NamedTuple, overload
@@ -28,10 +29,13 @@ UPPER, LOWER = Slot(1, 0, 0, SIDE_WIDTHS[1], 190), Slot(1, 0, 190, SIDE_WIDTHS[1
 
 @dataclass(frozen=True)
 class Axis:
-    """From `start` (left or bottom) to `stop`. `ticks` is None for round numbers."""
+    """From `start` (left or bottom) to `stop`. Left out, they fit the marks.
 
-    start: float
-    stop: float
+    `ticks` holds (value, text) pairs, or is None for round numbers.
+    """
+
+    start: float = math.nan
+    stop: float = math.nan
     label: str = ""
     ticks: Sequence[tuple[float, str]] | None = None
     room: float = 46  # pixels for its labels
@@ -39,17 +43,19 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    id: str
+    """Layers of marks on one pair of axes, bottom layer first."""
+
     title: str
-    slot: Slot
-    x: Axis
-    y: Axis
     layers: Sequence[Layer]
+    x: Axis = Axis()
+    y: Axis = Axis()
+    slot: Slot = LEFT
+    id: str = ""  # marks glide between the panels of one id
     _: KW_ONLY
     clip: bool = False
 
 
-class Key(NamedTuple):
+class LegendItem(NamedTuple):
     """One entry of a legend. `symbol` is a shape, or arrow, line, dashed, ring, box or area."""
 
     label: str
@@ -62,15 +68,15 @@ class Frame:
     """One picture: a sentence on what just happened, its formula in TeX, and panels of marks."""
 
     caption: str
-    formula: str
-    panels: Sequence[Panel]
-    legend: Sequence[Key] = ()
+    formula: str = ""
+    panels: Sequence[Panel] = ()
+    legend: Sequence[LegendItem] = ()
     note: str = ""
     phase: str = ""
     name: str = ""
 
 
-class Plan(NamedTuple):
+class LazyFrame(NamedTuple):
     """A frame yet to be drawn. `name` finds the same moment again in a run with other settings."""
 
     phase: str
@@ -80,18 +86,38 @@ class Plan(NamedTuple):
 
 
 class Frames(Sequence[Frame]):
-    """Frames, each drawn when first asked for. `note` and `keys` are added to all of them."""
+    """Frames, each drawn when first asked for. `note` and `legend` are added to all of them."""
 
-    def __init__(self, plans: Iterable[Plan], note: str = "", keys: Sequence[Key] = ()) -> None:
-        self._plans = tuple(plans)
-        self._note, self._keys = note, keys
+    def __init__(
+        self,
+        frames: Iterable[LazyFrame],
+        note: str = "",
+        legend: Sequence[LegendItem] = (),
+        headline: str | None = None,  # the name of the most telling one; None is the last
+    ) -> None:
+        self._lazy = tuple(frames)
+        self._note, self._legend, self._headline = note.strip(), legend, headline
         self._drawn: dict[int, Frame] = {}
-        self.phases = tuple(plan.phase for plan in self._plans)
+        self.phases = tuple(frame.phase for frame in self._lazy)
+        self.names = tuple(frame.name for frame in self._lazy)
+        self.states = tuple(frame.state for frame in self._lazy)
+
+    def position(self, frame: int | str | None) -> int:
+        """Of the frame with this name or position; None is the headline."""
+        frame = (self._headline or -1) if frame is None else frame
+        if frame in self.names:
+            return self.names.index(frame)
+        if isinstance(frame, str) or frame not in range(-len(self), len(self)):
+            raise ValueError(
+                f"frame must be a position from 0 to {len(self) - 1} or one of "
+                f"{', '.join(self.names)}; got {frame!r}."
+            )
+        return int(frame) % len(self)
         self.names = tuple(plan.name for plan in self._plans)
         self.states = tuple(plan.state for plan in self._plans)
 
     def __len__(self) -> int:
-        return len(self._plans)
+        return len(self._lazy)
 
     def __repr__(self) -> str:
         return f"<{len(self)} frames: {', '.join(dict.fromkeys(self.phases))}>"
@@ -105,13 +131,13 @@ class Frames(Sequence[Frame]):
             return [self[position] for position in range(len(self))[index]]
         position = range(len(self))[index]
         if position not in self._drawn:
-            phase, name, draw, _ = self._plans[position]
+            phase, name, draw, _ = self._lazy[position]
             frame = draw()
             self._drawn[position] = replace(
                 frame,
                 phase=phase,
                 name=name,
                 note=f"{frame.note} {self._note}".strip(),
-                legend=(*frame.legend, *self._keys),
+                legend=(*frame.legend, *self._legend),
             )
         return self._drawn[position]

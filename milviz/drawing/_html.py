@@ -5,9 +5,9 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
+from milviz._palette import CSS_VARIABLES
 from milviz.drawing._frames import Frames
 from milviz.drawing._packing import THEME, Packer, to_json
-from milviz.drawing._palette import COLOURS
 
 _PLAYER = Path(__file__).with_name("player")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
@@ -36,9 +36,8 @@ def script(entry: str) -> str:
 
 @cache
 def stylesheet(*more: str) -> str:
-    colours = "".join(f"--mv-{name}:light-dark({a},{b});" for name, (a, b) in COLOURS.items())
     sheets = ((_PLAYER / name).read_text(encoding="utf-8") for name in ("player.css", *more))
-    return f".milviz-player,.milviz-explorer{{{colours}}}" + "".join(sheets)
+    return f".milviz-player{{{CSS_VARIABLES}}}" + "".join(sheets)
 
 
 def embed(frames: Frames, title: str, fallback: str = "", step: int = 0) -> str:

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from milviz._palette import COLOURS
 from milviz._types import Floats
+from milviz._words import round_ticks
 from milviz.drawing._frames import Axis, Panel, Slot
 from milviz.drawing._marks import Areas, Boxes, Ellipses, Heatmap, Layer, Segments, Texts
-from milviz.drawing._numbers import round_ticks
-from milviz.drawing._palette import COLOURS
 
 Placed = dict[str, Any]
 
 _TITLE_ROOM, _RIGHT_ROOM = 26, 14
 _TICK_LETTER = 7  # pixels across
 _FAR = 5000  # pixels; marks further out than this are drawn here, off the picture all the same
-_GEOMETRY = {"id", "xy", "to", "radii", "rings", "values", "tip"}
+GEOMETRY = {"id", "xy", "to", "radii", "rings", "values", "tip"}
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,12 @@ class Scale:
 
 def plot_size(slot: Slot, x_room: float, y_room: float) -> tuple[float, float]:
     return slot.width - y_room - _RIGHT_ROOM, slot.height - x_room - _TITLE_ROOM
+
+
+def padded(values: Floats, label: str, room: float, margin: float = 0.12) -> Axis:
+    low, high = float(np.min(values)), float(np.max(values))
+    pad = margin * max(high - low, 1e-3 * abs(high), 1e-9) if high > low else max(abs(high), 1) / 10
+    return Axis(low - pad, high + pad, label, room=room)
 
 
 def equal_axes(
@@ -89,7 +95,7 @@ def _place(layer: Layer, panel_id: str, scale: Scale) -> Placed:
     placed: Placed = {"kind": type(layer).__name__.lower(), "id": f"{panel_id}/{layer.id}"}
     for field in fields(layer):
         value = getattr(layer, field.name)
-        if field.name not in _GEOMETRY and value is not None and value is not False:
+        if field.name not in GEOMETRY and value is not None and value is not False:
             placed[field.name] = _plain(value)
     if layer.tip:
         placed["tip"] = layer.tip.template

@@ -44,7 +44,9 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class Points(Layer):
-    xy: Floats  # (n, 2)
+    """A symbol at each row of `xy`, which is (n, 2)."""
+
+    xy: Floats
     _: KW_ONLY
     shape: Column = "circle"
     size: Column = 3.5
@@ -55,6 +57,8 @@ class Points(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Segments(Layer):
+    """Lines or arrows from `xy` to `to`."""
+
     xy: Floats
     to: Floats
     _: KW_ONLY
@@ -65,6 +69,8 @@ class Segments(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Ellipses(Layer):
+    """Upright ellipses round `xy`."""
+
     xy: Floats
     radii: Floats  # (n, 2)
     _: KW_ONLY
@@ -75,6 +81,8 @@ class Ellipses(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Boxes(Layer):
+    """Rectangles or bars, with opposite corners at `xy` and `to`."""
+
     xy: Floats
     to: Floats
     _: KW_ONLY
@@ -93,6 +101,8 @@ class Areas(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Texts(Layer):
+    """Words at `xy`."""
+
     xy: Floats
     text: Column
     _: KW_ONLY

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable
 from itertools import count
 from typing import Any
+from xml.etree.ElementTree import tostring
 
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 
+from milviz._palette import SHAPES
 from milviz.drawing._frames import HEIGHT, SIDE_WIDTHS, Frame
 from milviz.drawing._layout import Placed, place
-from milviz.drawing._palette import SHAPES
 
 THEME = {"shapes": SHAPES, "widths": SIDE_WIDTHS, "height": HEIGHT}
 # After "(" or "=", a plus or minus is a sign, and should hug its number.
@@ -22,7 +23,14 @@ def to_json(value: Any) -> str:
 
 
 def mathml(formula: str, display: str = "inline") -> str:
-    markup = convert(formula, display=display) if formula else ""
+    if not formula:
+        return ""
+    try:
+        element = convert_to_element(formula, display=display)
+    except Exception as error:  # its exceptions have no base class, and no message
+        raise ValueError(f"{formula!r} is not valid TeX ({type(error).__name__}).") from None
+    # Its own `convert` would also unescape a "<" in \\text{...}, and so make markup of it.
+    markup = tostring(element, encoding="unicode").replace("&amp;#x", "&#x")
     markup = _SIGN.sub(r'\1<mo form="prefix">', markup)
     markup = markup.replace("<mi>log</mi><m", '<mi>log</mi><mspace width="0.17em"/><m')
     return markup.replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
@@ -57,7 +65,7 @@ class Packer:
         return {
             "caption": frame.caption,
             "formula": mathml(frame.formula),
-            "legend": self._part([list(map(str, key)) for key in frame.legend]),
+            "legend": self._part([list(map(str, item)) for item in frame.legend]),
             "note": frame.note,
             "sides": sides,
         }

@@ -2,8 +2,13 @@
 
 from milviz.evaluation._compare import compare
 from milviz.evaluation._inputs import METHODS
+from milviz.evaluation._inputs import named_data as named_data
+from milviz.evaluation._inputs import named_methods as named_methods
 from milviz.evaluation._ranks import Ranking, friedman
 from milviz.evaluation._stored import stored_results
+from milviz.evaluation._tables import METRICS as METRICS
+from milviz.evaluation._tables import SCORES as SCORES
+from milviz.evaluation._tables import require_columns as require_columns
 from milviz.evaluation._tables import score_table, summarize
 from milviz.evaluation._timing import fit_times, speedups
 

@@ -4,7 +4,8 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import BrokenExecutor
-from contextlib import closing
+from contextlib import closing, suppress
+from inspect import isfunction
 from pickle import PicklingError
 from typing import Any
 
@@ -14,16 +15,17 @@ import pandas as pd
 from sklearn.model_selection import GridSearchCV, ParameterGrid, StratifiedKFold
 from tqdm import tqdm
 
-import milviz
-from milviz._parameters import flag, whole_number
+from milviz._methods import usual_name
+from milviz._parameters import draw_seed, flag, whole_number
 from milviz._types import Labels, Seed
-from milviz.baselines._shared import draw_seed, seeded
 from milviz.evaluation._checkpoint import Checkpoint
 from milviz.evaluation._fold import Row, derived_seed, run_fold, splits
-from milviz.evaluation._inputs import Labelled, named_data, named_methods, usual_name
+from milviz.evaluation._inputs import Labelled, named_data, named_methods
 from milviz.evaluation._tables import METRICS
+from milviz.fitting import seeded_copy
 
 _COLUMNS = ["dataset", "method", "repeat", "fold", *METRICS, "parameters", "error"]
+_SCORING = "0.1.0"  # the release since which a fold's scores are the same; part of its key
 
 
 def compare(
@@ -104,20 +106,29 @@ def _tasks(
     """The arguments of `run_fold`. A row's key changes with anything that its scores depend on."""
     recipes = {name: _fingerprint(estimator) for name, estimator in estimators.items()}
     for dataset, (bags, y) in sets.items():
-        setting = joblib.hash((milviz.__version__, dataset, bags, y, n_folds, seed))
+        setting = joblib.hash((_SCORING, dataset, bags, y, n_folds, seed))
         for repeat, fold, train, test in splits(y, n_folds, n_repeats, seed):
             for method, estimator in estimators.items():
                 key = f"{setting} {recipes[method]} {repeat} {fold} {method}"
                 row: Row = {"key": key, "dataset": dataset, "method": method}
                 row |= {"repeat": repeat, "fold": fold, "parameters": "", "error": ""}
-                yield row, seeded(estimator, derived_seed(seed, repeat, fold)), bags, y, train, test
+                yield (
+                    row,
+                    seeded_copy(estimator, derived_seed(seed, repeat, fold)),
+                    bags,
+                    y,
+                    train,
+                    test,
+                )
 
 
 def _fingerprint(estimator: Any) -> str:
-    try:
-        return str(joblib.hash(estimator))
-    except (PicklingError, AttributeError, TypeError):  # a lambda, say: its folds are never reused
-        return os.urandom(16).hex()
+    """Random, so that no fold is reused, where an edit to the user's code would not show in it."""
+    parts: Any = getattr(estimator, "get_params", dict)().items()
+    if not any(isfunction(v) for k, v in parts if k.endswith(("codebook", "start", "encoder"))):
+        with suppress(PicklingError, AttributeError, TypeError):
+            return str(joblib.hash(estimator))
+    return os.urandom(16).hex()
 
 
 def _with_searches(

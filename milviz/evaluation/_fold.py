@@ -35,7 +35,7 @@ def run_fold(
 ) -> Row:
     """`row` with the scores and times added or, if the method fails, its error."""
     try:
-        return row | _measure(clone(estimator), bags, y, train, test)
+        return row | _measure(clone(estimator, safe=False), bags, y, train, test)
     except Exception as error:
         return row | {"error": describe(error)}
 

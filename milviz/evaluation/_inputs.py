@@ -1,64 +1,36 @@
 """The ways to name methods and data sets, brought to one form: a dict by name."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from sklearn.base import clone
 
-from milviz import baselines, datasets, models
+from milviz import datasets
+from milviz._methods import ESTIMATORS, name_of
 from milviz._types import Labels
-from milviz.bags import check_labels
-from milviz.models._views import check_views
+from milviz.bags import check_labels, check_views
 
-_CLASSES = {
-    "miVLAD": models.MiVLAD,
-    "miFV": models.MiFV,
-    "miV&F": models.MiVF,
-    "MILIS": models.MILIS,
-    "Simple-MI": baselines.SimpleMI,
-    "MIWrapper": baselines.MIWrapper,
-    "CCE": baselines.CCE,
-    "MILES": baselines.MILES,
-    "EM-DD": baselines.EMDD,
-    "mi-SVM": baselines.MiSVM,
-    "MIBoosting": baselines.MIBoosting,
-    "miGraph": baselines.MiGraph,
-}
-METHODS = tuple(_CLASSES)
+METHODS = tuple(ESTIMATORS)
 
 Labelled = tuple[list[Any], Labels]
-
-
-def usual_name(name: str) -> str | None:
-    """The papers' spelling of a method's name, whatever its case and punctuation."""
-
-    def letters(text: str) -> str:
-        return re.sub(r"[\W_]", "", text.lower())
-
-    return next((known for known in METHODS if letters(known) == letters(name)), None)
 
 
 def named_methods(methods: Any) -> dict[str, Any]:
     """Unfitted estimators by name. None is every method, with its defaults."""
 
     def build(method: Any) -> tuple[str, Any]:
-        if isinstance(method, str) and (name := usual_name(method)):
-            return name, _quiet(_CLASSES[name]())
-        if isinstance(method, type) or not hasattr(method, "get_params"):
-            raise ValueError(
-                f"{method!r} is not a method. Pass an estimator, such as milviz.MiFV(), or one of "
-                f"{', '.join(METHODS)}."
-            )
-        return usual_name(type(method).__name__) or type(method).__name__, _quiet(clone(method))
+        name = name_of(method)
+        own = (
+            ESTIMATORS[name].new_estimator()
+            if isinstance(method, str)
+            else clone(method, safe=False)
+        )
+        if getattr(own, "progress", None) is True:  # its bar would break into the comparison's
+            own.progress = False
+        return name, own
 
     given = METHODS if methods is None else methods
-    return _by_name("methods", [given] if hasattr(given, "get_params") else given, build)
-
-
-def _quiet(method: Any) -> Any:
-    """Without a progress bar of its own, which would break into the comparison's."""
-    return method.set_params(progress=False) if isinstance(method, models.MILIS) else method
+    return _by_name("methods", [given] if hasattr(given, "fit") else given, build)
 
 
 def named_data(data: Any) -> dict[str, Labelled]:

@@ -9,12 +9,12 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from milviz._parameters import flag, generator, positive_number, whole_number
+from milviz._parameters import draw_seed, flag, generator, positive_number, whole_number
 from milviz._types import Floats, Labels, Seed
-from milviz.baselines._shared import draw_seed, seeded
 from milviz.evaluation._fold import describe
 from milviz.evaluation._inputs import named_methods
 from milviz.evaluation._tables import require_columns
+from milviz.fitting import seeded_copy
 
 _N_BLOBS = 8
 _WITNESS_RATE = 0.2
@@ -52,7 +52,7 @@ def fit_times(
     shape = whole_number("bag_size", bag_size), whole_number("n_features", n_features)
     limit, seed = positive_number("time_limit", time_limit), draw_seed(random_state)
     repeats = range(whole_number("n_repeats", n_repeats))
-    running = {name: seeded(method, seed) for name, method in named_methods(methods).items()}
+    running = {name: seeded_copy(method, seed) for name, method in named_methods(methods).items()}
     rows = []
     with threadpool_limits(1):
         for size in tqdm(sizes, unit="size", leave=False, disable=not flag("progress", progress)):

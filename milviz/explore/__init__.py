@@ -14,14 +14,14 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from milviz.explore._explorer import Explorer
-from milviz.explore._scene import new_scene
-from milviz.explore._scene_file import parse_scene
+from milviz.session import new_setup, parse_scene
 
 __all__ = [
     "Explorer",
     "bags",
     "compare",
     "density",
+    "encoder",
     "fisher",
     "gmm",
     "kmeans",
@@ -51,7 +51,7 @@ def _opener(method: str, summary: str) -> _Opener:
         frame: str | int | None = None,
         **settings: Any,
     ) -> Explorer:
-        return Explorer(new_scene(method, data, controls, frame, settings))
+        return Explorer(new_setup(method, data, controls, frame, settings))
 
     open_explorer.__name__ = open_explorer.__qualname__ = method
     open_explorer.__doc__ = f"{summary}\n{__doc__.partition(chr(10))[2] if __doc__ else ''}"
@@ -66,10 +66,13 @@ fisher = _opener("fisher", "Explore miFV: switch its blocks off, or drag a Gauss
 density = _opener("density", "Explore the density of negatives: change beta, or drag a negative.")
 milis = _opener("milis", "Explore MILIS: click an instance to make it its bag's prototype.")
 representatives = _opener("representatives", "Explore the representative codebook's variants.")
+encoder = _opener(
+    "encoder", "Explore your own `encoder`: drag an instance, and its vector follows."
+)
 compare = _opener(
     "compare",
-    "Compare `methods` (by default miVLAD, miFV and MILIS; any of `evaluation.METHODS`) on the "
-    "same bags, with `n_clusters` centroids or Gaussians.",
+    "Compare `methods` on the same bags: any of `evaluation.METHODS`, with `n_clusters` centroids "
+    "or Gaussians, or a dict of those and your own estimators by name.",
 )
 
 

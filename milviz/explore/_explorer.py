@@ -1,25 +1,32 @@
-"""The widget that the functions of this package return."""
+"""The host in a notebook: a widget that carries a session's messages."""
 
+import copy
 import os
-from collections.abc import Sequence
-from copy import deepcopy
+import secrets
+import warnings
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
-from IPython.display import display
+from anywidget import AnyWidget
+from IPython.core.getipython import get_ipython
+from IPython.display import publish_display_data
+from traitlets import Dict, Unicode
 
 from milviz._files import replacing
 from milviz.datasets import BagData
-from milviz.drawing._export import still
-from milviz.explore import _edits as edits
-from milviz.explore._lifetime import close_all, close_on_rerun
-from milviz.explore._live import Live
-from milviz.explore._scene import Scene
-from milviz.explore._scene_file import scene_text
-from milviz.explore._session import Session
-from milviz.explore._view import View
+from milviz.drawing import THEME, script, still, stylesheet
+from milviz.session import Messenger, Session, Setup, edits, scene_text
 from milviz.walkthroughs import Walkthrough
+
+_by_cell: dict[str, tuple[str, list["Explorer"]]] = {}  # cell id -> its run's id, and what it made
+
+
+class PlayerWidget(AnyWidget):
+    _esm = script("widget.js")
+    _css = stylesheet("explorer.css")
+    _theme = Dict(THEME).tag(sync=True)
+    _still = Unicode().tag(sync=True)  # the class of the still, which a live player hides
 
 
 class Explorer(widgets.VBox):  # type: ignore[misc]
@@ -28,33 +35,31 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     Running its cell again closes it; its data and settings can still be read and saved.
     """
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, setup: Setup) -> None:
         super().__init__()
-        self.add_class("milviz-explorer")
-        self._scene_when_closed = scene
-        self._live: Live | None = Live(self, scene)
-        close_on_rerun(self)
+        self._still = f"milviz-still-{secrets.token_hex(6)}"
+        self._messenger: Messenger | None = Messenger(Session(setup), self._send_to_player)
+        self._last_setup = setup
+        self._replace_player()
+        _close_on_rerun(self)
 
     def __repr__(self) -> str:
-        return f"<Explorer of {self._scene.method}: run its cell to bring it to life>"
+        return f"<Explorer of {self._setup.method.walkthrough}: run its cell to bring it to life>"
 
     @property
     def data(self) -> BagData:
         """The bags as they are now, as an ordinary data set of its own."""
-        return edits.whole_data(self._scene)
+        return edits.whole_data(self._setup)
 
     @property
     def settings(self) -> dict[str, Any]:
         """The walkthrough's parameters as they are now."""
-        return deepcopy(self._scene.settings)
+        return copy.deepcopy(self._setup.settings)
 
     @property
     def walkthrough(self) -> Walkthrough:
         """The run on show. Raises a ValueError that says why, if the method cannot run."""
-        view = self._view
-        if view.walk is None:
-            raise ValueError(view.problem)
-        return view.walk
+        return self._session.outcome.walk or self._setup.walkthrough()
 
     @property
     def model(self) -> Any:
@@ -69,14 +74,15 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     @property
     def accuracy(self) -> float | None:
         """The accuracy on show, or None if there is none."""
-        return self._view.score[0]
+        return self._session.outcome.score[0]
 
     def update(self, **settings: Any) -> None:
         """Change settings from Python, as the controls would."""
-        scene = edits.changed(self._scene, **settings)
-        scene.stage()  # raises if there is no such bag
-        live = self._require_live()
-        live.perform(lambda: live.session.change(scene))
+        setup, messenger = edits.changed(self._setup, **settings), self._open_messenger()
+        setup.plotted()  # raises if there is no such bag
+        messenger.session.news = ""
+        messenger.session.change(setup)
+        messenger.publish(glide=True)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the data and every setting to one JSON file, for `milviz.explore.load`."""
@@ -85,40 +91,77 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
                 f"A scene is saved as .json; got {Path(path).name!r}. For a picture or a page use "
                 "explorer.export(path), and for the bags alone explorer.data.save(path)."
             )
+        text, left_out = scene_text(self._setup)
         with replacing(path) as scratch:
-            scratch.write_text(scene_text(self._scene), encoding="utf-8")
+            scratch.write_text(text, encoding="utf-8")
+        if left_out:
+            warnings.warn(left_out, stacklevel=2)
         return Path(path)
 
     def export(self, path: str | os.PathLike[str], *, theme: str = "light") -> Path:
         """Write the frame on show (.png, .svg, .pdf), a page open at it (.html), or a .gif."""
-        return (self._live.session if self._live else Session(self._scene)).export(path, theme)
+        return self._session.export(path, theme)
 
     def close(self) -> None:
         """Free the widgets, in the kernel and in the browser."""
-        live, self._live = getattr(self, "_live", None), None
-        if live:
-            self._scene_when_closed = live.session.scene
-            self.children: Sequence[Any] = ()
-            close_all([*live.panel.widgets, self.layout])
+        if getattr(self, "_messenger", None):
+            self._last_setup, self._messenger = self._setup, None
+            self._replace_player()
+            self.layout.close()
         super().close()
 
     def _ipython_display_(self) -> None:
         # Two outputs: a saved widget cannot draw without its kernel, but the still beside it can.
-        live = self._require_live()
-        picture = still(live.session.view.frames[live.session.step])
-        display(self._repr_mimebundle_(), raw=True)  # type: ignore[no-untyped-call]
-        html = f'<div class="milviz-still {live.still}">{picture}</div>'
-        display({"text/html": html, "text/plain": repr(self)}, raw=True)  # type: ignore[no-untyped-call]
+        session = self._open_messenger().session
+        picture = still(session.frames[session.step])
+        html = f'<div class="milviz-still {self._still}">{picture}</div>'
+        for output in (self._repr_mimebundle_(), {"text/html": html, "text/plain": repr(self)}):
+            publish_display_data(output)  # type: ignore[no-untyped-call]
 
     @property
-    def _scene(self) -> Scene:
-        return self._live.session.scene if self._live else self._scene_when_closed
+    def _setup(self) -> Setup:
+        return self._messenger.session.setup if self._messenger else self._last_setup
 
     @property
-    def _view(self) -> View:
-        return self._live.session.view if self._live else View(self._scene)
+    def _session(self) -> Session:
+        return self._messenger.session if self._messenger else Session(self._last_setup)
 
-    def _require_live(self) -> Live:
-        if self._live is None:
+    def _open_messenger(self) -> Messenger:
+        if self._messenger is None:
             raise ValueError("This explorer was closed when its cell ran again. Make a new one.")
-        return self._live
+        return self._messenger
+
+    def _send_to_player(self, message: dict[str, Any]) -> None:
+        self.children[0].send(message)
+
+    def _receive(self, _: object, message: dict[str, Any], __: object) -> None:
+        if message["type"] == "replace-me":
+            self._replace_player()
+        else:
+            self._open_messenger().receive(message)
+
+    def _replace_player(self) -> None:
+        old: tuple[Any, ...] = self.children
+        self.children: tuple[Any, ...] = (
+            (PlayerWidget(_still=self._still),) if self._messenger else ()
+        )
+        for player in self.children:
+            player.on_msg(self._receive)
+        for player in old:
+            player.layout.close()
+            player.close()
+
+
+def _close_on_rerun(explorer: Explorer) -> None:
+    """ipywidgets keeps every widget until it is closed, so a rerun cell closes its old ones."""
+    kernel = getattr(get_ipython(), "kernel", None)
+    request = kernel.get_parent() if kernel else {}
+    cell = request.get("metadata", {}).get("cellId")
+    if cell is None:
+        return
+    run, made = _by_cell.get(cell, ("", []))
+    if run != request["header"]["msg_id"]:
+        for old in made:
+            old.close()
+        made = []
+    _by_cell[cell] = (request["header"]["msg_id"], [*made, explorer])

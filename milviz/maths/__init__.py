@@ -3,7 +3,7 @@
 Shapes throughout: n instances, d features, K centres.
 """
 
-from milviz.maths import density, fisher, gmm, kmeans, milis, representatives, vlad
+from milviz.maths import density, fisher, gmm, kmeans, milis, representatives, svm, vlad
 from milviz.maths.fisher import fisher_vector
 from milviz.maths.normalization import normalize
 from milviz.maths.vlad import vlad_vector
@@ -17,6 +17,7 @@ __all__ = [
     "milis",
     "normalize",
     "representatives",
+    "svm",
     "vlad",
     "vlad_vector",
 ]

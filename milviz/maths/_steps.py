@@ -1,15 +1,11 @@
 """What every iterative algorithm leaves behind: named steps that cannot be changed."""
 
-from collections import deque
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import numpy as np
 
 from milviz._types import Floats
-
-_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +22,3 @@ def read_only(array: Floats) -> Floats:
     frozen = np.array(array)
     frozen.flags.writeable = False
     return frozen
-
-
-def last(steps: Iterable[_Item]) -> _Item:
-    """Run to the end, keeping only the final step."""
-    return deque(steps, maxlen=1)[0]

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from milviz._numerics import blockwise, squared_distances, typical
 from milviz._types import Floats, Indices, Mask
-from milviz.maths._distances import in_blocks, matching_rows, squared_distances, typical
 
 __all__ = ["first_prototypes", "log_density"]
 
 
+@blockwise
 def log_density(
     points: Floats,
     negatives: Floats,
@@ -20,18 +21,12 @@ def log_density(
 
     `squared` uses ||x - x'||². With `n_neighbors`, only that many nearest negatives count.
     """
-    points, negatives = matching_rows(points, negatives, "negatives")
-    log_sums = []
-    for block in in_blocks(points, len(negatives)):
-        distances = squared_distances(block, negatives)
-        if n_neighbors is not None and n_neighbors < len(negatives):
-            distances = np.partition(distances, n_neighbors - 1, axis=1)[:, :n_neighbors]
-        if not squared:
-            distances = np.sqrt(distances)
-        nearest = distances.min(axis=1)  # taken out, or the sum would underflow to 0 far away
-        bumps = np.exp(-beta * (distances - nearest[:, None]))
-        log_sums.append(np.log(bumps.sum(axis=1)) - beta * nearest)
-    log_f: Floats = np.concatenate(log_sums) - np.log(len(negatives))
+    distances = squared_distances(points, negatives) ** (1 if squared else 0.5)
+    if n_neighbors is not None:
+        distances = np.sort(distances)[:, :n_neighbors]
+    nearest = distances.min(axis=1)  # taken out, or the sum would underflow to 0 far away
+    bumps = np.exp(-beta * (distances - nearest[:, None]))
+    log_f: Floats = np.log(bumps.sum(axis=1) / len(negatives)) - beta * nearest
     return log_f
 
 

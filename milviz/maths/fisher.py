@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from milviz._parameters import matching_rows
 from milviz._types import Floats
-from milviz.maths._distances import matching_rows
 from milviz.maths.gmm import Mixture, e_step
 
 __all__ = ["fisher_terms", "fisher_vector"]

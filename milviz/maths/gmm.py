@@ -6,8 +6,9 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from milviz._numerics import beyond_rounding, squared_distances
+from milviz._parameters import matching_rows
 from milviz._types import Floats
-from milviz.maths._distances import beyond_rounding, matching_rows, squared_distances
 from milviz.maths._steps import Step, read_only
 
 __all__ = ["EMStep", "Mixture", "e_step", "m_step", "steps"]

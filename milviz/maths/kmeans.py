@@ -6,8 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from milviz._numerics import squared_distances
+from milviz._parameters import matching_rows
 from milviz._types import Floats, Indices
-from milviz.maths._distances import matching_rows, squared_distances
 from milviz.maths._steps import Step
 
 __all__ = ["KMeansStep", "assign", "inertia", "move", "steps"]
@@ -15,7 +16,7 @@ __all__ = ["KMeansStep", "assign", "inertia", "move", "steps"]
 
 def assign(points: Floats, centroids: Floats) -> Indices:
     """The cell of each point: the index of its nearest centroid, (n,)."""
-    cells: Indices = squared_distances(points, centroids).argmin(axis=1)
+    cells: Indices = squared_distances(points, centroids).argmin(axis=-1)
     return cells
 
 

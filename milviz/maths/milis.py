@@ -9,9 +9,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from milviz._numerics import blockwise, squared_distances, typical
 from milviz._types import Floats, Indices
-from milviz.maths._distances import in_blocks, squared_distances, typical
 from milviz.maths._steps import Step
+from milviz.maths.svm import hinge_loss, objective
 
 __all__ = [
     "MILISStep",
@@ -25,15 +26,10 @@ __all__ = [
 Solver = Callable[[Floats, Floats], Floats]  # vectors, signs -> weights, with the bias last
 
 
+@blockwise
 def distances_to_bags(points: Floats, instances: Floats, offsets: Indices) -> Floats:
     """min over x in B of ||x - p||², for every point p and bag B: (n_points, n_bags)."""
-    distances = np.empty((len(points), len(offsets) - 1))
-    row = 0
-    for block in in_blocks(points, len(instances)):
-        to_instances = squared_distances(block, instances)
-        distances[row : row + len(block)] = np.minimum.reduceat(to_instances, offsets[:-1], axis=1)
-        row += len(block)
-    return distances
+    return np.asarray(np.minimum.reduceat(squared_distances(points, instances), offsets[:-1], 1))
 
 
 def similarity(bag_distances: Floats, gamma: float) -> Floats:
@@ -43,14 +39,7 @@ def similarity(bag_distances: Floats, gamma: float) -> Floats:
 
 def scale_gamma(bag_distances: Floats) -> float:
     """γ = 1 / the median squared distance from an instance to another bag."""
-    return 1 / typical(bag_distances[:: 1 + bag_distances.size // 2_000_000])
-
-
-def hinge_loss(scores: Floats, signs: Floats) -> Floats:
-    """Σ max(0, 1 - y f)² over the bags, which run along the last axis."""
-    shortfalls = np.maximum(0, 1 - signs * scores)
-    loss: Floats = np.vecdot(shortfalls, shortfalls)
-    return loss
+    return 1 / typical(bag_distances)
 
 
 def candidate_losses(
@@ -101,17 +90,15 @@ def steps(
     `bag_distances` is (N, n_bags) and `signs` holds ±1. `solve` must minimise Q for this same C.
     """
     prototypes, weights = np.array(start), np.zeros(len(signs) + 1)
-
-    def objective(weights: Floats, scores: Floats) -> float:
-        return float(weights @ weights / 2 + C * hinge_loss(scores, signs))
-
     moved = True
     for iteration in range(max_iter + 1):
         vectors = similarity(bag_distances[offsets[:-1] + prototypes], gamma).T
         if moved:  # a solver stops near the optimum, so its answer must beat the one we have
             options = [(w, vectors @ w[:-1] + w[-1]) for w in (solve(vectors, signs), weights)]
-            weights, scores = min(options, key=lambda option: objective(*option))
-        yield Train(iteration, prototypes, weights, objective(weights, scores))
+            weights, scores = min(
+                options, key=lambda option: objective(option[0], option[1], signs, C)
+            )
+        yield Train(iteration, prototypes, weights, objective(weights, scores, signs, C))
         if not moved or iteration == max_iter:
             return
 
@@ -122,5 +109,5 @@ def steps(
             best = losses.argmin()
             if losses[best] < losses[current] * (1 - 1e-12):  # a tie keeps the current one
                 prototypes[j], scores, moved = best, new_scores[best], True
-            q = objective(weights, scores)
+            q = objective(weights, scores, signs, C)
             yield Update(iteration + 1, prototypes, weights, q, j, current, losses)

@@ -10,18 +10,20 @@ __all__ = ["normalize", "signed_root", "unit_length"]
 
 def signed_root(vectors: Floats) -> Floats:
     """sign(v) √|v|: large entries shrink most, so that no single one dominates."""
-    rooted: Floats = np.sign(vectors) * np.sqrt(np.abs(vectors))
+    rooted: Floats = np.copysign(np.sqrt(np.abs(vectors)), vectors)
     return rooted
 
 
 def unit_length(vectors: Floats) -> Floats:
     """v / ||v|| along the last axis, so that big and small bags compare. Zero stays zero."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
     scaled: Floats = vectors / np.where(lengths > 0, lengths, 1)
     return scaled
 
 
-def normalize(vectors: ArrayLike) -> Floats:
-    """Signed root first, then unit length, along the last axis."""
-    array = np.asarray(vectors)
-    return unit_length(signed_root(array if array.dtype == np.float32 else array.astype(float)))
+def normalize(vectors: ArrayLike, *, root: bool = True, unit: bool = True) -> Floats:
+    """Signed root first, then unit length, along the last axis. Either step can be left out."""
+    v = np.asarray(vectors)
+    v = v if v.dtype == np.float32 and root else v.astype(float, copy=False)
+    v = signed_root(v) if root else v
+    return unit_length(v) if unit else v

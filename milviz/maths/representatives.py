@@ -9,13 +9,10 @@ from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
-from numpy.random import Generator
 
+from milviz._numerics import squared_distances
 from milviz._types import Floats, Indices, Mask
-from milviz.maths import kmeans
-from milviz.maths._distances import squared_distances, typical
-from milviz.maths._steps import Step, last
-from milviz.maths.density import log_density
+from milviz.maths._steps import Step
 
 __all__: list[str] = []  # reached through milviz.RepresentativeCodebook
 
@@ -26,42 +23,6 @@ def summed_distances(points: Floats, representatives: Floats) -> Floats:
     """D(x) = Σ ||x - r|| over the representatives r: large where x looks like no negative."""
     sums: Floats = np.sqrt(squared_distances(points, representatives)).sum(axis=1)
     return sums
-
-
-def by_kmeans(points: Floats, count: int, rng: Generator) -> Floats:
-    """The centroids of k-means, which are means rather than instances."""
-    start = kmeans.best_start(points, count, rng, n_starts=10 if points.size < 100_000 else 1)
-    return last(kmeans.steps(points, start)).centroids
-
-
-def by_farthest(points: Floats, count: int, rng: Generator) -> Floats:
-    """The most central point, then each time the point farthest from those chosen."""
-    central = squared_distances(points, points.mean(axis=0, keepdims=True)).argmin()
-    return _spread_out(points, count, int(central), np.ones(len(points)))
-
-
-def by_density(points: Floats, count: int, rng: Generator) -> Floats:
-    """The densest point, then each time the one with most density × distance from those chosen.
-
-    Density alone would take all its points from the top of one hill.
-    """
-    sample = points[rng.permutation(len(points))[:1000]]
-    beta = 3 / np.sqrt(typical(squared_distances(sample, sample)))
-    log_f = log_density(points, sample, beta)
-    return _spread_out(points, count, int(log_f.argmax()), np.exp(log_f - log_f.max()))
-
-
-def at_random(points: Floats, count: int, rng: Generator) -> Floats:
-    """Any `count` of the points."""
-    return points[rng.choice(len(points), count, replace=False)]
-
-
-def _spread_out(points: Floats, count: int, first: int, weights: Floats) -> Floats:
-    chosen, nearest = [first], np.full(len(points), np.inf)
-    while len(chosen) < count:
-        nearest = np.minimum(nearest, squared_distances(points, points[chosen[-1:]])[:, 0])
-        chosen.append(int(np.argmax(weights * np.sqrt(nearest))))
-    return points[chosen]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,9 @@
-"""scikit-learn estimators for bags. Use them through the top level: ``milviz.MiVLAD``."""
+"""scikit-learn estimators for bags. Use them through the top level: ``milviz.MiVLAD``.
 
+A checkpoint knows an estimator by its module's name, so the classes must stay in their files.
+"""
+
+from milviz.models._classifier import BagClassifier, InstanceScorer
 from milviz.models._embedding import MiFV, MiVLAD
 from milviz.models._encoders import FisherEncoder, VLADEncoder
 from milviz.models._milis import MILIS
@@ -9,7 +13,9 @@ from milviz.models._views import MultiView
 
 __all__ = [
     "MILIS",
+    "BagClassifier",
     "FisherEncoder",
+    "InstanceScorer",
     "MiFV",
     "MiVF",
     "MiVLAD",

@@ -1,15 +1,15 @@
 """What all bag classifiers share: the input check, labels, rescaling and prediction."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from milviz._types import Floats, Indices, Labels, Mask
-from milviz.bags import Bags, check_labels
-from milviz.models._rescaling import fit_rescaling
-from milviz.models._streams import remember_columns, stream_bags
+from milviz._types import Floats, Indices, Labels
+from milviz.bags import Bags, Layout, check_bags, check_labels
+from milviz.fitting import fit_rescaling
 
 
 class BagClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -22,18 +22,20 @@ class BagClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, bags: Any, y: Any) -> Self:
         """Learn from a sequence of (n_i, d) arrays and one label per bag."""
-        checked = stream_bags(bags)
-        classes, codes = np.unique(check_labels(y, checked), return_inverse=True)
-        rescaling = fit_rescaling(checked, self.standardize, getattr(self, "pca_energy", None))
+        views = self._check(bags, None)
+        classes, codes = np.unique(check_labels(y, views[0]), return_inverse=True)
         self.__dict__.pop("classes_", None)  # a fit that fails leaves the model unfitted, not mixed
-        self._fit(rescaling.apply(checked), codes)
-        remember_columns(self, checked)
-        self.classes_, self._rescaling = classes, rescaling
+        energy = getattr(self, "pca_energy", None)
+        self._rescalings = [fit_rescaling(view, self.standardize, energy) for view in views]
+        self._fit_views(self._rescaled(views), codes)
+        self._layouts = [view.layout for view in views]
+        describe_input(self, self._layouts)
+        self.classes_ = classes
         return self
 
     def decision_function(self, bags: Any) -> Floats:
         """(n_bags,), positive for ``classes_[1]``; with more classes, (n_bags, n_classes)."""
-        return squeeze_binary(self._decide(self._prepare(bags)))
+        return _squeezed(self._decide(*self._prepare(bags)))
 
     def predict(self, bags: Any) -> Labels:
         """One of the training labels for each bag."""
@@ -45,9 +47,19 @@ class BagClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")
 
-    def _prepare(self, bags: Any) -> Bags:
+    def _check(self, bags: Any, layouts: Sequence[Layout] | None) -> list[Bags]:
+        """The views of the bags. All classifiers but `MultiView` take one."""
+        return [check_bags(bags, trained=layouts[0] if layouts else None, to_compute=True)]
+
+    def _rescaled(self, views: list[Bags]) -> list[Bags]:
+        return [scale.apply(view) for scale, view in zip(self._rescalings, views, strict=True)]
+
+    def _prepare(self, bags: Any) -> list[Bags]:
         check_is_fitted(self)
-        return self._rescaling.apply(stream_bags(bags, fitted=self))
+        return self._rescaled(self._check(bags, self._layouts))
+
+    def _fit_views(self, views: list[Bags], codes: Indices) -> None:
+        self._fit(views[0], codes)
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
         raise NotImplementedError
@@ -65,18 +77,20 @@ class InstanceScorer(BagClassifier):
         For a method that turns bags into vectors, this is how far the bag's decision value drops
         when the instance is left out (for a bag of one, down to the bias).
         """
-        prepared = self._prepare(bags)
-        return [squeeze_binary(self._score_instances(prepared[i])) for i in range(len(prepared))]
+        (prepared,) = self._prepare(bags)
+        return [_squeezed(self._score_instances(prepared[i])) for i in range(len(prepared))]
 
     def _score_instances(self, bag: Floats) -> Floats:
         raise NotImplementedError
 
 
-def against_the_rest(codes: Indices) -> list[Mask]:
-    """The positive bags of each two-class problem: one problem for two classes, else one each."""
-    n_classes = int(codes.max()) + 1
-    return [codes == code for code in ([1] if n_classes == 2 else range(n_classes))]
+def describe_input(estimator: Any, layouts: Sequence[Layout]) -> None:
+    """Set scikit-learn's `n_features_in_` and, for DataFrames, `feature_names_in_`."""
+    vars(estimator).pop("feature_names_in_", None)
+    if len(layouts) == 1 and layouts[0][1]:
+        estimator.feature_names_in_ = np.array(layouts[0][1], dtype=object)
+    estimator.n_features_in_ = sum(width for width, _ in layouts)
 
 
-def squeeze_binary(scores: Floats) -> Floats:
+def _squeezed(scores: Floats) -> Floats:
     return scores[:, 0] if scores.shape[1] == 1 else scores

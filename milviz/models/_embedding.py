@@ -3,58 +3,62 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from milviz._parameters import positive_number
 from milviz._types import Floats, Indices, Seed
-from milviz.bags import Bags
-from milviz.models._classifier import InstanceScorer
-from milviz.models._codebooks import MAX_INSTANCES
-from milviz.models._encoders import FISHER_BLOCKS, Encoder, FisherEncoder, VLADEncoder
-from milviz.models._svm import svm_scores, train_svm
+from milviz.bags import Bags, against_the_rest
+from milviz.fitting import FISHER_BLOCKS, MAX_INSTANCES, Encoding, LinearModel
+from milviz.models._classifier import BagClassifier, InstanceScorer
+from milviz.models._encoders import Encoder, FisherEncoder, VLADEncoder
 
 
-class EmbeddingClassifier(InstanceScorer):
+class EncodeThenSVM(BagClassifier):
     C: float
 
     @property
     def coef_(self) -> Floats:
-        return self._weights[:, :-1]
+        return self._model.weights[:, :-1]
 
     @property
     def intercept_(self) -> Floats:
-        return self._weights[:, -1]
+        return self._model.weights[:, -1]
 
-    def _new_encoder(self) -> Encoder:
-        raise NotImplementedError
+    def _train(self, encodings: list[Encoding], views: list[Bags], codes: Indices) -> None:
+        self._model = LinearModel.train(encodings, views, against_the_rest(codes), self.C)
+
+
+class BuiltInEncoders(EncodeThenSVM, InstanceScorer):
+    """Each of the encoders takes those of the classifier's parameters that it has."""
+
+    _encoder_types: tuple[type[Encoder], ...]
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
-        C = positive_number("C", self.C)
-        self.encoder_ = self._new_encoder().fit(bags, codes)
-        self._weights = train_svm(self.encoder_.transform(bags), codes, C)
+        given = self.get_params(deep=False)
+        encoders = [
+            kind(**{name: given[name] for name in kind().get_params() if name in given})
+            for kind in self._encoder_types
+        ]
+        self.encoders_ = tuple(encoder.fit(bags, codes) for encoder in encoders)
+        self._train([encoder._encoding() for encoder in encoders], [bags] * len(encoders), codes)
 
     def _decide(self, bags: Bags) -> Floats:
-        scores = np.empty((len(bags), len(self._weights)))
-
-        def store(batch: Indices, vectors: Floats) -> None:  # so they are never all in memory
-            scores[batch] = svm_scores(self._weights, vectors)
-
-        self.encoder_._encode_into(store, bags)
-        return scores
+        return self._model.decide(*[bags] * len(self.encoders_))
 
     def _score_instances(self, bag: Floats) -> Floats:
-        scores = svm_scores(self._weights, self.encoder_._whole_and_without_each(bag))
-        drops: Floats = scores[0] - scores[1:]
-        return drops
+        return self._model.drops(bag)
 
 
-class MiVLAD(EmbeddingClassifier):
+class OneEncoder(BuiltInEncoders):
+    @property
+    def encoder_(self) -> Encoder:
+        return self.encoders_[0]
+
+
+class MiVLAD(OneEncoder):
     """miVLAD (Wei, Wu and Zhou 2017): a linear SVM on VLAD vectors.
 
     Parameters
     ----------
     n_clusters, codebook, root, unit_length, max_instances, random_state : as in `VLADEncoder`.
-        Centroids given as an array are taken to be in the space that standardising and PCA lead to.
+        A codebook sees the instances after standardising and PCA; an array is taken to be so too.
     standardize : scale each feature to mean 0 and variance 1 first.
     pca_energy : keep the fewest principal components that reach this share of the variance.
     C : the price of the SVM's loss; larger fits the training bags more tightly.
@@ -64,6 +68,8 @@ class MiVLAD(EmbeddingClassifier):
     encoder_ : the fitted `VLADEncoder`.
     classes_, coef_, intercept_ : as in scikit-learn's linear classifiers.
     """
+
+    _encoder_types = (VLADEncoder,)
 
     def __init__(
         self,
@@ -88,18 +94,8 @@ class MiVLAD(EmbeddingClassifier):
         self.max_instances = max_instances
         self.random_state = random_state
 
-    def _new_encoder(self) -> Encoder:
-        return VLADEncoder(
-            self.n_clusters,
-            codebook=self.codebook,
-            root=self.root,
-            unit_length=self.unit_length,
-            max_instances=self.max_instances,
-            random_state=self.random_state,
-        )
 
-
-class MiFV(EmbeddingClassifier):
+class MiFV(OneEncoder):
     """miFV (Wei, Wu and Zhou 2017): a linear SVM on Fisher vectors.
 
     Parameters
@@ -113,6 +109,8 @@ class MiFV(EmbeddingClassifier):
     encoder_ : the fitted `FisherEncoder`.
     classes_, coef_, intercept_ : as in scikit-learn's linear classifiers.
     """
+
+    _encoder_types = (FisherEncoder,)
 
     def __init__(
         self,
@@ -138,14 +136,3 @@ class MiFV(EmbeddingClassifier):
         self.C = C
         self.max_instances = max_instances
         self.random_state = random_state
-
-    def _new_encoder(self) -> Encoder:
-        return FisherEncoder(
-            self.n_components,
-            mixture=self.mixture,
-            blocks=self.blocks,
-            root=self.root,
-            unit_length=self.unit_length,
-            max_instances=self.max_instances,
-            random_state=self.random_state,
-        )

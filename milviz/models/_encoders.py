@@ -1,45 +1,33 @@
 """Transformers from bags to one vector each. They do not rescale their input."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Sequence
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from milviz._parameters import flag, one_of
-from milviz._types import Floats, Indices, Mask, Seed
-from milviz.bags import Bags, check_values
-from milviz.maths.fisher import fisher_terms
+from milviz import fitting
+from milviz._types import Floats, Seed
+from milviz.bags import Bags, check_bags
+from milviz.fitting import FISHER_BLOCKS, MAX_INSTANCES
 from milviz.maths.gmm import Mixture
-from milviz.maths.normalization import signed_root, unit_length
-from milviz.maths.vlad import vlad_terms
-from milviz.models._batches import encode
-from milviz.models._codebooks import MAX_INSTANCES, fit_centroids, fit_mixture
-from milviz.models._kernels import Kernel, fisher_kernel, summing_kernel, vlad_kernel
-from milviz.models._streams import remember_columns, stream_bags
-
-FISHER_BLOCKS = ("w", "mu", "sigma")
-_BY_DEFINITION_UP_TO = 10_000  # numbers in all the terms; a kernel takes longer to set up
+from milviz.models._classifier import describe_input
 
 
 class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """A bag's vector is the normalised sum of one term per instance."""
 
-    root: bool
-    unit_length: bool
-
     def fit(self, bags: Any, y: Any = None) -> Self:
         """Learn the codebook from the instances of all bags."""
-        flag("root", self.root)
-        flag("unit_length", self.unit_length)
-        checked = stream_bags(bags)
+        checked = check_bags(bags, to_compute=True)
         if checked is not bags:
-            check_values(checked)  # all of them, although the codebook may read only a sample
+            deque(checked.blocks(), maxlen=0)  # checks all, though the codebook may read a sample
         self.__dict__.pop("n_features_in_", None)  # a fit that fails leaves it unfitted, not mixed
         self._fit(checked, y)
-        self._length = self._terms(checked.rows(0, 1)).shape[1]
-        remember_columns(self, checked)
+        self._encoding()  # checks the other parameters
+        self._layout = checked.layout
+        describe_input(self, [self._layout])
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -48,49 +36,17 @@ class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
     def transform(self, bags: Any) -> Floats:
         """One row per bag."""
         check_is_fitted(self)
-        checked = stream_bags(bags, fitted=self)
-        vectors = np.empty((len(checked), self._length), checked.dtype)
-        self._encode_into(vectors.__setitem__, checked)
-        return vectors
+        return self._encoding().encode(check_bags(bags, trained=self._layout, to_compute=True))
 
     def fit_transform(self, bags: Any, y: Any = None) -> Floats:
         """`fit`, then `transform`, going through `bags` once: it may be a generator."""
-        checked = stream_bags(bags)
+        checked = check_bags(bags, to_compute=True)
         return self.fit(checked, y).transform(checked)
 
-    def _encode_into(self, store: Callable[[Indices, Floats], None], bags: Bags) -> None:
-        few = bags.n_instances * self._length <= _BY_DEFINITION_UP_TO
-        encode(
-            bags,
-            self._length,
-            lambda dtype: (None if few else self._kernel(dtype)) or summing_kernel(self._terms),
-            store,
-            root=self.root,
-            unit_length=self.unit_length,
-        )
-
-    def _whole_and_without_each(self, bag: Floats) -> Floats:
-        """(1 + n, length): the bag's vector, then its vector with each instance left out."""
-        terms = self._terms(bag)
-        # The terms before plus those after: subtracting a huge term would lose the others.
-        sums = np.zeros((1 + len(terms), terms.shape[1]))
-        sums[0] = terms.sum(axis=0)
-        sums[2:] = terms[:-1].cumsum(axis=0)
-        sums[1:-1] += terms[:0:-1].cumsum(axis=0)[::-1]
-        return self._normalize(sums)
-
-    def _normalize(self, sums: Floats) -> Floats:
-        rooted = signed_root(sums) if self.root else sums
-        return unit_length(rooted) if self.unit_length else rooted
-
-    def _kernel(self, dtype: np.dtype[Any]) -> Kernel | None:
-        """A faster way to the sums of `_terms`, if there is one."""
-        return None
-
-    def _fit(self, bags: Bags, y: Any) -> None:
+    def _encoding(self) -> fitting.SumEncoding:
         raise NotImplementedError
 
-    def _terms(self, instances: Floats) -> Floats:
+    def _fit(self, bags: Bags, y: Any) -> None:
         raise NotImplementedError
 
 
@@ -100,8 +56,9 @@ class VLADEncoder(Encoder):
     Parameters
     ----------
     n_clusters : the number of centroids, K.
-    codebook : "kmeans", "representatives", a `RepresentativeCodebook`, or a (K, d) array of
-        centroids to use as they are. Representatives need y.
+    codebook : "kmeans"; "representatives" or a `RepresentativeCodebook`, which need y; a (K, d)
+        array of centroids; a clusterer with ``cluster_centers_``, which sets its own K; or a
+        ``rule(bags, y, n_clusters, rng)`` that returns (K, d), where y numbers the classes from 0.
     root, unit_length : whether to apply each step of the normalisation.
     max_instances : k-means sees a random sample of at most this many instances; None is all.
     random_state : seeds k-means and the sample.
@@ -129,15 +86,12 @@ class VLADEncoder(Encoder):
         self.random_state = random_state
 
     def _fit(self, bags: Bags, y: Any) -> None:
-        self.centroids_ = fit_centroids(
+        self.centroids_ = fitting.fit_centroids(
             bags, y, self.codebook, self.n_clusters, self.random_state, self.max_instances
         )
 
-    def _kernel(self, dtype: np.dtype[Any]) -> Kernel | None:
-        return vlad_kernel(self.centroids_, dtype)
-
-    def _terms(self, instances: Floats) -> Floats:
-        return vlad_terms(instances, self.centroids_).reshape(len(instances), -1)
+    def _encoding(self) -> fitting.SumEncoding:
+        return fitting.VladEncoding(self.centroids_, self.root, self.unit_length)
 
 
 class FisherEncoder(Encoder):
@@ -178,24 +132,11 @@ class FisherEncoder(Encoder):
         self.random_state = random_state
 
     def _fit(self, bags: Bags, y: Any) -> None:
-        self._kept = kept_entries(self.blocks, bags.n_features)
-        mixture = fit_mixture(
+        self._kept = fitting.kept_entries(self.blocks, bags.n_features)
+        self.weights_, self.means_, self.variances_ = fitting.fit_mixture(
             bags, self.mixture, self.n_components, self.random_state, self.max_instances
         )
-        self.weights_, self.means_, self.variances_ = mixture
 
-    def _kernel(self, dtype: np.dtype[Any]) -> Kernel | None:
+    def _encoding(self) -> fitting.SumEncoding:
         mixture = Mixture(self.weights_, self.means_, self.variances_)
-        return fisher_kernel(mixture, self._kept, dtype)
-
-    def _terms(self, instances: Floats) -> Floats:
-        terms = fisher_terms(instances, Mixture(self.weights_, self.means_, self.variances_))
-        return np.reshape(terms * self._kept, (len(instances), -1))
-
-
-def kept_entries(blocks: object, n_features: int) -> Mask:
-    """Which of a component's 1 + d + d entries belong to `blocks`."""
-    if isinstance(blocks, str) or not isinstance(blocks, Sequence) or not blocks:
-        raise ValueError(f"blocks must list at least one of {FISHER_BLOCKS}; got {blocks!r}.")
-    kept = [one_of("Each of blocks", block, FISHER_BLOCKS) for block in blocks]
-    return np.repeat([block in kept for block in FISHER_BLOCKS], [1, n_features, n_features])
+        return fitting.FisherEncoding(mixture, self._kept, self.root, self.unit_length)

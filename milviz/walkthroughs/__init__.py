@@ -13,20 +13,40 @@ unseen
 Walkthroughs do not standardise, so the numbers on screen are those of the axes.
 """
 
+from milviz.drawing import Axis, Boxes, Ellipses, Frame, LegendItem, Panel, Points, Segments, Texts
+from milviz.walkthroughs._bag_list import all_bags as all_bags
 from milviz.walkthroughs._bags import bags
+from milviz.walkthroughs._compare import compare as compare
 from milviz.walkthroughs._density import density
+from milviz.walkthroughs._encoder import encoder
 from milviz.walkthroughs._fisher import fisher
+from milviz.walkthroughs._gmm import ELLIPSE_SIGMAS as ELLIPSE_SIGMAS
 from milviz.walkthroughs._gmm import gmm
+from milviz.walkthroughs._inputs import default_split as default_split
+from milviz.walkthroughs._inputs import plane_data as plane_data
+from milviz.walkthroughs._inputs import split as split
 from milviz.walkthroughs._kmeans import kmeans
 from milviz.walkthroughs._milis import milis
+from milviz.walkthroughs._plotted import PlottedData as PlottedData
 from milviz.walkthroughs._representatives import representatives
 from milviz.walkthroughs._vlad import vlad
+from milviz.walkthroughs._walkthrough import MethodWalkthrough as MethodWalkthrough
 from milviz.walkthroughs._walkthrough import Walkthrough
 
 __all__ = [
+    "Axis",
+    "Boxes",
+    "Ellipses",
+    "Frame",
+    "LegendItem",
+    "Panel",
+    "Points",
+    "Segments",
+    "Texts",
     "Walkthrough",
     "bags",
     "density",
+    "encoder",
     "fisher",
     "gmm",
     "kmeans",

@@ -8,10 +8,20 @@ from typing import Any
 import numpy as np
 
 from milviz._types import Floats
-from milviz.drawing._frames import Axis, Panel, Slot
-from milviz.drawing._layout import plot_size
-from milviz.drawing._marks import Boxes, Layer, Points, Segments, Texts, Tip
-from milviz.drawing._numbers import numbers, precise
+from milviz._words import numbers, precise
+from milviz.drawing import (
+    Axis,
+    Boxes,
+    Layer,
+    Panel,
+    Points,
+    Segments,
+    Slot,
+    Texts,
+    Tip,
+    padded,
+    plot_size,
+)
 
 _LADDER = (1, 1.5, 2, 3, 4, 6, 8, 10)
 
@@ -22,12 +32,6 @@ def round_up(value: float) -> float:
         return 1.0
     power = 10.0 ** math.floor(math.log10(value))
     return next(rung * power for rung in _LADDER if rung * power >= value * (1 - 1e-9))
-
-
-def padded(values: Floats, label: str, room: float, margin: float = 0.12) -> Axis:
-    low, high = float(np.min(values)), float(np.max(values))
-    pad = margin * max(high - low, 1e-3 * abs(high), 1e-9) if high > low else max(abs(high), 1) / 10
-    return Axis(low - pad, high + pad, label, room=room)
 
 
 def bars(
@@ -80,7 +84,7 @@ def bars(
         )
     ticks = list(enumerate(names)) if legible else []
     y = Axis(len(rows) - 0.3, -0.7, label, ticks=ticks, room=room)
-    return Panel(panel_id, title, slot, axis, y, layers)
+    return Panel(title, layers, axis, y, slot, panel_id)
 
 
 def history(
@@ -106,4 +110,4 @@ def history(
             Points("now", xy[-1], size=5),
             Texts("value", corner, text, anchor="end", dy=-13, size=14),
         ]
-    return Panel("history", title, slot, x, y, layers)
+    return Panel(title, layers, x, y, slot, "history")

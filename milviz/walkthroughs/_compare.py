@@ -1,106 +1,170 @@
 """Several methods on the same bags, and what each makes of a bag with one instance."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from milviz._types import Floats, Seed
-from milviz.drawing._frames import HEIGHT, RIGHT, Axis, Frame, Key, Panel, Plan, Slot
-from milviz.drawing._layout import equal_axes
-from milviz.drawing._marks import Areas, Layer, Tip
-from milviz.drawing._regions import above_levels, grid
-from milviz.evaluation._inputs import named_methods
+from milviz._methods import ESTIMATORS
+from milviz._parameters import draw_seed
+from milviz._types import Floats, Mask, Seed
+from milviz._words import shortened
+from milviz.bags import Bags
+from milviz.drawing import (
+    HEIGHT,
+    RIGHT,
+    Areas,
+    Axis,
+    Frame,
+    Layer,
+    LazyFrame,
+    LegendItem,
+    Panel,
+    Slot,
+    Tip,
+    above_levels,
+    equal_axes,
+    grid,
+)
+from milviz.fitting import seeded_copy
 from milviz.walkthroughs._charts import bars
-from milviz.walkthroughs._plane import LABEL_KEYS, plane, pool_by_label
-from milviz.walkthroughs._stage import Stage
-from milviz.walkthroughs._walkthrough import Walkthrough
+from milviz.walkthroughs._plane import LABEL_LEGEND, plane, pool_by_label
+from milviz.walkthroughs._plotted import PlottedData
+from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
-MAIN_METHODS = ("miVLAD", "miFV", "MILIS")
 _GRID = (44, 60)
 _THIRDS = (Slot(0, 0, 0, 260, HEIGHT), Slot(0, 260, 0, 260, HEIGHT), Slot(1, 0, 0, 250, HEIGHT))
 _NARROW = Slot(1, 250, 0, 160, HEIGHT)
-_KEYS = (
-    Key("a lone instance is called positive", "area", "positive"),
-    Key("negative", "area", "negative"),
-    *LABEL_KEYS,
+_LEGEND = (
+    LegendItem("a lone instance is called positive", "area", "positive"),
+    LegendItem("negative", "area", "negative"),
+    *LABEL_LEGEND,
 )
 
 
-def configured(name: str, **settings: Any) -> Any:
-    """The method, unstandardised, with those of the settings that it has."""
-    model = named_methods([name]).popitem()[1]
-    own = {key: value for key, value in settings.items() if key in model.get_params()}
-    return model.set_params(standardize=False, **own)
+class _Rival(NamedTuple):
+    scores: Callable[[Bags], Floats]  # above 0 for a positive bag
+    calls_positive: Callable[[Bags], Mask]
+    model: Callable[[], Any]
 
 
 def compare(
-    stage: Stage,
-    methods: Sequence[str] = MAIN_METHODS,
+    plot: PlottedData,
+    methods: Sequence[str] | Mapping[str, Any] = ("miVLAD", "miFV", "MILIS"),
     n_clusters: int = 2,
     random_state: Seed = 0,
 ) -> Walkthrough:
     """`n_clusters` is also the number of Gaussians. The model is a dict of estimators by name."""
     settings = {"n_clusters": n_clusters, "n_components": n_clusters, "random_state": random_state}
-    models = {m: configured(m, **settings).fit(stage.train.bags, stage.targets) for m in methods}
-    frames = _Comparison(stage, models)
-    plans = [Plan("Side by side", "overview", frames.overview)]
-    plans += [Plan(name, name, partial(frames.close_up, name)) for name in models]
-    walk = Walkthrough("The methods compared", stage, plans, headline="overview")
-    walk.model = models
-    return walk
+    named = methods if isinstance(methods, Mapping) else {name: name for name in methods}
+    rivals = {name: _rival(plot, name, method, settings) for name, method in named.items()}
+    shown = _Comparison(plot, rivals)
+    frames = [LazyFrame("Side by side", "overview", shown.overview)]
+    frames += [LazyFrame(name, name, partial(shown.close_up, name)) for name in rivals]
+
+    def models() -> dict[str, Any]:
+        return {name: rival.model() for name, rival in rivals.items()}
+
+    return MethodWalkthrough("The methods compared", plot, frames, "overview", model=models)
+
+
+def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -> _Rival:
+    """Our methods take the settings that they have. Users' estimators stay as they are."""
+
+    def own(function: Any) -> dict[str, Any]:
+        return {k: v for k, v in settings.items() if k in inspect.signature(function).parameters}
+
+    if not isinstance(given, str):
+        model = seeded_copy(given, draw_seed(settings["random_state"]))
+    elif (method := ESTIMATORS[given]).walkthrough:  # which needs no scikit-learn
+        walk = method.build(plot, **own(method.build))
+        decide = walk._svm().decide
+        return _Rival(decide, lambda bags: decide(bags) > 0, lambda: walk.model)
+    else:
+        model = method.new_estimator(standardize=False)
+        model.set_params(**own(type(model)))
+    model.fit([bag.copy() for bag in plot.train.bags], plot.targets.copy())
+
+    def answer(how: str, bags: Bags) -> Any:
+        values = np.asarray(getattr(model, how)(bags.copies()))
+        if values.shape != ((len(bags), 2) if how == "predict_proba" else (len(bags),)):
+            raise ValueError(
+                f"{how} of {name!r} must answer once for each of {len(bags)} bags; got shape "
+                f"{values.shape}."
+            )
+        return values
+
+    def calls_positive(bags: Bags) -> Mask:
+        labels = answer("predict", bags)
+        if not np.isin(labels, plot.targets).all():
+            raise ValueError(f"predict of {name!r} must return labels, as fit was given them.")
+        return np.asarray(labels == plot.targets[plot.positive.argmax()])
+
+    def scores(bags: Bags) -> Any:
+        if hasattr(model, "decision_function"):
+            return answer("decision_function", bags)
+        if hasattr(model, "predict_proba"):
+            return answer("predict_proba", bags)[:, 1] - 0.5
+        return calls_positive(bags) - 0.5
+
+    return _Rival(scores, calls_positive, lambda: model)
 
 
 class _Comparison:
-    def __init__(self, stage: Stage, models: dict[str, Any]) -> None:
-        self.stage, self.models = stage, models
-        held_out = stage.unseen is not None
-        bags = stage.unseen_bags if held_out else stage.bags
-        positive = stage.unseen_positive if held_out else stage.positive
+    def __init__(self, plot: PlottedData, rivals: dict[str, _Rival]) -> None:
+        self.plot, self.rivals = plot, rivals
+        held_out = plot.unseen is not None
+        bags = plot.unseen_bags or plot.bags
+        positive = plot.unseen_positive if held_out else plot.positive
         self.kind, self.n_bags = "held-out" if held_out else "training", len(positive)
         self.right = {
-            name: int(np.sum((model.decision_function(bags) > 0) == positive))
-            for name, model in models.items()
+            name: int(np.sum(rival.calls_positive(bags) == positive))
+            for name, rival in rivals.items()
         }
 
     def overview(self) -> Frame:
-        names, stage = list(self.models)[: len(_THIRDS)], self.stage
-        labels = [stage.x.label, stage.y.label]
-        panels = []
+        names, plot = list(self.rivals)[: len(_THIRDS)], self.plot
+        labels = [plot.x.label, plot.y.label]
+        panels: list[Panel] = []
         for name, slot in zip(names, _THIRDS, strict=False):
-            x, y = equal_axes(stage.points, slot, labels, margin=0.04)
-            instances = pool_by_label(stage, size=2, opacity=0.8, handle=None)
+            x, y = equal_axes(plot.points, slot, labels, margin=0.04)
+            instances = pool_by_label(plot, size=2, opacity=0.8)
             layers = [*self._map(name, x, y)[1], instances]
-            panels.append(Panel(f"map-{name}", name, slot, x, y, layers, clip=True))
-        scores = (rf"\text{{{name.replace('&', '+')}: }} {self.right[name]}" for name in names)
+            panels.append(
+                Panel(shortened(name), layers, x, y, slot, f"plane-{len(panels)}", clip=True)
+            )
+        scores = (f"{self.right[name]} / {self.n_bags}" for name in names)
         return Frame(
             "All learnt from the same bags; the colour shows the verdict on a bag of one instance "
             "at that spot.",
-            r", \quad ".join(scores) + rf"\quad \text{{right of {self.n_bags}}}",
+            rf"\text{{{self.kind} accuracy, from the left:}}\quad " + r", \quad ".join(scores),
             [*panels, self._accuracies(_NARROW, None)],
-            _KEYS,
+            _LEGEND,
         )
 
     def close_up(self, name: str) -> Frame:
-        stage, right = self.stage, self.right[name]
-        scores, regions = self._map(name, stage.x, stage.y)
-        instances = pool_by_label(stage, size=2.8, opacity=0.7)
+        plot, right = self.plot, self.right[name]
+        scores, regions = self._map(name, plot.x, plot.y)
+        instances = pool_by_label(plot, size=2.8, opacity=0.7)
         return Frame(
             f"{name} calls a lone instance positive over {np.mean(scores > 0):.0%} of this "
             f"picture; of {self.n_bags} whole {self.kind} bags it gets {right} right.",
             rf"\text{{colour}} = f(\{{x\}}), \qquad \text{{accuracy}} = {right} / {self.n_bags} = "
             rf"{right / self.n_bags:.2f}",
             [
-                plane(stage, f"{name} on a lone instance", *regions, instances),
+                plane(plot, f"{name} on a lone instance", *regions, instances),
                 self._accuracies(RIGHT, name),
             ],
-            _KEYS,
+            _LEGEND,
         )
 
     def _map(self, name: str, x: Axis, y: Axis) -> tuple[Floats, list[Layer]]:
         points = grid(x, y, _GRID)
-        scores = self.models[name].decision_function(points.reshape(-1, 1, 2))
+        scores = self.rivals[name].scores(
+            Bags(points.reshape(-1, 2), np.arange(points.size // 2 + 1))
+        )
         levels = np.abs(scores).max() * np.array([0, 0.2, 0.4, 0.6, 0.8])
         return scores, [
             Areas(kind, above_levels(points, sign * scores, levels), colour=kind, fill=0.085)
@@ -116,7 +180,7 @@ class _Comparison:
             slot,
             Axis(0, 118 if wide else 300, "%", ticks=None if wide else [], room=40),
             100 * right / self.n_bags,
-            names,
+            [shortened(name, 11) for name in names],
             texts=[f"{n / self.n_bags:.0%}" for n in right],
             room=84 if wide else 72,
             colour="soft",

@@ -5,27 +5,37 @@ from typing import Any
 
 import numpy as np
 
-from milviz._parameters import flag, number_or_scale
+from milviz._palette import label_colours, label_shapes
 from milviz._types import Floats, Indices
-from milviz.drawing._frames import RIGHT, Axis, Frame, Key, Panel, Plan
-from milviz.drawing._marks import Areas, Layer, Points, Segments, Tip
-from milviz.drawing._numbers import count, number, numbers, tex, tex_parameter
-from milviz.drawing._palette import label_colours, label_shapes
-from milviz.drawing._regions import above_levels, grid
+from milviz._words import count, number, numbers, tex, tex_parameter
+from milviz.drawing import (
+    RIGHT,
+    Areas,
+    Axis,
+    Frame,
+    Layer,
+    LazyFrame,
+    LegendItem,
+    Panel,
+    Points,
+    Segments,
+    Tip,
+    above_levels,
+    grid,
+    padded,
+)
+from milviz.fitting import Density, MilisTraining, refuse_if_too_big
 from milviz.maths import density as maths
-from milviz.models._memory import refuse_if_too_big
-from milviz.models._milis import training_distances
 from milviz.walkthroughs import _plane
-from milviz.walkthroughs._charts import padded
-from milviz.walkthroughs._plane import bag_links, plane, subject_key
-from milviz.walkthroughs._shelf import all_bags, shelf_by_label
-from milviz.walkthroughs._stage import MOST_BAGS, Stage, Subject, evenly
-from milviz.walkthroughs._walkthrough import Walkthrough
+from milviz.walkthroughs._bag_list import all_bags, bag_list_by_label
+from milviz.walkthroughs._plane import bag_legend, bag_links, plane
+from milviz.walkthroughs._plotted import MOST_BAGS, CloseUp, PlottedData, evenly
+from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
-MAP_KEY = Key("dense with negatives", "area", "negative")
-PROTOTYPE_KEYS = (
-    Key("prototype of a positive bag", "triangle", "positive"),
-    Key("of a negative bag", "circle", "negative"),
+MAP_LEGEND = LegendItem("dense with negatives", "area", "negative")
+PROTOTYPE_LEGEND = (
+    LegendItem("prototype of a positive bag", "triangle", "positive"),
+    LegendItem("of a negative bag", "circle", "negative"),
 )
 _MAP_SHAPE, _MAP_SHAPE_FOR_DRAGGING = (60, 90), (44, 68)
 _DEPTHS = np.array([0.95, 0.65, 0.42, 0.26, 0.15, 0.08, 0.035])  # shares of the way down, in log f
@@ -44,58 +54,53 @@ def density(
 
     `beta` is how fast each negative's bump falls; `squared` uses squared distances.
     """
-    stage = Stage.of(data, "needle", bag, reveal)
-    run = DensityRun(stage, beta, squared)
-    plans = [
-        Plan("Bags", "bags", partial(all_bags, stage)),
-        Plan("Bags", "negatives", run.only_negatives),
-        Plan("Density", "bump", run.one_bump),
-        Plan("Density", "map", run.whole_map),
-        Plan("Choose", "one-bag", partial(run.one_bag, stage.focus, chosen=False)),
-        Plan("Choose", "choice", partial(run.one_bag, stage.focus, chosen=True)),
-        Plan("Choose", "other-bag", partial(run.one_bag, stage.contrast, chosen=True)),
-        Plan("Prototypes", "prototypes", run.all_prototypes),
+    plot = PlottedData.of("density", data, bag, reveal)
+    run = DensityRun(plot, beta, squared)
+    frames = [
+        LazyFrame("Bags", "bags", partial(all_bags, plot)),
+        LazyFrame("Bags", "negatives", run.only_negatives),
+        LazyFrame("Density", "bump", run.one_bump),
+        LazyFrame("Density", "map", run.whole_map),
+        LazyFrame("Choose", "one-bag", partial(run.one_bag, plot.focus, chosen=False)),
+        LazyFrame("Choose", "choice", partial(run.one_bag, plot.focus, chosen=True)),
+        LazyFrame("Choose", "other-bag", partial(run.one_bag, plot.other_bag, chosen=True)),
+        LazyFrame("Prototypes", "prototypes", run.all_prototypes),
     ]
     title = "The density of negatives"
-    return Walkthrough(
-        title, stage, plans, headline="prototypes", warning=run.warning, scales={"beta": run.beta}
+    return MethodWalkthrough(
+        title, plot, frames, "prototypes", warning=run.warning, scales={"beta": run.scale}
     )
 
 
-def prototype_marks(stage: Stage, positions: Indices, **style: Any) -> Points:
-    bags = np.union1d(evenly(np.arange(len(positions)), MOST_BAGS), stage.listed)
-    xy, positive = stage.points[stage.bags.offsets[bags] + positions[bags]], stage.positive[bags]
-    tip = Tip("The prototype of bag {0}\n({1}, {2})", stage.ids[bags], *map(numbers, xy.T))
+def prototype_marks(plot: PlottedData, positions: Indices, **style: Any) -> Points:
+    bags = np.union1d(evenly(np.arange(len(positions)), MOST_BAGS), plot.listed)
+    xy, positive = plot.points[plot.bags.offsets[bags] + positions[bags]], plot.positive[bags]
+    tip = Tip("The prototype of bag {0}\n({1}, {2})", plot.ids[bags], *map(numbers, xy.T))
     defaults: dict[str, Any] = {"size": 5.2, "outline": "ink", "link": bag_links(bags), "tip": tip}
     style = defaults | style
     colours, shapes = label_colours(positive), label_shapes(positive)
     return Points("prototypes", xy, key=bags, colour=colours, shape=shapes, **style)
 
 
-def witness_count(stage: Stage, positions: Indices) -> str:
+def witness_count(plot: PlottedData, positions: Indices) -> str:
     """A formula's ending: how many positive bags have a witness as prototype, if that is known."""
-    if stage.witnesses is None:
+    if plot.witnesses is None:
         return ""
-    hits = stage.witnesses[(stage.bags.offsets[:-1] + positions)[stage.positive]]
+    hits = plot.witnesses[(plot.bags.offsets[:-1] + positions)[plot.positive]]
     return rf", \qquad \text{{a witness in {hits.sum()} of {count(len(hits), 'positive bag')}}}"
 
 
 class DensityRun:
-    def __init__(self, stage: Stage, beta: float | str, squared: bool) -> None:
-        self.stage, self.squared = stage, flag("squared", squared)
-        self.in_negative = ~stage.positive[stage.bags.owners]
-        self.negatives = stage.points[self.in_negative]
-        self.beta = number_or_scale("beta", beta) or maths.scale_beta(
-            self.distances, stage.positive, squared=squared
-        )
-        self.log_f = self._log_density(stage.points)
-        self.prototypes = maths.first_prototypes(stage.bags.split(self.log_f), stage.positive)
+    def __init__(self, plot: PlottedData, beta: float | str, squared: bool) -> None:
+        self.plot, self.training = plot, MilisTraining(plot.bags)
+        refuse_if_too_big("This walkthrough", self.training.bytes_needed, _MOST_GB)
+        self.density = density = Density(self.training, plot.positive, beta, squared)
+        self.negatives, self.beta, self.squared = density.negatives, density.beta, density.squared
+        self.in_negative = ~plot.positive[plot.bags.owners]
+        self.log_f, self.prototypes = density.at_instances, density.first_prototypes()
 
-    @cached_property
-    def distances(self) -> Floats:
-        bags = self.stage.bags
-        refuse_if_too_big("This walkthrough", 8 * bags.n_instances * len(bags), _MOST_GB)
-        return training_distances(bags)
+    def scale(self) -> float:
+        return Density(self.training, self.plot.positive, squared=self.squared).beta
 
     @property
     def warning(self) -> str:
@@ -107,27 +112,24 @@ class DensityRun:
 
     @cached_property
     def map(self) -> Areas:
-        # A few rows at a time stay in the processor's cache, which a drag notices.
-        strips = np.array_split(self._grid.reshape(-1, 2), 16)
-        log_f = np.concatenate([self._log_density(strip) for strip in strips])
-        return self._shade("map", log_f, np.ptp(self.log_f))
+        return self._shade("map", self.density.at(self._grid.reshape(-1, 2)), np.ptp(self.log_f))
 
     def only_negatives(self) -> Frame:
-        stage = self.stage
-        instances = _plane.pool_by_label(stage, opacity=0.85 * self.in_negative[stage.drawn])
+        plot = self.plot
+        instances = _plane.pool_by_label(plot, opacity=0.85 * self.in_negative[plot.drawn])
         return Frame(
             f"One thing is certain: a negative bag holds no witness, so these "
             f"{count(len(self.negatives), 'instance')} show what ordinary looks like.",
             rf"M = {len(self.negatives)}\text{{ instances }} x^- \text{{ in negative bags}}",
             [
-                plane(stage, "The negatives alone", instances),
-                shelf_by_label(stage, opacity=np.where(self.in_negative, 1, 0.15)),
+                plane(plot, "The negatives alone", instances),
+                bag_list_by_label(plot, opacity=np.where(self.in_negative, 1, 0.15)),
             ],
-            _plane.LABEL_KEYS,
+            _plane.LABEL_LEGEND,
         )
 
     def one_bump(self) -> Frame:
-        stage = self.stage
+        plot = self.plot
         centre = self.negatives[[self.log_f[self.in_negative].argmax()]]
         bump = maths.log_density(self._grid.reshape(-1, 2), centre, self.beta, squared=self.squared)
         half = (np.log(2) / self.beta) ** (0.5 if self.squared else 1)
@@ -144,8 +146,11 @@ class DensityRun:
             f"Each negative raises a small bump round itself, which falls to half its height at a "
             f"distance of {number(half)}.",
             rf"\exp(-\beta \, {self._distance}), \qquad \beta = {tex_parameter(self.beta)}",
-            [plane(stage, "One bump", *left), Panel("bump", "From the side", RIGHT, *axes, layers)],
-            [Key("negative", "circle", "negative"), Key("its bump", "area", "negative")],
+            [plane(plot, "One bump", *left), Panel("From the side", layers, *axes, RIGHT, "bump")],
+            [
+                LegendItem("negative", "circle", "negative"),
+                LegendItem("its bump", "area", "negative"),
+            ],
         )
 
     def whole_map(self) -> Frame:
@@ -155,16 +160,16 @@ class DensityRun:
             rf"f(x) = \frac{{1}}{{{len(self.negatives)}}} \sum \exp(-{tex_parameter(self.beta)} \, "
             rf"{self._distance})",
             [
-                plane(self.stage, "The density of negatives", self.map, self._negatives(0.6)),
+                plane(self.plot, "The density of negatives", self.map, self._negatives(0.6)),
                 self._rows(),
             ],
-            [MAP_KEY, *_plane.LABEL_KEYS],
+            [MAP_LEGEND, *_plane.LABEL_LEGEND],
         )
 
-    def one_bag(self, bag: Subject, chosen: bool) -> Frame:
+    def one_bag(self, bag: CloseUp, chosen: bool) -> Frame:
         log_f = self.log_f[bag.first_row :][: len(bag.instances)]
         best = int(self.prototypes[bag.index])
-        tip = _plane.subject_tip(bag, "\nlog f(x) = {3}", numbers(log_f[bag.drawn]))
+        tip = _plane.bag_tip(bag, "\nlog f(x) = {3}", numbers(log_f[bag.drawn]))
         ranks = np.argsort(np.argsort(log_f[bag.drawn]))
         xy = np.column_stack([log_f[bag.drawn], ranks])
         stems = np.column_stack([np.full(len(xy), self._axis.stop), ranks])
@@ -188,35 +193,35 @@ class DensityRun:
         return Frame(
             *self._explain(bag, log_f, chosen),
             [
-                plane(self.stage, f"{bag.title} on the map", *left),
+                plane(self.plot, f"{bag.title} on the map", *left),
                 Panel(
-                    "heights",
                     f"The density at each instance of {bag.name}",
-                    RIGHT,
+                    dots,
                     self._axis,
                     y,
-                    dots,
+                    RIGHT,
+                    "heights",
                 ),
             ],
-            [MAP_KEY, subject_key(bag), *[Key("prototype", "box")] * chosen],
+            [MAP_LEGEND, bag_legend(bag), *[LegendItem("prototype", "box")] * chosen],
         )
 
     def all_prototypes(self) -> Frame:
-        stage = self.stage
-        faint = _plane.pool_by_label(stage, opacity=0.3, size=2.6, tip=self._pool_tip)
+        plot = self.plot
+        faint = _plane.pool_by_label(plot, opacity=0.3, size=2.6, tip=self._pool_tip)
         left = plane(
-            stage, "One prototype per bag", self.map, faint, prototype_marks(stage, self.prototypes)
+            plot, "One prototype per bag", self.map, faint, prototype_marks(plot, self.prototypes)
         )
         return Frame(
             "Every bag gives one instance as its prototype: a positive bag the one where negatives "
             "are rarest, a negative bag the one where they are most common.",
             r"p_+ = \mathrm{argmin} \, f(x), \quad p_- = \mathrm{argmax} \, f(x)"
-            + witness_count(stage, self.prototypes),
+            + witness_count(plot, self.prototypes),
             [left, self._rows(with_prototypes=True)],
-            [MAP_KEY, *PROTOTYPE_KEYS],
+            [MAP_LEGEND, *PROTOTYPE_LEGEND],
         )
 
-    def _explain(self, bag: Subject, log_f: Floats, chosen: bool) -> tuple[str, str]:
+    def _explain(self, bag: CloseUp, log_f: Floats, chosen: bool) -> tuple[str, str]:
         if not chosen:
             return (
                 f"Now take {bag.name}, and read the density off the map at each of its "
@@ -241,8 +246,8 @@ class DensityRun:
 
     @cached_property
     def _grid(self) -> Floats:
-        shape = _MAP_SHAPE_FOR_DRAGGING if self.stage.editable else _MAP_SHAPE
-        return grid(self.stage.x, self.stage.y, shape)
+        shape = _MAP_SHAPE_FOR_DRAGGING if self.plot.editable else _MAP_SHAPE
+        return grid(self.plot.x, self.plot.y, shape)
 
     @cached_property
     def _axis(self) -> Axis:
@@ -250,42 +255,39 @@ class DensityRun:
 
     @cached_property
     def _pool_tip(self) -> Tip:
-        stage = self.stage
-        return _plane.instance_tip(stage, "\nlog f(x) = {3}", numbers(self.log_f[stage.drawn]))
-
-    def _log_density(self, points: Floats) -> Floats:
-        return maths.log_density(points, self.negatives, self.beta, squared=self.squared)
+        plot = self.plot
+        return _plane.instance_tip(plot, "\nlog f(x) = {3}", numbers(self.log_f[plot.drawn]))
 
     def _shade(self, name: str, log_f: Floats, depth: float) -> Areas:
         regions = above_levels(self._grid, log_f, log_f.max() - depth * _DEPTHS)
         return Areas(name, regions, colour="negative", fill=0.085)
 
     def _negatives(self, opacity: float) -> Points:
-        shown = opacity * self.in_negative[self.stage.drawn]
-        return _plane.pool_by_label(self.stage, opacity=shown, size=2.4, tip=self._pool_tip)
+        shown = opacity * self.in_negative[self.plot.drawn]
+        return _plane.pool_by_label(self.plot, opacity=shown, size=2.4, tip=self._pool_tip)
 
     def _rows(self, with_prototypes: bool = False) -> Panel:
         """Each bag as a row, with its instances at their density."""
-        stage, bags = self.stage, self.stage.listed
-        line_of = np.full(len(stage.bags), -1)
+        plot, bags = self.plot, self.plot.listed
+        line_of = np.full(len(plot.bags), -1)
         line_of[bags] = np.arange(len(bags))
-        rows = stage.drawn[line_of[stage.bags.owners[stage.drawn]] >= 0]
+        rows = plot.drawn[line_of[plot.bags.owners[plot.drawn]] >= 0]
         layers = []
         for name, own, style in [
             ("instances", rows, {"size": 2.4, "opacity": 0.35 if with_prototypes else 0.7}),
-            ("chosen", (stage.bags.offsets[bags] + self.prototypes[bags]), {"size": 3.8}),
+            ("chosen", (plot.bags.offsets[bags] + self.prototypes[bags]), {"size": 3.8}),
         ][: 1 + with_prototypes]:
-            owners = stage.bags.owners[own]
+            owners = plot.bags.owners[own]
             look: dict[str, Any] = {
-                "colour": label_colours(stage.positive[owners]),
-                "shape": label_shapes(stage.positive[owners]),
+                "colour": label_colours(plot.positive[owners]),
+                "shape": label_shapes(plot.positive[owners]),
                 "link": bag_links(owners),
                 "tip": Tip(
-                    "In bag {0}\nlog f(x) = {1}", stage.ids[owners], numbers(self.log_f[own])
+                    "In bag {0}\nlog f(x) = {1}", plot.ids[owners], numbers(self.log_f[own])
                 ),
                 **style,
             }
             xy = np.column_stack([self.log_f[own], line_of[owners]])
             layers.append(Points(name, xy, key=own, **look))
         y = Axis(len(bags) + 0.5, -1.5, "bags, one row each", ticks=[], room=28)
-        return Panel("heights", "The density at every instance", RIGHT, self._axis, y, layers)
+        return Panel("The density at every instance", layers, self._axis, y, RIGHT, "heights")

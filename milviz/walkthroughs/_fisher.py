@@ -6,32 +6,42 @@ from typing import Any
 
 import numpy as np
 
-from milviz._types import Floats, Mask, Seed
-from milviz.drawing._frames import RIGHT, Axis, Frame, Key, Panel, Plan
-from milviz.drawing._marks import Ellipses, Layer, Segments, Texts, Tip
-from milviz.drawing._numbers import count, number, numbers, subscript, tex, tex_term, tex_vector
-from milviz.drawing._palette import centre_colours
-from milviz.maths.fisher import fisher_terms, pulled
+from milviz._palette import centre_colours
+from milviz._types import Mask, Seed
+from milviz._words import count, number, numbers, subscript, tex, tex_term, tex_vector
+from milviz.drawing import (
+    RIGHT,
+    Axis,
+    Ellipses,
+    Frame,
+    Layer,
+    LazyFrame,
+    LegendItem,
+    Panel,
+    Segments,
+    Texts,
+    Tip,
+)
+from milviz.fitting import FISHER_BLOCKS, FisherEncoding, kept_entries
+from milviz.maths.fisher import pulled
 from milviz.maths.gmm import Mixture, e_step
-from milviz.models import MiFV
-from milviz.models._encoders import FISHER_BLOCKS, kept_entries
 from milviz.walkthroughs import _gmm
+from milviz.walkthroughs._bag_list import opening
 from milviz.walkthroughs._charts import bars, round_up
-from milviz.walkthroughs._encoding import TERM_KEY, Encoding, Level, is_repeatable
 from milviz.walkthroughs._plane import (
     backdrop,
-    centre_keys,
+    bag_legend,
+    bag_tip,
+    centre_legend,
     centre_links,
     plane,
     spotlight,
-    subject_key,
-    subject_tip,
 )
-from milviz.walkthroughs._shelf import opening
-from milviz.walkthroughs._stage import Stage, Subject
-from milviz.walkthroughs._walkthrough import Walkthrough
+from milviz.walkthroughs._plotted import CloseUp, PlottedData
+from milviz.walkthroughs._sum_frames import TERM_LEGEND, Level, SumFrames
+from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough, estimator_of
 
-_GHOST_KEY = Key("ghost: this bag's pull", "dashed", "soft")
+_GHOST_LEGEND = LegendItem("ghost: this bag's pull", "dashed", "soft")
 _ENTRIES = ("w{}", "μ{} →", "μ{} ↑", "σ{} →", "σ{} ↑")
 
 
@@ -54,93 +64,79 @@ def fisher(
 
     `blocks` keeps some of "w", "mu" and "sigma". `start` and `max_iter` are as in `gmm`.
     """
-    stage = Stage.of(data, "witness", bag, reveal, unseen, test=True)
-    run = _gmm.EMRun(stage, n_components, start, max_iter, random_state)
-    encoding = _FisherEncoding(stage, run.mixture, blocks, root, unit_length, C)
-    repeatable = is_repeatable(start, max_iter, random_state)
-    return Walkthrough(
-        "miFV",
-        stage,
-        [*opening(stage, "the mixture"), *run.plans(most_rounds=1), *encoding.plans()],
-        headline=f"pull-{encoding.blocks[-1]}",
-        warning=run.warning,
-        verdict=lambda: encoding.verdict,
-        estimator=MiFV(
-            run.K,
-            mixture=None if repeatable else run.mixture,
-            blocks=blocks,
-            root=root,
-            unit_length=unit_length,
-            standardize=False,
-            C=C,
-            max_instances=None,
-            random_state=random_state,
-        ),
+    plot = PlottedData.of("fisher", data, bag, reveal, unseen)
+    run = _gmm.EMRun(plot, n_components, start, max_iter, random_state)
+    encoding = FisherEncoding(run.mixture, kept_entries(blocks, 2), root, unit_length)
+    shown = _FisherFrames(plot, encoding, blocks, C)
+    model = estimator_of(
+        "fisher",
+        plot,
+        {"mixture": run.mixture},
+        n_components=run.K,
+        mixture=None if start is None and max_iter == 100 else run.mixture,
+        blocks=blocks,
+        root=root,
+        unit_length=unit_length,
+        C=C,
+        max_instances=None,
+        random_state=random_state,
+    )
+    frames = [*opening(plot, "the mixture"), *run.frames(most_rounds=1), *shown.frames()]
+    headline = f"pull-{shown.blocks[-1]}"
+    return MethodWalkthrough(
+        "miFV", plot, frames, headline, warning=run.warning, svm=lambda: shown.svm, model=model
     )
 
 
-class _FisherEncoding(Encoding):
-    learnt, symbol = "Gaussians", "v"
+class _FisherFrames(SumFrames):
+    learnt = "Gaussians"
 
     def __init__(
-        self,
-        stage: Stage,
-        mixture: Mixture,
-        blocks: Sequence[str],
-        root: bool,
-        unit: bool,
-        C: float,
+        self, plot: PlottedData, encoding: FisherEncoding, blocks: Sequence[str], C: float
     ) -> None:
-        super().__init__(stage, root, unit, C)
+        super().__init__(plot, encoding, C)
+        mixture = encoding.mixture
         self.mixture, self.K = mixture, len(mixture.weights)
         self.kept = self._entries_of(blocks)
         self.blocks = [block for block in FISHER_BLOCKS if block in blocks]
         self.entry_centres = np.repeat(np.arange(self.K), len(_ENTRIES))
         self.entry_names = [e.format(subscript(k + 1)) for k in range(self.K) for e in _ENTRIES]
-        ghosts = [self._ghost(bag) for bag in (stage.focus, stage.contrast, stage.newcomer) if bag]
-        reaches = [
-            shape.means + side * _gmm.ELLIPSE_SIGMAS * np.sqrt(shape.variances)
-            for shape in (mixture, *ghosts)
-            for side in (-1, 1)
-        ]
-        stage.make_room_for(np.vstack(reaches))
+        ghosts = [self._ghost(bag) for bag in (plot.focus, plot.other_bag, plot.new_bag) if bag]
+        _gmm.make_room_for([mixture, *ghosts], plot)
 
-    def plans(self) -> list[Plan]:
+    def frames(self) -> list[LazyFrame]:
         state = self.mixture
-        pulls = [Plan("Encode", f"pull-{b}", partial(self._pull, b), state) for b in self.blocks]
-        return [
-            Plan("Encode", "one-bag", self._one_bag, state),
-            *pulls,
-            Plan("Encode", "other-bag", self._other_bag, state),
-            Plan("Encode", "kernel", self._kernel, state),
-            *self.normalising(state),
-            *self.ending(state),
+        pulls = [
+            LazyFrame("Encode", f"pull-{b}", partial(self._pull, b), state) for b in self.blocks
         ]
-
-    def terms(self, instances: Floats) -> Floats:
-        return fisher_terms(instances, self.mixture).reshape(len(instances), -1) * self.kept
+        return [
+            LazyFrame("Encode", "one-bag", self._one_bag, state),
+            *pulls,
+            LazyFrame("Encode", "other-bag", self._other_bag, state),
+            LazyFrame("Encode", "kernel", self._kernel, state),
+            *self.normalising(state),
+            *self.classifying(state),
+        ]
 
     def landmarks(self) -> list[Layer]:
-        ellipses, markers = _gmm.gaussian_marks(self.stage, self.mixture, 7)
+        ellipses, markers = _gmm.gaussian_marks(self.plot, self.mixture, 7)
         return [ellipses, *markers]
 
-    def picture(self, subject: Subject, level: Level) -> tuple[Panel, Sequence[Key]]:
-        return self._plane(subject, self.kept), self._keys()
+    def picture(self, bag: CloseUp, level: Level) -> tuple[Panel, Sequence[LegendItem]]:
+        return self._plane(bag, self.kept), self._legend()
 
     def _entries_of(self, blocks: Sequence[str]) -> Mask:
         return np.tile(kept_entries(blocks, 2), self.K)
 
-    def _keys(self) -> list[Key]:
-        return [*centre_keys(self.K, "Gaussian"), _GHOST_KEY]
+    def _legend(self) -> list[LegendItem]:
+        return [*centre_legend(self.K, "Gaussian"), _GHOST_LEGEND]
 
-    def _ghost(self, subject: Subject, entries: Mask | bool = True) -> Mixture:
-        return pulled(
-            self.mixture, self.vector(subject, "sum") * entries, 1 / len(subject.instances)
-        )
+    def _ghost(self, bag: CloseUp, entries: Mask | bool = True) -> Mixture:
+        return pulled(self.mixture, self.vector(bag, "sum") * entries, 1 / len(bag.instances))
 
-    def _ghost_marks(self, subject: Subject, entries: Mask) -> tuple[list[Layer], list[Layer]]:
+    def _ghost_marks(self, bag: CloseUp, entries: Mask) -> tuple[list[Layer], list[Layer]]:
         """Those that go under the Gaussians' centres, and those that go over them."""
-        ks, ghost, means = np.arange(self.K), self._ghost(subject, entries), self.mixture.means
+        ks, ghost, means = np.arange(self.K), self._ghost(bag, entries), self.mixture.means
         style: dict[str, Any] = {"colour": centre_colours(ks), "link": centre_links(ks)}
         radii = _gmm.ELLIPSE_SIGMAS * np.sqrt(ghost.variances)
         widths = _gmm.outline_widths(ghost.weights)
@@ -154,46 +150,44 @@ class _FisherEncoding(Encoding):
         words = np.where(np.isclose(ghost.weights, self.mixture.weights, rtol=0.01), "", words)
         lowest = means[:, 1] - _gmm.ELLIPSE_SIGMAS * np.sqrt(self.mixture.variances[:, 1])
         below = np.column_stack([means[:, 0], np.minimum(lowest, ghost.means[:, 1] - radii[:, 1])])
-        y = self.stage.y
+        y = self.plot.y
         below[:, 1] = np.maximum(below[:, 1], y.start + 0.07 * (y.stop - y.start))  # stay in view
         return under, [Texts("weights", below, words, dy=10, bold=True, halo=True, **style)]
 
-    def _instances(self, subject: Subject) -> Layer:
-        posteriors = e_step(subject.xy, self.mixture)[0]
+    def _instances(self, bag: CloseUp) -> Layer:
+        posteriors = e_step(bag.xy, self.mixture)[0]
         line, columns = _gmm.posterior_lines(posteriors)
         rows, ks = np.arange(len(posteriors)), posteriors.argmax(axis=1)
-        u = (subject.xy - self.mixture.means[ks]) / np.sqrt(self.mixture.variances[ks])
-        terms = self.terms(subject.xy).reshape(len(rows), self.K, -1)[rows, ks]
+        u = (bag.xy - self.mixture.means[ks]) / np.sqrt(self.mixture.variances[ks])
+        terms = self.encoding.terms(bag.xy).reshape(len(rows), self.K, -1)[rows, ks]
         details = [
             f"u = (x − μ{k}) / σ{k} = ({', '.join(numbers(own_u))})\n"
             "adds {} to w{k}, ({}, {}) to μ{k}, ({}, {}) to σ{k}".format(*numbers(own), k=k)
             for k, own_u, own in zip((subscript(k + 1) for k in ks), u, terms, strict=True)
         ]
-        tip = subject_tip(subject, f"{line}\n{{{3 + self.K}}}", *columns, details)
-        return spotlight(subject, size=4.6, link=_gmm.soft_links(subject, posteriors), tip=tip)
+        tip = bag_tip(bag, f"{line}\n{{{3 + self.K}}}", *columns, details)
+        return spotlight(bag, size=4.6, link=_gmm.soft_links(bag, posteriors), tip=tip)
 
-    def _plane(self, subject: Subject, entries: Mask | None) -> Panel:
+    def _plane(self, bag: CloseUp, entries: Mask | None) -> Panel:
         ellipses, *markers = self.landmarks()
-        under, over = ([], []) if entries is None else self._ghost_marks(subject, entries)
-        title = f"{subject.title} " + (
-            "and the mixture" if entries is None else "pulls the mixture"
-        )
-        layers = [backdrop(self.stage), ellipses, *under, self._instances(subject), *markers, *over]
-        return plane(self.stage, title, *layers)
+        under, over = ([], []) if entries is None else self._ghost_marks(bag, entries)
+        title = f"{bag.title} " + ("and the mixture" if entries is None else "pulls the mixture")
+        layers = [backdrop(self.plot), ellipses, *under, self._instances(bag), *markers, *over]
+        return plane(self.plot, title, *layers)
 
     def _one_bag(self) -> Frame:
-        focus = self.stage.focus
+        focus = self.plot.focus
         return Frame(
             f"Now take one bag, and ask how each Gaussian would have to change to suit the "
             f"{count(len(focus.instances), 'instance')} of {focus.name} better.",
             rf"v \propto \nabla \, \log p(X), \qquad \text{{length}} = K \cdot (1 + d + d) = "
             rf"{self.K} \cdot 5 = {5 * self.K}",
             [self._plane(focus, None), self.bars(focus, "sum", summed=False)],
-            [subject_key(focus), *centre_keys(self.K, "Gaussian"), _gmm.ELLIPSE_KEY],
+            [bag_legend(focus), *centre_legend(self.K, "Gaussian"), _gmm.ELLIPSE_LEGEND],
         )
 
     def _pull(self, block: str) -> Frame:
-        focus, own = self.stage.focus, self._entries_of([block])
+        focus, own = self.plot.focus, self._entries_of([block])
         so_far = self._entries_of(self.blocks[: self.blocks.index(block) + 1])
         vector = self.vector(focus, "sum")
         k, entry = divmod(int(np.argmax(np.where(own, np.abs(vector), -1))), len(_ENTRIES))
@@ -202,10 +196,10 @@ class _FisherEncoding(Encoding):
             caption,
             formula,
             [self._plane(focus, so_far), self.bars(focus, "sum", summed=so_far, dotted=own)],
-            [subject_key(focus), *self._keys(), TERM_KEY],
+            [bag_legend(focus), *self._legend(), TERM_LEGEND],
         )
 
-    def _explain(self, bag: Subject, k: int, entry: int, value: float) -> tuple[str, str]:
+    def _explain(self, bag: CloseUp, k: int, entry: int, value: float) -> tuple[str, str]:
         """The caption and formula for the largest entry of a block."""
         w, n, gaussian = self.mixture.weights[k], f"{{{k + 1}}}", f"Gaussian {k + 1}"
         if entry == 0:
@@ -235,17 +229,17 @@ class _FisherEncoding(Encoding):
         )
 
     def _other_bag(self) -> Frame:
-        other = self.stage.contrast
+        other = self.plot.other_bag
         return Frame(
             f"For comparison, {other.name} is {other.kind}: the Gaussians are the same, but it "
             "has its own pulls, and so its own ghosts and bars.",
             rf"v = {tex_vector(self.vector(other, 'sum'), 10)}",
             [self._plane(other, self.kept), self.bars(other, "sum")],
-            [subject_key(other), *self._keys()],
+            [bag_legend(other), *self._legend()],
         )
 
     def _kernel(self) -> Frame:
-        one, other = self.stage.focus, self.stage.contrast
+        one, other = self.plot.focus, self.plot.other_bag
         a, b = self.vector(one, "sum"), self.vector(other, "sum")
         products = a * b
         total, reach = products.sum(), round_up(1.04 * np.abs(products).max())
@@ -264,7 +258,7 @@ class _FisherEncoding(Encoding):
             tip=Tip("{0}\n{1} × {2} = {3}", self.entry_names, *map(numbers, (a, b, products))),
         )
         ellipses, *markers = self.landmarks()
-        layers: list[Layer] = [backdrop(self.stage), ellipses]
+        layers: list[Layer] = [backdrop(self.plot), ellipses]
         for name, bag in [("ghosts", other), ("first-ghosts", one)]:
             ghost = self._ghost(bag)
             radii = _gmm.ELLIPSE_SIGMAS * np.sqrt(ghost.variances)
@@ -276,9 +270,9 @@ class _FisherEncoding(Encoding):
             f"The dot product of two bags' vectors is the Fisher kernel: here {number(total)}, so "
             f"on the whole these two pull in {'the same' if total > 0 else 'opposite'} directions.",
             rf"k(A, B) = v_A \cdot v_B = {terms} + \ldots = {{{tex(total)}}}",
-            [plane(self.stage, "The ghosts of both bags", *layers, *markers), panel],
+            [plane(self.plot, "The ghosts of both bags", *layers, *markers), panel],
             [
-                *centre_keys(self.K, "Gaussian"),
-                *(Key(f"ghosts of {bag.name}", "dashed", bag.kind) for bag in (one, other)),
+                *centre_legend(self.K, "Gaussian"),
+                *(LegendItem(f"ghosts of {bag.name}", "dashed", bag.kind) for bag in (one, other)),
             ],
         )

@@ -5,24 +5,35 @@ from typing import Any
 
 import numpy as np
 
+from milviz._palette import blended_colours, centre_colours, centre_shapes
 from milviz._parameters import whole_number
 from milviz._types import Floats, Seed
-from milviz.drawing._frames import LOWER, UPPER, Axis, Frame, Key, Panel, Plan
-from milviz.drawing._marks import Ellipses, Layer, Points, Tip
-from milviz.drawing._numbers import count, number, numbers, subscript, tex, tex_vector
-from milviz.drawing._palette import blended_colours, centre_colours, centre_shapes
+from milviz._words import count, number, numbers, subscript, tex, tex_vector
+from milviz.drawing import (
+    LOWER,
+    UPPER,
+    Axis,
+    Ellipses,
+    Frame,
+    Layer,
+    LazyFrame,
+    LegendItem,
+    Panel,
+    Points,
+    Tip,
+)
+from milviz.fitting import check_mixture, mixture_start
 from milviz.maths import gmm as em
-from milviz.models._codebooks import check_mixture, mixture_start
 from milviz.walkthroughs import _plane
+from milviz.walkthroughs._bag_list import bag_list, opening
 from milviz.walkthroughs._charts import bars, history
 from milviz.walkthroughs._kmeans import folded
-from milviz.walkthroughs._plane import centre_keys, centre_links, plane
-from milviz.walkthroughs._shelf import opening, shelf
-from milviz.walkthroughs._stage import Stage, Subject
-from milviz.walkthroughs._walkthrough import Walkthrough
+from milviz.walkthroughs._plane import centre_legend, centre_links, plane
+from milviz.walkthroughs._plotted import CloseUp, PlottedData
+from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
 ELLIPSE_SIGMAS = 2
-ELLIPSE_KEY = Key("2σ outline; thicker is heavier", "ring", "soft")
+ELLIPSE_LEGEND = LegendItem("2σ outline; thicker is heavier", "ring", "soft")
 
 
 def gmm(
@@ -40,21 +51,29 @@ def gmm(
     `start` is the first mixture, (weights, means, variances); by default, round Gaussians on the
     centroids of k-means. With ``max_iter=0`` it stays as it is.
     """
-    stage = Stage.of(data, "ring", bag, reveal)
-    run = EMRun(stage, n_components, start, max_iter, random_state)
-    plans = [
-        *opening(stage, "the mixture"),
-        *run.plans(most_rounds=3, n_later=7),
-        Plan("Mixture", "shared", run.shared_mixture, run.mixture),
+    plot = PlottedData.of("gmm", data, bag, reveal)
+    run = EMRun(plot, n_components, start, max_iter, random_state)
+    frames = [
+        *opening(plot, "the mixture"),
+        *run.frames(most_rounds=3, n_later=7),
+        LazyFrame("Mixture", "shared", run.shared_mixture, run.mixture),
     ]
-    return Walkthrough("A mixture by EM", stage, plans, headline="mixture", warning=run.warning)
+    return MethodWalkthrough("A mixture by EM", plot, frames, "mixture", warning=run.warning)
+
+
+def make_room_for(mixtures: list[em.Mixture], plot: PlottedData) -> None:
+    _, means, variances = (np.concatenate(part) for part in zip(*mixtures, strict=True))
+    radii = ELLIPSE_SIGMAS * np.sqrt(variances)
+    plot.make_room_for(np.vstack([means - radii, means + radii]))
 
 
 def outline_widths(weights: Floats) -> Floats:
     return np.interp(weights, [0, 1], [1, 5])
 
 
-def gaussian_marks(stage: Stage, mixture: em.Mixture, size: float = 9) -> tuple[Layer, list[Layer]]:
+def gaussian_marks(
+    plot: PlottedData, mixture: em.Mixture, size: float = 9
+) -> tuple[Layer, list[Layer]]:
     """The ellipses, to go under the instances; and their centres and grips, to go on top."""
     ks, sigmas = np.arange(len(mixture.weights)), np.sqrt(mixture.variances)
     tip = Tip(
@@ -68,7 +87,7 @@ def gaussian_marks(stage: Stage, mixture: em.Mixture, size: float = 9) -> tuple[
     grips = [
         Points(name, mixture.means + radii * way, size=4.2, outline="ink", handle=name, **style)
         for name, way in [("width", [1, 0]), ("height", [0, 1])]
-        if stage.editable
+        if plot.editable
     ]
     return (
         Ellipses("gaussians", mixture.means, radii, width=widths, fill=0.07, **style),
@@ -89,36 +108,31 @@ def posterior_lines(posteriors: Floats) -> tuple[str, list[list[str]]]:
     return f"\nshares: {line}", [numbers(column) for column in posteriors.round(2).T]
 
 
-def soft_links(subject: Subject, posteriors: Floats) -> list[str]:
+def soft_links(bag: CloseUp, posteriors: Floats) -> list[str]:
     """Each instance belongs to every Gaussian that has a tenth of it or more."""
     shared = (centre_links(np.flatnonzero(row >= 0.1)) for row in posteriors)
-    return subject.links([" ".join([*links, subject.link]) for links in shared])
+    return bag.links([" ".join([*links, bag.link]) for links in shared])
 
 
 class EMRun:
     def __init__(
-        self, stage: Stage, n_components: int, start: Any, max_iter: int, random_state: Seed
+        self, plot: PlottedData, n_components: int, start: Any, max_iter: int, random_state: Seed
     ) -> None:
-        self.stage, self.given_start = stage, start is not None
+        self.plot, self.given_start = plot, start is not None
         if start is None:
-            start = mixture_start(stage.points, n_components, random_state)
+            start = mixture_start(plot.points, n_components, random_state)
         self.max_iter = whole_number("max_iter", max_iter, minimum=0)
-        self.steps = list(em.steps(stage.points, check_mixture("start", start, 2), self.max_iter))
+        self.steps = list(em.steps(plot.points, check_mixture("start", start, 2), self.max_iter))
         self.mixture = self.steps[-1].mixture
         self.K = len(self.mixture.weights)
-        reaches = [
-            step.mixture.means + side * ELLIPSE_SIGMAS * np.sqrt(step.mixture.variances)
-            for step in self.steps[::2]
-            for side in (-1, 1)
-        ]
-        stage.make_room_for(np.vstack(reaches))
+        make_room_for([step.mixture for step in self.steps[::2]], plot)
 
     @property
     def warning(self) -> str:
-        floor = em.variance_floor(self.stage.points)
+        floor = em.variance_floor(self.plot.points)
         unused = self.steps[-1].posteriors.sum(axis=0) < 0.01
         collapsed = np.all(self.mixture.variances < 1.05 * floor, axis=1)
-        distinct = len(np.unique(self.stage.points, axis=0)) if collapsed.any() else self.K
+        distinct = len(np.unique(self.plot.points, axis=0)) if collapsed.any() else self.K
         if distinct < self.K:
             return f"K = {self.K}, but there are only {count(distinct, 'distinct point')}."
         if unused.any():
@@ -128,57 +142,57 @@ class EMRun:
             return f"Gaussian {k} has collapsed to a point; only the variance floor keeps it open."
         return ""
 
-    def plans(self, most_rounds: int, n_later: int = 0) -> list[Plan]:
-        plans = [Plan("EM", "start", self._start, self.steps[0].mixture)]
+    def frames(self, most_rounds: int, n_later: int = 0) -> list[LazyFrame]:
+        frames = [LazyFrame("EM", "start", self._start, self.steps[0].mixture)]
         shown = folded(self.steps, most_rounds, n_later)
         for i in shown:
             step = self.steps[i]
             name = "mixture" if i == shown[-1] else f"{step.name}-{step.iteration}"
             draw = self._maximise if step.name == "M" else self._expect
-            plans.append(Plan("EM", name, partial(draw, i), step.mixture))
-        return plans
+            frames.append(LazyFrame("EM", name, partial(draw, i), step.mixture))
+        return frames
 
     def shared_mixture(self) -> Frame:
-        stage, focus, posteriors = self.stage, self.stage.focus, self.steps[-1].posteriors
+        plot, focus, posteriors = self.plot, self.plot.focus, self.steps[-1].posteriors
         own = posteriors[focus.first_row :][: len(focus.instances)]
         line, columns = posterior_lines(own[focus.drawn])
-        ellipses, markers = gaussian_marks(stage, self.mixture)
+        ellipses, markers = gaussian_marks(plot, self.mixture)
         instances = _plane.spotlight(
             focus,
             link=soft_links(focus, own[focus.drawn]),
-            tip=_plane.subject_tip(focus, line, *columns),
+            tip=_plane.bag_tip(focus, line, *columns),
             **soft_look(own[focus.drawn]),
         )
         look = {name: np.asarray(column) for name, column in soft_look(posteriors).items()}
         links = np.array([f"i{row} k{k}" for row, k in enumerate(posteriors.argmax(axis=1))])
-        layers = [ellipses, _plane.backdrop(stage), instances, *markers]
+        layers = [ellipses, _plane.backdrop(plot), instances, *markers]
         return Frame(
             f"All bags share this one mixture: {focus.name} has no Gaussians of its own, only "
             "shares in these.",
             rf"\sum g(k) = {tex_vector(own.sum(axis=0))} \quad"
             rf"\text{{of its {count(len(own), 'instance')}}}",
             [
-                plane(stage, f"{focus.title} under the mixture", *layers),
-                shelf(stage, "The bags, by shares", link=links, **look),
+                plane(plot, f"{focus.title} under the mixture", *layers),
+                bag_list(plot, "The bags, by shares", link=links, **look),
             ],
-            self._keys(),
+            self._legend(),
         )
 
-    def _keys(self) -> list[Key]:
-        return [*centre_keys(self.K, "Gaussian"), ELLIPSE_KEY]
+    def _legend(self) -> list[LegendItem]:
+        return [*centre_legend(self.K, "Gaussian"), ELLIPSE_LEGEND]
 
     def _start(self) -> Frame:
         start = self.steps[0].mixture
-        ellipses, markers = gaussian_marks(self.stage, start)
+        ellipses, markers = gaussian_marks(self.plot, start)
         how = "as they were put" if self.given_start else "round, equal, and where k-means ended"
-        left = plane(self.stage, "Start", ellipses, _plane.pool(self.stage), *markers)
+        left = plane(self.plot, "Start", ellipses, _plane.pool(self.plot), *markers)
         return Frame(
             f"EM begins with K = {count(self.K, 'Gaussian')}, {how}.",
             r"p(x) = \sum w_k \, N(x \,|\, \mu_k, \sigma_k^2), \qquad "
             rf"w = {tex_vector(start.weights)}, \quad \sigma_1 = "
             + tex_vector(np.sqrt(start.variances[0])),
             [left, *self._charts(0)],
-            self._keys(),
+            self._legend(),
         )
 
     def _expect(self, i: int) -> Frame:
@@ -196,14 +210,14 @@ class EMRun:
                 "E step: each instance is shared among the Gaussians by how well they explain it; "
                 f"{sharing}."
             )
-        j = self.stage.drawn[step.posteriors[self.stage.drawn].max(axis=1).argmin()]
-        ring = Points("example", self.stage.points[j], key=[int(j)], hollow=True, size=8)
+        j = self.plot.drawn[step.posteriors[self.plot.drawn].max(axis=1).argmin()]
+        ring = Points("example", self.plot.points[j], key=[int(j)], hollow=True, size=8)
         return Frame(
             caption,
             r"g(k) = w_k \, N(x \,|\, \mu_k, \sigma_k^2) \,/\, p(x), \qquad "
             rf"\text{{at the ringed instance, }} g = {tex_vector(step.posteriors[j].round(2))}",
             [self._plane(i, "The mixture" if is_last else "E step", ring), *self._charts(i)],
-            self._keys(),
+            self._legend(),
         )
 
     def _maximise(self, i: int) -> Frame:
@@ -220,28 +234,28 @@ class EMRun:
             rf"{tex(step.posteriors[:, k].sum())} / {len(step.posteriors)} = "
             + tex(mixture.weights[k]),
             [self._plane(i, "M step"), *self._charts(i)],
-            self._keys(),
+            self._legend(),
         )
 
     def _plane(self, i: int, title: str, *extras: Layer) -> Panel:
-        stage, step = self.stage, self.steps[i]
-        posteriors = step.posteriors[stage.drawn]
+        plot, step = self.plot, self.steps[i]
+        posteriors = step.posteriors[plot.drawn]
         line, columns = posterior_lines(posteriors)
         instances = _plane.pool(
-            stage,
+            plot,
             opacity=0.6,
             link=centre_links(posteriors.argmax(axis=1)),
-            tip=_plane.instance_tip(stage, line, *columns),
+            tip=_plane.instance_tip(plot, line, *columns),
             **soft_look(posteriors),
         )
-        ellipses, markers = gaussian_marks(stage, step.mixture)
-        return plane(stage, title, instances, ellipses, *extras, *markers)
+        ellipses, markers = gaussian_marks(plot, step.mixture)
+        return plane(plot, title, instances, ellipses, *extras, *markers)
 
     def _charts(self, i: int) -> list[Panel]:
         ks, step = np.arange(self.K), self.steps[i]
         likelihoods = np.array([other.log_likelihood for other in self.steps[::2]])
         times, weights = np.arange(len(likelihoods)), step.mixture.weights
-        n = len(self.stage.points)
+        n = len(self.plot.points)
         return [
             history(
                 "Log-likelihood per instance", UPPER, "L", times, likelihoods, step.iteration + 1

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from milviz._methods import Method
 from milviz._types import Indices
-from milviz.bags import check_bags, check_values
+from milviz.bags import check_bags
 from milviz.datasets import BagData, toy
 
 _FRESH_BAGS = 100
@@ -21,15 +22,24 @@ def plane_data(data: Any, name: str = "data") -> BagData:
             f"{name} must be a data set, such as milviz.datasets.toy('witness'), or a pair "
             f"(bags, y); got a {type(data).__name__}."
         )
-    checked = check_bags(data.bags, names=data.bag_ids)
-    check_values(checked)
-    width = checked.n_features
+    width = check_bags(data.bags, names=data.bag_ids, to_compute=True).n_features
     if width != 2:
         raise ValueError(
             f"Pictures need 2-D instances, and these have {width} features. "
             "Pass data.project() for a 2-D view of them."
         )
     return data
+
+
+def split(
+    method: Method, data: Any, unseen: Any
+) -> tuple[BagData, BagData, BagData | None, Indices]:
+    """The whole data set, then what `default_split` gives, unless there is no call for it."""
+    whole = toy(method.scene) if data is None else plane_data(data)
+    if unseen is None and method.classifies:
+        return whole, *default_split(whole)
+    unseen = None if unseen is None else plane_data(unseen, "unseen")
+    return whole, whole, unseen, np.empty(0, np.intp)
 
 
 def default_split(data: BagData) -> tuple[BagData, BagData | None, Indices]:

@@ -1,27 +1,39 @@
 """k-means: one codebook for all bags."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from milviz._numerics import squared_distances
+from milviz._palette import centre_colours, centre_shapes
 from milviz._parameters import whole_number
 from milviz._types import Floats, Indices, Seed
-from milviz.drawing._frames import LOWER, UPPER, Axis, Frame, Key, Panel, Plan
-from milviz.drawing._marks import Areas, Layer, Segments, Tip
-from milviz.drawing._numbers import count, number, numbers, subscript, tex, tex_vector
-from milviz.drawing._palette import centre_colours, centre_shapes
-from milviz.drawing._regions import voronoi_cells
+from milviz._words import count, number, numbers, subscript, tex, tex_vector
+from milviz.drawing import (
+    LOWER,
+    UPPER,
+    Areas,
+    Axis,
+    Frame,
+    Layer,
+    LazyFrame,
+    LegendItem,
+    Panel,
+    Segments,
+    Tip,
+    voronoi_cells,
+)
+from milviz.fitting import check_centroids, kmeans_start
 from milviz.maths import kmeans as lloyd
-from milviz.maths._distances import squared_distances
-from milviz.models._codebooks import check_centroids, kmeans_start
 from milviz.walkthroughs import _plane
+from milviz.walkthroughs._bag_list import bag_list, opening
 from milviz.walkthroughs._charts import bars, history, round_up
-from milviz.walkthroughs._plane import centre_keys, centre_links, plane
-from milviz.walkthroughs._shelf import opening, shelf
-from milviz.walkthroughs._stage import Stage, evenly
-from milviz.walkthroughs._walkthrough import Walkthrough
+from milviz.walkthroughs._plane import centre_legend, centre_links, plane
+from milviz.walkthroughs._plotted import PlottedData, evenly
+from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
 
 def kmeans(
@@ -39,22 +51,20 @@ def kmeans(
     `start` gives the first centroids, (K, 2); by default the best of ten random starts is shown.
     With ``max_iter=0`` they stay where they are.
     """
-    stage = Stage.of(data, "between", bag, reveal)
-    run = KMeansRun(stage, n_clusters, start, max_iter, random_state)
-    plans = [
-        *opening(stage, "k-means"),
-        *run.plans(most_rounds=8),
-        Plan("Codebook", "shared", run.shared_codebook, run.centroids),
+    plot = PlottedData.of("kmeans", data, bag, reveal)
+    run = KMeansRun(plot, n_clusters, start, max_iter, random_state)
+    frames = [
+        *opening(plot, "k-means"),
+        *run.frames(most_rounds=8),
+        LazyFrame("Codebook", "shared", run.shared_codebook, run.centroids),
     ]
-    return Walkthrough(
-        "A codebook by k-means", stage, plans, headline="codebook", warning=run.warning
-    )
+    return MethodWalkthrough("A codebook by k-means", plot, frames, "codebook", warning=run.warning)
 
 
-def cell_areas(stage: Stage, centroids: Floats, version: int = -1) -> Areas:
+def cell_areas(plot: PlottedData, centroids: Floats, version: int = -1) -> Areas:
     """Outlines cannot glide, so a new `version` fades in over the old one."""
     ks = np.arange(len(centroids))
-    outlines = voronoi_cells(centroids, stage.x, stage.y)
+    outlines = voronoi_cells(centroids, plot.x, plot.y)
     keys = [f"{version}-{k}" for k in ks]
     return Areas(
         "cells", outlines, key=keys, colour=centre_colours(ks), fill=0.13, width=1.4, opacity=0.55
@@ -81,29 +91,29 @@ def folded(steps: Sequence[Any], most_rounds: int, n_later: int = 0) -> list[int
 
 class KMeansRun:
     def __init__(
-        self, stage: Stage, n_clusters: int, start: Any, max_iter: int, random_state: Seed
+        self, plot: PlottedData, n_clusters: int, start: Any, max_iter: int, random_state: Seed
     ) -> None:
-        self.stage, self.given_start = stage, start is not None
+        self.plot, self.given_start = plot, start is not None
         if start is None:
-            start = kmeans_start(stage.points, "n_clusters", n_clusters, random_state)
+            start = kmeans_start(plot.points, "n_clusters", n_clusters, random_state)
         start = check_centroids("start", start, 2)
         self.max_iter = whole_number("max_iter", max_iter, minimum=0)
-        self.steps = list(lloyd.steps(stage.points, start, self.max_iter))
+        self.steps = list(lloyd.steps(plot.points, start, self.max_iter))
         self.centroids, self.K = self.steps[-1].centroids, len(start)
-        stage.make_room_for(start)
+        plot.make_room_for(start)
 
     @property
     def warning(self) -> str:
         empty = np.flatnonzero(self._counts(self.steps[-1].cells) == 0) + 1
         if not len(empty):
             return ""
-        distinct = len(np.unique(self.stage.points, axis=0))
+        distinct = len(np.unique(self.plot.points, axis=0))
         if distinct < self.K:
             return f"K = {self.K}, but there are only {count(distinct, 'distinct point')}."
         return f"Empty cell: no instance is nearest to centroid {', '.join(map(str, empty))}."
 
-    def plans(self, most_rounds: int) -> list[Plan]:
-        plans = [Plan("k-means", "start", self._start, self.steps[0].centroids)]
+    def frames(self, most_rounds: int) -> list[LazyFrame]:
+        frames = [LazyFrame("k-means", "start", self._start, self.steps[0].centroids)]
         shown = folded(self.steps, most_rounds)
         for before, i in zip([-1, *shown], shown, strict=False):
             step = self.steps[i]
@@ -111,16 +121,28 @@ class KMeansRun:
             draw = (
                 partial(self._move, i) if step.name == "move" else partial(self._assign, i, before)
             )
-            plans.append(Plan("k-means", name, draw, step.centroids))
-        return plans
+            frames.append(LazyFrame("k-means", name, draw, step.centroids))
+        return frames
+
+    def chosen_by_the_user(self) -> list[LazyFrame]:
+        """In place of `frames`, for centroids that k-means had no part in."""
+        captions = {
+            "start": f"Your codebook has K = {count(self.K, 'centroid')}, in these places.",
+            "codebook": "Each instance joins the cell of the nearest centroid in your codebook.",
+        }
+
+        def draw(frame: LazyFrame) -> Frame:
+            return replace(frame.draw(), caption=captions[frame.name])
+
+        return [f._replace(phase="Codebook", draw=partial(draw, f)) for f in self.frames(0)]
 
     def shared_codebook(self) -> Frame:
-        stage, focus, cells = self.stage, self.stage.focus, self.steps[-1].cells
+        plot, focus, cells = self.plot, self.plot.focus, self.steps[-1].cells
         own = lloyd.assign(focus.instances, self.centroids)
         drawn, counts = own[focus.drawn], self._counts(own)
         layers = [
-            cell_areas(stage, self.centroids),
-            _plane.backdrop(stage),
+            cell_areas(plot, self.centroids),
+            _plane.backdrop(plot),
             _plane.spotlight(
                 focus,
                 colour=centre_colours(drawn),
@@ -136,10 +158,10 @@ class KMeansRun:
             f"fall into {np.sum(counts > 0)} of its {count(self.K, 'cell')}.",
             rf"\text{{instances per cell}} = ({', '.join(map(str, counts))})",
             [
-                plane(stage, f"{focus.title} in the cells", *layers),
-                shelf(stage, title, centre_colours(cells), centre_shapes(cells), link=links),
+                plane(plot, f"{focus.title} in the cells", *layers),
+                bag_list(plot, title, centre_colours(cells), centre_shapes(cells), link=links),
             ],
-            centre_keys(self.K, "cell"),
+            centre_legend(self.K, "cell"),
         )
 
     def _counts(self, cells: Indices) -> Indices:
@@ -149,12 +171,12 @@ class KMeansRun:
         start = self.steps[0].centroids
         where = "where they were put" if self.given_start else "on instances picked at random"
         listed = (rf"c_{{{k + 1}}} = {tex_vector(c)}" for k, c in enumerate(start[:4]))
-        left = plane(self.stage, "Start", _plane.pool(self.stage), *centroid_marks(start))
+        left = plane(self.plot, "Start", _plane.pool(self.plot), *centroid_marks(start))
         return Frame(
             f"k-means begins with K = {count(self.K, 'centroid')}, {where}.",
             r", \quad ".join(listed) + r", \quad \ldots" * (self.K > 4),
             [left, *self._charts(-1)],
-            centre_keys(self.K, "centroid"),
+            centre_legend(self.K, "centroid"),
         )
 
     def _assign(self, i: int, shown_before: int) -> Frame:
@@ -173,22 +195,22 @@ class KMeansRun:
                 f"Assign: with the centroids in their new places, {count(changed, 'instance')} "
                 f"{'changes its' if changed == 1 else 'change their'} cell."
             )
-        areas = cell_areas(self.stage, step.centroids, -1 if is_last else i)
+        areas = cell_areas(self.plot, step.centroids, -1 if is_last else i)
         layers = [areas, self._pool(i), *centroid_marks(step.centroids)]
         return Frame(
             caption,
             r"k(x) = \mathrm{argmin}_k \, \|x - c_k\|, \qquad J = \sum \|x - c_{k(x)}\|^2 = "
             + tex(step.inertia),
-            [plane(self.stage, "The codebook" if is_last else "Assign", *layers), *self._charts(i)],
-            centre_keys(self.K, "cell"),
+            [plane(self.plot, "The codebook" if is_last else "Assign", *layers), *self._charts(i)],
+            centre_legend(self.K, "cell"),
         )
 
     def _move(self, i: int) -> Frame:
         before, step = self.steps[i - 1], self.steps[i]
         k = int(np.linalg.norm(step.centroids - before.centroids, axis=1).argmax())
-        members = self.stage.points[step.cells == k]
+        members = self.plot.points[step.cells == k]
         trails = Segments(f"trails-{i}", before.centroids, step.centroids, width=2.4, arrow=True)
-        areas = cell_areas(self.stage, before.centroids, i - 1)
+        areas = cell_areas(self.plot, before.centroids, i - 1)
         layers = [areas, self._pool(i), trails, *centroid_marks(step.centroids)]
         return Frame(
             "Move: each centroid goes to the mean of its cell, and the inertia J falls from "
@@ -196,32 +218,32 @@ class KMeansRun:
             rf"c_{{{k + 1}}} = \frac{{1}}{{n_{{{k + 1}}}}} \sum x = "
             rf"{tex_vector(members.sum(axis=0))} \,/\, {len(members)} = "
             + tex_vector(step.centroids[k]),
-            [plane(self.stage, "Move", *layers), *self._charts(i)],
-            [*centre_keys(self.K, "cell"), Key("move", "line")],
+            [plane(self.plot, "Move", *layers), *self._charts(i)],
+            [*centre_legend(self.K, "cell"), LegendItem("move", "line")],
         )
 
     def _pool(self, i: int) -> Layer:
-        stage, step = self.stage, self.steps[i]
-        cells = step.cells[stage.drawn]
-        distances = np.sqrt(squared_distances(stage.points[stage.drawn], step.centroids))
+        plot, step = self.plot, self.steps[i]
+        cells = step.cells[plot.drawn]
+        distances = np.sqrt(squared_distances(plot.points[plot.drawn], step.centroids))
         if self.K <= 3:
             listed = (f"to c{subscript(k + 1)} {{{k + 4}}}" for k in range(self.K))
             text, columns = ", ".join(listed), list(distances.T)
         else:
             text, columns = "to its centroid {4}", [distances[np.arange(len(cells)), cells]]
         tip = _plane.instance_tip(
-            stage, f"\ndistance {text}\nin cell {{3}}", cells + 1, *map(numbers, columns)
+            plot, f"\ndistance {text}\nin cell {{3}}", cells + 1, *map(numbers, columns)
         )
         colours, shapes = centre_colours(cells), centre_shapes(cells)
         return _plane.pool(
-            stage, colour=colours, shape=shapes, opacity=0.5, link=centre_links(cells), tip=tip
+            plot, colour=colours, shape=shapes, opacity=0.5, link=centre_links(cells), tip=tip
         )
 
     def _charts(self, i: int) -> list[Panel]:
         """As they are after step `i`; -1 is before the first."""
         ks, step = np.arange(self.K), self.steps[max(i, 0)]
         counts = self._counts(step.cells) * (i >= 0)
-        errors = np.sum((self.stage.points - step.centroids[step.cells]) ** 2, axis=1)
+        errors = np.sum((self.plot.points - step.centroids[step.cells]) ** 2, axis=1)
         shares = numbers(np.bincount(step.cells, errors, self.K))
         most = max(self._counts(other.cells).max() for other in self.steps)
         inertias = np.array([other.inertia for other in self.steps])

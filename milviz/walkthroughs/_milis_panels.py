@@ -4,16 +4,27 @@ from typing import Any
 
 import numpy as np
 
+from milviz._palette import label_colours, label_shapes
 from milviz._types import Floats, Indices
-from milviz.drawing._frames import RIGHT, Axis, Panel, Slot
-from milviz.drawing._marks import Boxes, Heatmap, Layer, Points, Texts, Tip
-from milviz.drawing._numbers import number, numbers, precise
-from milviz.drawing._palette import label_colours, label_shapes
-from milviz.walkthroughs._charts import bars, history, padded
-from milviz.walkthroughs._milis_run import MilisRun, Moment, Move
+from milviz._words import number, numbers, precise
+from milviz.drawing import (
+    RIGHT,
+    Axis,
+    Boxes,
+    Heatmap,
+    Layer,
+    Panel,
+    Points,
+    Slot,
+    Texts,
+    Tip,
+    padded,
+)
+from milviz.walkthroughs._charts import bars, history
+from milviz.walkthroughs._milis_run import MilisRun, Move, Snapshot
 from milviz.walkthroughs._plane import bag_links
-from milviz.walkthroughs._stage import Stage, Subject
-from milviz.walkthroughs._verdict import shortfalls
+from milviz.walkthroughs._plotted import CloseUp, PlottedData
+from milviz.walkthroughs._trained_svm import shortfalls
 
 _MATRIX, _BESIDE = Slot(1, 0, 0, 222, 216), Slot(1, 222, 0, 188, 216)
 _BELOW = Slot(1, 0, 216, 410, 140)
@@ -24,14 +35,14 @@ def matrix(
     run: MilisRun, prototypes: Indices, marked: list[int], weights: Floats | None = None
 ) -> Panel:
     """Bags by prototypes; small once there are `weights`. `marked` columns are outlined."""
-    stage, bags = run.stage, run.stage.listed
+    plot, bags = run.plot, run.plot.listed
     values, n = run.similarities(prototypes)[np.ix_(bags, bags)], len(bags)
-    positive, at = stage.positive[bags], np.arange(len(bags))
+    positive, at = plot.positive[bags], np.arange(len(bags))
     means = [numbers(values[side].mean(axis=0)) for side in (positive, ~positive)]
     tip = Tip(
         "The prototype of bag {0}\nmean similarity: positive bags {1}, negative bags {2}"
         + ("" if weights is None else "\nits weight in the SVM: {3}"),
-        stage.ids[bags],
+        plot.ids[bags],
         *means,
         *([] if weights is None else [numbers(weights[bags])]),
     )
@@ -51,14 +62,14 @@ def matrix(
     x = Axis(-strip, n, "prototypes", ticks=ticks, room=36)
     y = Axis(n, -strip, "bags", ticks=ticks, room=36)
     title = "Similarity of each bag to each prototype" if weights is None else "Similarities"
-    return Panel("matrix", title, RIGHT if weights is None else _MATRIX, x, y, layers)
+    return Panel(title, layers, x, y, RIGHT if weights is None else _MATRIX, "matrix")
 
 
-def scores(run: MilisRun, moment: Moment) -> Panel:
+def scores(run: MilisRun, snapshot: Snapshot) -> Panel:
     """Each bag's score, level with its row of the matrix."""
-    stage, bags = run.stage, run.stage.listed
-    f = (run.similarities(moment.prototypes) @ moment.weights[:-1] + moment.weights[-1])[bags]
-    positive, n = stage.positive[bags], len(bags)
+    plot, bags = run.plot, run.plot.listed
+    f = (run.similarities(snapshot.prototypes) @ snapshot.weights[:-1] + snapshot.weights[-1])[bags]
+    positive, n = plot.positive[bags], len(bags)
     dots = Points(
         "bags",
         np.column_stack([np.clip(f, -2.4, 2.4), np.arange(n) + 0.5]),
@@ -69,17 +80,17 @@ def scores(run: MilisRun, moment: Moment) -> Panel:
         link=bag_links(bags),
         tip=Tip(
             "Bag {0}: f = {1}\nloss = max(0, 1 − y f)² = {2}",
-            stage.ids[bags],
+            plot.ids[bags],
             numbers(f),
             numbers(shortfalls(f, positive) ** 2),
         ),
     )
     margin = Boxes("margin", np.array([-1, -0.03 * n]), np.array([1, n]), colour="grey", fill=0.18)
     x, y = Axis(-2.5, 2.5, "f (grey: the margin)", room=36), Axis(n, -0.03 * n, ticks=[], room=12)
-    return Panel("scores", "Each bag's score", _BESIDE, x, y, [margin, dots])
+    return Panel("Each bag's score", [margin, dots], x, y, _BESIDE, "scores")
 
 
-def losses(bag: Subject, move: Move, shown: Indices) -> Panel:
+def losses(bag: CloseUp, move: Move, shown: Indices) -> Panel:
     """The total loss with each of the instances `shown` as the bag's prototype."""
     values = move.losses[shown]
     roles = np.select([shown == move.previous, shown == move.position], ["now", "best"], "")
@@ -107,7 +118,7 @@ def losses(bag: Subject, move: Move, shown: Indices) -> Panel:
         ),
     ]
     y = Axis(len(shown), -1, ticks=[], room=12)
-    return Panel("losses", "Each candidate's loss", _BESIDE, x, y, layers)
+    return Panel("Each candidate's loss", layers, x, y, _BESIDE, "losses")
 
 
 def objective(run: MilisRun, n_past: int) -> Panel:
@@ -115,7 +126,7 @@ def objective(run: MilisRun, n_past: int) -> Panel:
     causes = [
         "after training the SVM"
         if bag < 0
-        else f"after bag {run.stage.ids[bag]} moved its prototype"
+        else f"after bag {run.plot.ids[bag]} moved its prototype"
         for bag in movers
     ]
     return history(
@@ -125,17 +136,19 @@ def objective(run: MilisRun, n_past: int) -> Panel:
         run.times,
         run.objectives,
         n_past,
-        colour=np.where(movers < 0, "ink", label_colours(run.stage.positive[movers])),
-        shape=np.where(movers < 0, "square", label_shapes(run.stage.positive[movers])),
+        colour=np.where(movers < 0, "ink", label_colours(run.plot.positive[movers])),
+        shape=np.where(movers < 0, "square", label_shapes(run.plot.positive[movers])),
         size=np.where(movers < 0, 3.2, 2.4),
         link=["svm" if bag < 0 else f"b{bag}" for bag in movers],
         tip=Tip("Q = {0}\n{1}", list(map(precise, run.objectives[:n_past])), causes),
     )
 
 
-def similarity_bars(stage: Stage, slot: Slot, title: str, squared: Floats, gamma: float) -> Panel:
+def similarity_bars(
+    plot: PlottedData, slot: Slot, title: str, squared: Floats, gamma: float
+) -> Panel:
     """One bag's vector, from its squared distance to every prototype."""
-    bags = stage.listed
+    bags = plot.listed
     values = np.exp(-gamma * squared[bags])
     return bars(
         "vector",
@@ -146,12 +159,12 @@ def similarity_bars(stage: Stage, slot: Slot, title: str, squared: Floats, gamma
         [""] * len(bags),
         texts=[""] * len(bags),
         label="prototypes, one from each bag",
-        colour=label_colours(stage.positive[bags]),
+        colour=label_colours(plot.positive[bags]),
         fill=0.85,
         link=bag_links(bags),
         tip=Tip(
             "To the prototype of bag {0}\nexp(−{1} × {2}²) = {3}",
-            stage.ids[bags],
+            plot.ids[bags],
             f"{gamma:.3g}",
             numbers(np.sqrt(squared[bags])),
             numbers(values.round(3)),

@@ -1,4 +1,4 @@
-"""A MILIS run, cut into the moments that get a frame."""
+"""A MILIS run, cut into the snapshots that get a frame."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,13 +6,12 @@ from operator import attrgetter
 
 import numpy as np
 
-from milviz._parameters import number_or_scale
 from milviz._types import Floats, Indices
-from milviz.drawing._numbers import numbers
+from milviz._words import numbers
+from milviz.fitting import MilisTraining
 from milviz.maths import milis
 from milviz.maths.milis import MILISStep, Update
-from milviz.models._milis import run
-from milviz.walkthroughs._stage import Stage
+from milviz.walkthroughs._plotted import PlottedData
 
 _FEATURED_PER_KIND = 2
 
@@ -29,7 +28,7 @@ class Move:
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class Snapshot:
     kind: str  # "train", "move" (one featured bag) or "fold" (all bags up to the next such one)
     iteration: int
     prototypes: Indices  # afterwards
@@ -42,19 +41,19 @@ class Moment:
 class MilisRun:
     def __init__(
         self,
-        stage: Stage,
-        distances: Floats,
+        plot: PlottedData,
+        training: MilisTraining,
         start: Indices,
         gamma: float | str,
         C: float,
         max_iter: int,
     ) -> None:
-        self.stage, self.distances, self.start = stage, distances, start
-        self.gamma = number_or_scale("gamma", gamma) or milis.scale_gamma(distances)
+        self.plot, self.distances, self.start = plot, training.distances, start
+        self.gamma, self.C = training.gamma(gamma), C
         self.trainings: list[MILISStep] = []
         self.rounds: list[list[Move]] = []  # the moves that follow each training
         history: list[tuple[float, float, int]] = []
-        for step in run(stage.bags, distances, stage.positive, start, self.gamma, C, max_iter):
+        for step in training.steps(plot.positive, start, self.gamma, C, max_iter):
             if not isinstance(step, Update):
                 self.trainings.append(step)
                 self.rounds.append([])
@@ -62,26 +61,27 @@ class MilisRun:
             elif (position := int(step.prototypes[step.bag])) != step.previous:
                 gain = history[-1][1] - step.objective
                 self.rounds[-1].append(Move(step.bag, step.previous, position, step.losses, gain))
-                time = step.iteration - 1 + (step.bag + 1) / (len(stage.bags) + 1)
+                time = step.iteration - 1 + (step.bag + 1) / (len(plot.bags) + 1)
                 history.append((time, step.objective, step.bag))
         self.times, self.objectives, self.movers = map(np.array, zip(*history, strict=True))
         self.final = self.trainings[-1]
+        self.model = training.model(self.final, self.gamma)
         self.converged = len(self.rounds) > 1 and not self.rounds[-2]
 
     def similarities(self, prototypes: Indices) -> Floats:
         """Each training bag's vector, (n_bags, n_bags)."""
-        rows = self.stage.bags.offsets[:-1] + prototypes
+        rows = self.plot.bags.offsets[:-1] + prototypes
         return milis.similarity(self.distances[rows], self.gamma).T
 
     def reach(self, move: Move) -> tuple[bool, float]:
         """How striking a move is: that of a positive bag first, then how far it goes."""
-        ends = self.stage.bags[move.bag][[move.previous, move.position]]
-        return bool(self.stage.positive[move.bag]), float(np.linalg.norm(ends[1] - ends[0]))
+        ends = self.plot.bags[move.bag][[move.previous, move.position]]
+        return bool(self.plot.positive[move.bag]), float(np.linalg.norm(ends[1] - ends[0]))
 
     @cached_property
-    def moments(self) -> list[Moment]:
+    def snapshots(self) -> list[Snapshot]:
         """The longest and the most gainful moves are featured; the bags between them fold."""
-        listed = set(self.stage.listed.tolist())
+        listed = set(self.plot.listed.tolist())
         candidates = [move for moves in self.rounds for move in moves if move.bag in listed]
         # A move is only worth a frame if the loss, as written, is seen to fall.
         candidates = [
@@ -92,10 +92,10 @@ class MilisRun:
             for merit in (self.reach, attrgetter("gain"))
             for move in sorted(candidates, key=merit, reverse=True)[:_FEATURED_PER_KIND]
         ]
-        moments, n_past = [], 0
+        snapshots, n_past = [], 0
         for training, moves in zip(self.trainings, self.rounds, strict=True):
             prototypes, weights, n_past = training.prototypes, training.weights, n_past + 1
-            moments.append(Moment("train", training.iteration, prototypes, weights, n_past))
+            snapshots.append(Snapshot("train", training.iteration, prototypes, weights, n_past))
             if training is self.final:
                 break
             own = [move.bag for move in moves if move in featured]
@@ -106,5 +106,5 @@ class MilisRun:
                 prototypes[[move.bag for move in made]] = [move.position for move in made]
                 kind = "move" if bags.start in own else "fold"
                 iteration = training.iteration + 1
-                moments.append(Moment(kind, iteration, prototypes, weights, n_past, bags, made))
-        return moments
+                snapshots.append(Snapshot(kind, iteration, prototypes, weights, n_past, bags, made))
+        return snapshots

@@ -1,28 +1,38 @@
 """The representative codebook: centroids chosen with the labels' help."""
 
 from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from milviz._parameters import generator
 from milviz._types import Seed
-from milviz.drawing._frames import RIGHT, Axis, Frame, Key, Panel, Plan
-from milviz.drawing._marks import Layer, Points, Segments, Tip
-from milviz.drawing._numbers import count, numbers, tex, tex_vector
+from milviz._words import count, numbers, tex, tex_vector
+from milviz.drawing import (
+    RIGHT,
+    Axis,
+    Frame,
+    Layer,
+    LazyFrame,
+    LegendItem,
+    Panel,
+    Points,
+    Segments,
+    Tip,
+)
+from milviz.fitting import Representatives, VladEncoding
 from milviz.maths.representatives import Keep, Negatives, Pick, Reduce
-from milviz.models import MiVLAD, RepresentativeCodebook
 from milviz.walkthroughs import _plane
+from milviz.walkthroughs._bag_list import all_bags, bag_list_by_label
 from milviz.walkthroughs._charts import bars, round_up
 from milviz.walkthroughs._kmeans import cell_areas, centroid_marks
-from milviz.walkthroughs._plane import bag_links, centre_keys, plane, subject_key
-from milviz.walkthroughs._shelf import all_bags, shelf_by_label
-from milviz.walkthroughs._stage import Stage
-from milviz.walkthroughs._vlad import VladEncoding
-from milviz.walkthroughs._walkthrough import Walkthrough
+from milviz.walkthroughs._plane import bag_legend, bag_links, centre_legend, plane
+from milviz.walkthroughs._plotted import PlottedData
+from milviz.walkthroughs._vlad import VladFrames
+from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough, estimator_of
 
-_REPRESENTATIVE_KEY = Key("representative of the negatives", "hexagon", "negative")
-_PICK_KEY = Key("pick of a positive bag", "triangle", "positive")
+_REPRESENTATIVE_LEGEND = LegendItem("representative of the negatives", "hexagon", "negative")
+_PICK_LEGEND = LegendItem("pick of a positive bag", "triangle", "positive")
 _SOURCES = {"negative": "the representatives", "positive": "the picks", "pooled": "both together"}
 
 
@@ -41,38 +51,48 @@ def representatives(
     random_state: Seed = 0,
 ) -> Walkthrough:
     """miVLAD on the representative codebook. The parameters are `RepresentativeCodebook`'s."""
-    stage = Stage.of(data, "witness", bag, reveal, unseen, test=True)
-    seed = (
-        random_state
-        if isinstance(random_state, int)
-        else int(generator(random_state).integers(2**31))
+    plot = PlottedData.of("representatives", data, bag, reveal, unseen)
+    options: dict[str, Any] = {"n_positives": n_positives, "source": source, "method": method}
+    steps = Representatives(n_negatives, **options).steps(
+        plot.bags, plot.positive, n_clusters, random_state
     )
-    codebook = RepresentativeCodebook(
-        n_negatives, n_positives=n_positives, source=source, method=method
-    )
-    frames = _Choice(stage, codebook._steps(stage.bags, stage.positive, n_clusters, seed))
-    encoding = VladEncoding(stage, frames.result.centroids, True, True, C, handle=None)
-    plans = [
-        Plan("Bags", "bags", partial(all_bags, stage)),
-        Plan("Choose", "negatives", frames.negatives),
-        Plan("Choose", "pick", frames.one_pick),
-        Plan("Choose", "picks", frames.all_picks),
-        Plan("Choose", "codebook", frames.codebook),
-        *encoding.plans(),
+    shown = _Choice(plot, steps)
+    encoding = VladFrames(plot, VladEncoding(shown.result.centroids), C, handle=None)
+
+    def model() -> Any:
+        drawn, settings = {"codebook": shown.result.centroids}, {"random_state": random_state}
+        codebook = resolve_name("milviz:RepresentativeCodebook")(n_negatives, **options)
+        return estimator_of(
+            "representatives",
+            plot,
+            drawn,
+            n_clusters=n_clusters,
+            codebook=codebook,
+            C=C,
+            **settings,
+        )()
+
+    frames = [
+        LazyFrame("Bags", "bags", partial(all_bags, plot)),
+        LazyFrame("Choose", "negatives", shown.negatives),
+        LazyFrame("Choose", "pick", shown.one_pick),
+        LazyFrame("Choose", "picks", shown.all_picks),
+        LazyFrame("Choose", "codebook", shown.codebook),
+        *encoding.frames(),
     ]
-    return Walkthrough(
+    return MethodWalkthrough(
         "The representative codebook",
-        stage,
-        plans,
-        headline="codebook",
-        verdict=lambda: encoding.verdict,
-        estimator=MiVLAD(n_clusters, codebook=codebook, standardize=False, C=C, random_state=seed),
+        plot,
+        frames,
+        "codebook",
+        svm=lambda: encoding.svm,
+        model=model,
     )
 
 
 class _Choice:
-    def __init__(self, stage: Stage, steps: list[Negatives | Pick | Keep | Reduce]) -> None:
-        self.stage = stage
+    def __init__(self, plot: PlottedData, steps: list[Negatives | Pick | Keep | Reduce]) -> None:
+        self.plot = plot
         self.chosen = next(s for s in steps if isinstance(s, Negatives)).representatives
         self.picks = {s.bag: s for s in steps if isinstance(s, Pick)}
         self.kept = next(s for s in steps if isinstance(s, Keep))
@@ -85,30 +105,30 @@ class _Choice:
         )
 
     def negatives(self) -> Frame:
-        stage, n = self.stage, len(self.chosen)
-        negative = ~stage.positive[stage.bags.owners]
-        pool = _plane.pool_by_label(stage, opacity=np.where(negative[stage.drawn], 0.45, 0.06))
+        plot, n = self.plot, len(self.chosen)
+        negative = ~plot.positive[plot.bags.owners]
+        pool = _plane.pool_by_label(plot, opacity=np.where(negative[plot.drawn], 0.45, 0.06))
         return Frame(
             f"This codebook uses the labels: first, {count(n, 'representative')} are chosen to "
             f"stand for the {count(negative.sum(), 'instance')} of the negative bags.",
             rf"\{{x^-_1, \ldots, x^-_{{{negative.sum()}}}\}} \mapsto \{{r_1, \ldots, r_{{{n}}}\}}",
             [
-                plane(stage, "Representatives of the negatives", pool, self._representatives()),
-                shelf_by_label(stage, opacity=np.where(negative, 1, 0.15)),
+                plane(plot, "Representatives of the negatives", pool, self._representatives()),
+                bag_list_by_label(plot, opacity=np.where(negative, 1, 0.15)),
             ],
-            [*_plane.LABEL_KEYS, _REPRESENTATIVE_KEY],
+            [*_plane.LABEL_LEGEND, _REPRESENTATIVE_LEGEND],
         )
 
     def one_pick(self) -> Frame:
-        stage = self.stage
-        bag = stage.focus if stage.focus.positive else stage.contrast
+        plot = self.plot
+        bag = plot.focus if plot.focus.positive else plot.other_bag
         pick = self.picks[bag.index or 0]
         values, best = pick.distances[bag.drawn], bag.instances[pick.position]
-        tip = _plane.subject_tip(bag, "\nsummed distance D = {3}", numbers(values))
+        tip = _plane.bag_tip(bag, "\nsummed distance D = {3}", numbers(values))
         lines = Segments(
             "lines", self.chosen, np.tile(best, (len(self.chosen), 1)), colour="soft", opacity=0.6
         )
-        layers: list[Layer] = [_plane.backdrop(stage), lines, self._representatives()]
+        layers: list[Layer] = [_plane.backdrop(plot), lines, self._representatives()]
         layers += [
             _plane.spotlight(bag, tip=tip),
             Points("choice", best, hollow=True, size=11, shape="square"),
@@ -132,21 +152,21 @@ class _Choice:
             f"From {bag.name}, which is positive, we pick the instance that is farthest from the "
             "representatives, all distances added up.",
             rf"D(x) = \sum \|x - r\| = {listed} = {tex(parts.sum())}",
-            [plane(stage, f"The pick of {bag.name}", *layers), right],
-            [subject_key(bag), _REPRESENTATIVE_KEY, Key("its pick", "box")],
+            [plane(plot, f"The pick of {bag.name}", *layers), right],
+            [bag_legend(bag), _REPRESENTATIVE_LEGEND, LegendItem("its pick", "box")],
         )
 
     def all_picks(self) -> Frame:
         kept, n = self.kept, len(self.picks)
         which = "all are kept" if len(kept.bags) == n else f"the farthest {len(kept.bags)} are kept"
-        layers = [_plane.backdrop(self.stage), self._representatives(), self._picks()]
+        layers = [_plane.backdrop(self.plot), self._representatives(), self._picks()]
         return Frame(
             f"Each of the {count(n, 'positive bag')} gives one pick, its likeliest witness, "
             f"and {which}.",
             rf"m = {len(kept.bags)}\text{{ picks}}, \qquad "
             rf"n = {len(self.chosen)}\text{{ representatives}}",
-            [plane(self.stage, "All the picks", *layers), self._pick_bars()],
-            [_REPRESENTATIVE_KEY, _PICK_KEY],
+            [plane(self.plot, "All the picks", *layers), self._pick_bars()],
+            [_REPRESENTATIVE_LEGEND, _PICK_LEGEND],
         )
 
     def codebook(self) -> Frame:
@@ -155,8 +175,8 @@ class _Choice:
             f"{origins.count(o)} from {_SOURCES[o]}" for o in dict.fromkeys(origins)
         )
         layers = [
-            cell_areas(self.stage, centroids),
-            _plane.backdrop(self.stage),
+            cell_areas(self.plot, centroids),
+            _plane.backdrop(self.plot),
             self._representatives(0.5),
             self._picks(0.5),
             *centroid_marks(centroids, handle=None),
@@ -166,8 +186,8 @@ class _Choice:
             f"These few points are boiled down to {count(len(centroids), 'centroid')}, {shares}; "
             "from here on it is miVLAD as usual.",
             r", \quad ".join(listed) + r", \quad \ldots" * (len(centroids) > 4),
-            [plane(self.stage, "The codebook", *layers), self._pick_bars()],
-            [_REPRESENTATIVE_KEY, _PICK_KEY, *centre_keys(len(centroids), "cell")],
+            [plane(self.plot, "The codebook", *layers), self._pick_bars()],
+            [_REPRESENTATIVE_LEGEND, _PICK_LEGEND, *centre_legend(len(centroids), "cell")],
         )
 
     def _representatives(self, opacity: float = 1.0) -> Points:
@@ -178,11 +198,11 @@ class _Choice:
     def _picks(self, opacity: float = 1.0) -> Points:
         bags = self.kept.bags
         style: dict[str, Any] = {"colour": "positive", "shape": "triangle", "link": bag_links(bags)}
-        tip = Tip("The pick of bag {0}", self.stage.ids[bags])
+        tip = Tip("The pick of bag {0}", self.plot.ids[bags])
         return Points("picks", self.kept.picks, key=bags, size=5, opacity=opacity, tip=tip, **style)
 
     def _pick_bars(self) -> Panel:
-        bags = self.stage.listed[self.stage.positive[self.stage.listed]]
+        bags = self.plot.listed[self.plot.positive[self.plot.listed]]
         values = np.array([self.picks[bag].distances.max() for bag in bags])
         bags, values = bags[np.argsort(-values)], np.sort(values)[::-1]
         return bars(
@@ -196,5 +216,5 @@ class _Choice:
             colour="positive",
             fill=np.where(np.isin(bags, self.kept.bags), 0.85, 0.2),
             link=bag_links(bags),
-            tip=Tip("The pick of bag {0}\nD = {1}", self.stage.ids[bags], numbers(values)),
+            tip=Tip("The pick of bag {0}\nD = {1}", self.plot.ids[bags], numbers(values)),
         )

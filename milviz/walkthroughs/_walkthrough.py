@@ -6,79 +6,62 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from milviz._methods import WALKTHROUGHS
 from milviz._types import Floats, Labels
 from milviz.datasets import BagData
-from milviz.drawing._export import save, still
-from milviz.drawing._frames import Frames, Plan
-from milviz.drawing._html import embed
-from milviz.walkthroughs._plane import WITNESS_KEY
-from milviz.walkthroughs._stage import Stage
-from milviz.walkthroughs._verdict import Verdict
+from milviz.drawing import Frame, Frames, LazyFrame, arranged, embed, save, still
+from milviz.walkthroughs._plane import WITNESS_LEGEND
+from milviz.walkthroughs._plotted import PlottedData
+from milviz.walkthroughs._trained_svm import TrainedSVM
 
 
 class Walkthrough:
-    """Frames that a notebook shows in a player. Made by the functions of `milviz.walkthroughs`.
+    """Frames that a notebook shows in a player: a method's, or your own.
 
     Attributes
     ----------
-    frames : a sequence; each frame has a `caption`, a `formula`, a `phase` and a `name`.
+    frames : a sequence of `Frame`; `frames.names` and `frames.phases` list theirs.
     title : what it is called.
     train, unseen : the bags that it learns from, and those that it is tested on (or None).
     """
 
-    def __init__(
-        self,
-        title: str,
-        stage: Stage,
-        plans: Iterable[Plan],
-        *,
-        headline: str,
-        warning: str = "",
-        verdict: Callable[[], Verdict] | None = None,
-        estimator: Any = None,
-        scales: dict[str, float] | None = None,
-    ) -> None:
-        self.title = title
-        revealed = [WITNESS_KEY] if stage.reveal and stage.witnesses is not None else []
-        self.frames = Frames(plans, f"{warning} {stage.note}".strip(), revealed)
-        self.train: BagData = stage.train
-        self.unseen: BagData | None = stage.unseen
-        self._stage, self._verdict, self._estimator = stage, verdict, estimator
-        self._scales = scales or {}  # what "scale" came to
-        self._headline = self.frames.names.index(headline)
+    train: BagData | None = None
+    unseen: BagData | None = None
+
+    def __init__(self, title: str = "", frames: Iterable[Frame] = ()) -> None:
+        self.title = str(title)
+        self.frames = frames if isinstance(frames, Frames) else Frames(arranged(frames))
 
     def __repr__(self) -> str:
         return f"<Walkthrough {self.title!r}: {len(self.frames)} frames>"
 
     def _repr_html_(self) -> str:
-        return embed(self.frames, self.title, still(self.frames[self._headline]))
+        return embed(self.frames, self.title, still(self.frames[self.frames.position(None)]))
 
     @cached_property
     def model(self) -> Any:
         """The estimator with the same settings, fitted on `train`; None if there is none."""
-        if self._estimator is None:
-            return None
-        return self._estimator.fit(self.train.bags, self._stage.targets)
+        return self._fit_model()
 
     @property
     def vectors(self) -> Floats | None:
         """Each training bag's vector, as drawn; None if there is no classifier."""
-        return None if self._verdict is None else self._verdict().vectors
+        return None if (svm := self._svm()) is None else svm.vectors
+
+    @property
+    def objective(self) -> float | None:
+        """Q, which the SVM on show has minimised; None if there is no classifier."""
+        return None if (svm := self._svm()) is None else svm.objective
 
     @property
     def predictions(self) -> Labels | None:
         """The label predicted for each bag of `unseen`, as drawn."""
-        if self._verdict is None or self.unseen is None:
-            return None
-        targets, positive = self._stage.targets, self._stage.positive
-        said_positive = self._verdict().unseen_scores > 0
-        labels: Labels = targets[[positive.argmin(), positive.argmax()]][said_positive.astype(int)]
-        return labels
+        return None if self.unseen is None or (svm := self._svm()) is None else svm.predictions
 
     @property
     def accuracy(self) -> float | None:
         """The share of the bags of `unseen` that are predicted rightly."""
-        return None if self._verdict is None or self.unseen is None else self._verdict().accuracy
+        return None if self.unseen is None or (svm := self._svm()) is None else svm.accuracy
 
     def save(
         self, path: str | os.PathLike[str], frame: int | str | None = None, *, theme: str = "light"
@@ -88,17 +71,46 @@ class Walkthrough:
         A figure shows `frame`, a position or a name; by default, the most telling one. `theme`
         is "light" or "dark"; a page follows its reader's setting instead.
         """
-        return save(self.frames, path, self.title, self._position(frame), theme)
+        return save(self.frames, path, self.title, self.frames.position(frame), theme)
 
-    def _position(self, frame: int | str | None) -> int:
-        names = self.frames.names
-        if frame is None:
-            return self._headline
-        if frame in names:
-            return names.index(frame)
-        if isinstance(frame, str) or frame not in range(-len(names), len(names)):
-            raise ValueError(
-                f"frame must be a position from 0 to {len(names) - 1} or one of "
-                f"{', '.join(names)}; got {frame!r}."
-            )
-        return int(frame)
+    def _svm(self) -> TrainedSVM | None:
+        return None
+
+    def _fit_model(self) -> Any:
+        return None
+
+
+class MethodWalkthrough(Walkthrough):
+    """Of one of our methods on 2-D bags. `scales` says what each "scale" comes to."""
+
+    def __init__(
+        self,
+        title: str,
+        plot: PlottedData,
+        frames: Iterable[LazyFrame],
+        headline: str,
+        *,
+        warning: str = "",
+        svm: Callable[[], TrainedSVM | None] = lambda: None,
+        model: Callable[[], Any] = lambda: None,
+        scales: dict[str, Callable[[], float]] | None = None,
+    ) -> None:
+        revealed = [WITNESS_LEGEND] if plot.reveal and plot.witnesses is not None else []
+        super().__init__(title, Frames(frames, f"{warning} {plot.note}", revealed, headline))
+        self.train, self.unseen, self.scales = plot.train, plot.unseen, scales or {}
+        vars(self).update(_svm=svm, _fit_model=model)
+
+
+def estimator_of(
+    walkthrough: str, plot: PlottedData, drawn: dict[str, Any], **settings: Any
+) -> Callable[[], Any]:
+    """Fits the estimator with the parts that were `drawn`, and only then gives it `settings`.
+
+    So it holds the picture's own codebook even if a second run would choose another.
+    """
+
+    def fit() -> Any:
+        model = WALKTHROUGHS[walkthrough].new_estimator(standardize=False, **settings | drawn)
+        return model.fit(plot.train.bags, plot.targets).set_params(**settings)
+
+    return fit

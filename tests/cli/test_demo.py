@@ -66,6 +66,13 @@ def launches(monkeypatch):
     return calls
 
 
+def test_the_gallery_s_words_are_those_of_the_table_of_methods():
+    from milviz.demo.__main__ import TEMPLATE, words
+
+    written = (TEMPLATE / "explorers.j2").read_text(encoding="utf-8")
+    assert written == words(), "Run: python -m milviz.demo"
+
+
 def test_listens_on_loopback_unless_told_otherwise(launches):
     main(["demo", "--port", "9000"])
     main(["demo", "--ip", "0.0.0.0"])
@@ -76,13 +83,13 @@ def test_listens_on_loopback_unless_told_otherwise(launches):
 
 
 def test_the_gallery_leads_to_an_explorer_that_follows_a_drag(page, tmp_path):
-    from milviz.explore._methods import METHODS
+    from milviz.demo.__main__ import GALLERY
 
     with running_demo(tmp_path) as address:
         page.goto(f"{address}?show=no-such-explorer")
         cards = page.locator("#gallery li a")
         links = cards.evaluate_all("all => all.map((a) => a.search)")
-        assert links == [f"?show={name}" for name in METHODS]
+        assert links == [f"?show={method.walkthrough}" for method in GALLERY]
         for scheme in ("dark", "light"):
             page.emulate_media(color_scheme=scheme)
             page.wait_for_function(
@@ -108,7 +115,7 @@ def test_binder_s_link_opens_the_same_app_on_a_dark_phone(browser, tmp_path):
     server.append(f"--ServerApp.root_dir={bundled('notebooks').parent}")
     phone = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
     with (
-        running(server, tmp_path, JUPYTER_PATH=str(_demo._JUPYTER_FILES)) as address,
+        running(server, tmp_path, JUPYTER_PATH=str(_demo.JUPYTER_FILES)) as address,
         watched_page(browser, **phone) as page,
     ):
         page.goto(address.replace("?", f"voila/render/notebooks/{_demo.NOTEBOOK}?"))

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from benchmarks.classroom import measure
-from milviz.cli._demo import _JUPYTER_FILES
+from milviz.demo import JUPYTER_FILES
 
 ROOT = Path(__file__).resolve().parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
@@ -32,7 +32,7 @@ def test_conda_provides_every_dependency():
 
 def test_installing_gives_every_jupyter_server_the_demo_s_template():
     shared = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"].get("shared-data", {})
-    assert shared.get(_JUPYTER_FILES.relative_to(ROOT).as_posix()) == "share/jupyter"
+    assert shared.get(JUPYTER_FILES.relative_to(ROOT).as_posix()) == "share/jupyter"
 
 
 def test_windows_can_hold_every_file():

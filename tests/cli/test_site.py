@@ -6,13 +6,12 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from milviz._files import bundled
 from milviz.cli import main
-from milviz.course._site import _build
-from milviz.course._site._article import article
-from milviz.course._site._lessons import find_lessons
-from milviz.course._site._sweep import sweep
-from milviz.explore._methods import METHODS
-from milviz.explore._scene import new_scene
-from milviz.explore._view import View
+from milviz.demo.__main__ import GALLERY
+from milviz.session import Outcome, new_setup
+from milviz.site import _build
+from milviz.site._article import article
+from milviz.site._lessons import find_lessons
+from milviz.site._sweep import sweep
 from tests.lab import watched_page
 
 OWN_TEXT = """# 20 · Größe & <b>β</b>
@@ -90,18 +89,18 @@ def test_there_is_one_copy_of_each_script(site):
         assert sum(text.count(sign) for text in texts) == 1
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [method.walkthrough for method in GALLERY])
 def test_every_explorer_has_a_sweep_that_opens_on_its_own_picture(method):
-    scene = new_scene(method, None, None, None, {})
+    scene = new_setup(method, None, None, None, {})
     _, frames, opening = sweep(scene)
-    own = View(scene).frames
+    own = Outcome(scene).frames
     assert len(set(frames.phases)) >= 6
     assert frames[opening].caption.endswith(own[own.names.index(scene.frame)].caption)
     assert "Your points are kept" not in frames[-1].note
 
 
 def test_a_sweep_varies_the_control_that_the_lesson_offers():
-    symbol, frames, opening = sweep(new_scene("vlad", None, ["C"], "margin", {}))
+    symbol, frames, opening = sweep(new_setup("vlad", None, ["C"], "margin", {}))
     assert (symbol, frames.phases[opening]) == ("C", "C = 1")
     assert frames[0].formula != frames[-1].formula
 

@@ -1,6 +1,5 @@
 """What lessons 07 and 08, their quizzes and their things to try say about the pictures."""
 
-import re
 
 import numpy as np
 import pytest
@@ -74,8 +73,7 @@ def test_an_ordinary_prototype_is_near_every_bag_and_raises_the_objective():
     start[bag] = np.linalg.norm(data.bags[bag] - [2, 0], axis=1).argmin()
     spoilt = walkthroughs.milis(data, start=start, max_iter=0)
     assert spoilt.vectors[data.y == 0, bag].mean() > 0.3
-    objective = re.search(r"objective is (\d\.\d+)", " ".join(f.caption for f in spoilt.frames))
-    assert float(objective[1]) > fitted.objective_history_[-1]
+    assert spoilt.objective > fitted.objective_history_[-1]
 
 
 def test_a_huge_gamma_learns_by_heart():

@@ -8,7 +8,7 @@ import pytest
 from milviz import MiVLAD, course, explore, maths, walkthroughs
 from milviz.course._exercises import EXERCISES
 from milviz.datasets import BagData, toy
-from milviz.explore._edits import restarted
+from milviz.session._edits import restarted
 
 each_seed = pytest.mark.parametrize("seed", range(5))
 
@@ -69,7 +69,7 @@ def test_inertia_falls_with_k_and_some_starts_are_trapped():
     dropped = np.array([best[0], [-2.5, 0], best[2]])
     assert inertia(maths.kmeans.settle(pool, dropped)) == pytest.approx(inertia(best))
     explorer = explore.kmeans(data, n_clusters=3)
-    trapped = restarted(explorer._scene, 1).settings["start"]  # "random 1" in the start menu
+    trapped = restarted(explorer._setup, 1).settings["start"]  # "random 1" in the start menu
     trapped = maths.kmeans.settle(pool, np.array(trapped))
     explorer.close()
     assert inertia(trapped) > 2 * inertia(best)

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import cross_validate
 
 from milviz import MiVLAD, datasets, evaluation
+from milviz._parameters import draw_seed
 from milviz.baselines import SimpleMI
-from milviz.baselines._shared import draw_seed
 from milviz.evaluation._fold import splits
 
 DATA = datasets.toy("ring", 24)

@@ -5,6 +5,7 @@ import ipywidgets
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.model_selection import PredefinedSplit, cross_val_score
 
 import milviz
 from milviz import explore, maths
@@ -21,25 +22,21 @@ def test_each_is_a_widget_whose_every_control_changes_the_scene(name):
     explorer = getattr(explore, name)(toy(n_bags=12))
     assert isinstance(explorer, ipywidgets.Widget)
     student = Student(explorer)
-    for control, knob in student.live.panel.knobs.items():
-        before, widget = student.live.session.view, knob.widget
-        if hasattr(widget, "options"):
-            widget.index = (widget.index + 1) % len(widget.options)
-        elif isinstance(widget.value, tuple):
-            widget.value = widget.value[1:]
-        else:
-            widget.value = not widget.value if widget.value in (True, False) else widget.value - 1
-        assert student.live.session.view is not before, control
+    for control in {*student.session.setup.method.controls, "scene", "seed", "noise"} - {"map"}:
+        found, before = student.find(control), student.session.outcome
+        values = [value for value, _ in found["options"] if value != found["value"]]
+        student.turn(control, values[:1] if found["kind"] == "toggles" else values[-1])
+        assert student.session.outcome is not before, control
         assert explorer.walkthrough.frames[-1].caption
     student.press("Reset")
-    assert explorer.settings == student.live.session.first.settings
+    assert explorer.settings == student.session.first.settings
     assert_array_equal(explorer.data.bags, toy(n_bags=12).bags)
 
 
 def test_a_teacher_chooses_the_controls():
-    panel = explore.vlad(controls=["n_clusters", "seed"])._live.panel
-    assert list(panel.knobs) == ["n_clusters", "seed"]
-    assert panel.tabs.layout.display == "none"
+    controls = Student(explore.vlad(controls=["n_clusters", "seed"])).controls
+    assert list(controls) == ["tab", "resume", "undo", "reset", "n_clusters", "seed"]
+    assert controls["tab"]["options"] == []
     with pytest.raises(ValueError, match=r"n_clusters.*'beta'"):
         explore.vlad(controls=["beta"])
     with pytest.raises(ValueError, match=r"setting.*'K'"):
@@ -55,7 +52,7 @@ def test_a_change_keeps_the_phase_and_shows_the_new_accuracy():
     student.turn("root", False)
     assert student.frame.phase == "Normalise"
     student = Student(explore.fisher(frame="pull-sigma"))
-    student.turn("blocks", ("w", "mu"))
+    student.turn("blocks", ["w", "mu"])
     assert student.frame.name == "pull-mu"
 
 
@@ -79,7 +76,7 @@ def test_a_drag_draws_and_sends_one_frame_and_only_what_changed():
     student.act("drag", (-2, 1), "centroid", 0)
     student.received.clear()
     student.act("drag", (-2, 1.2), "centroid", 0)
-    shown, _ = student.received
+    (shown,) = student.received
     assert len(shown["frames"]) == len(student.explorer.walkthrough.frames._drawn) == 1
     assert len(to_json(shown)) < first / 3
     bag = student.explorer.data.bags[student.explorer.settings["bag"]]
@@ -108,8 +105,8 @@ def test_dragging_the_unseen_bag_changes_its_score_and_not_the_data():
 def test_a_click_chooses_a_bag_or_in_milis_a_prototype():
     student = Student(explore.vlad())
     student.act("click", handle="instance", key=12 * 7 + 3)
-    assert student.live.panel.knobs["bag"].widget.value == 7
-    student.say(type="follow", link="i9 b4", view=1)
+    assert student.find("bag")["value"] == 7
+    student.say(type="click", link="i9 b4", side=1, x=50, y=50, player=1)
     assert student.explorer.settings["bag"] == 4
 
     student = Student(explore.milis())
@@ -129,15 +126,15 @@ def test_drawing_bags_from_a_blank_sheet():
         student.act("click", (1, y))
     data = student.explorer.data
     assert (data.y.tolist(), [len(bag) for bag in data.bags]) == ([0, 1, 1, 0], [1, 1, 2, 2])
-    assert student.live.screen._state["status"][1] == "cross-validated"
+    assert student.status[1] == "cross-validated"
     student.take("move-bag")
     student.drag("instance", 4, (2, -1))
     assert_allclose(student.explorer.data.bags[3], [(2, -1), (3, -1)], atol=2 * PIXEL)
     student.take("erase")
     student.act("click", handle="instance", key=2)
-    student.press("Flip label")
+    student.press("flip")
     assert student.explorer.data.y.tolist() == [0, 1, 1, 1]
-    student.press("Delete bag")
+    student.press("delete")
     assert [len(bag) for bag in student.explorer.data.bags] == [1, 1, 1]
     for _ in range(4):
         student.press("Undo")
@@ -160,16 +157,20 @@ def test_own_data_comes_back_whole_and_the_caller_s_copy_is_untouched():
 
 def test_compare_fits_each_method_and_maps_accuracy():
     student = Student(explore.compare(toy("ring", 12)))
-    student.turn("methods", ("miVLAD", "miFV", "MILIS", "MILES"))
+    student.turn("methods", ["miVLAD", "miFV", "MILIS", "MILES"])
     models, unseen = student.explorer.model, student.explorer.walkthrough.unseen
     scores = [100 * model.score(unseen.bags, unseen.y) for model in models.values()]
     assert isinstance(models["MILES"], milviz.baselines.MILES)
     assert_allclose(layer(student.frame, "accuracy/bars").to[:, 0], scores)
-    panel, progress = student.live.panel, []
-    panel.map.progress.observe(lambda change: progress.append(change["new"]), "value")
-    panel.tabs.value = "Accuracy map"
-    assert progress == list(range(1, 26))
-    assert np.shape(panel.map.figure.data[0].z) == (5, 5)
+    student.turn("tab", "Accuracy map")
+    student.turn("mapped", "miFV")
+    bags, y = student.explorer.data.bags, student.explorer.data.y
+    folds = PredefinedSplit((np.arange(12) // 2 + 1) % 3)
+    score = cross_val_score(
+        milviz.MiFV(2, C=10, standardize=False, random_state=0), bags, y, cv=folds
+    )
+    cells = layer(student.frame, "map/scores")
+    assert cells.text[cells.xy.tolist().index([1, 3])] == f"{score.mean():.0%}"
 
 
 def test_every_baseline_can_join_the_comparison():

@@ -6,8 +6,7 @@ import pytest
 from milviz import explore
 from milviz.datasets import toy
 from milviz.drawing._packing import to_json
-from milviz.explore._scene_file import parse_scene, scene_text
-from milviz.explore._session import TOOLS
+from milviz.session import parse_scene, scene_text
 from tests.explore.student import Student
 from tests.marks import NAMES
 
@@ -37,11 +36,11 @@ def test_an_emptied_cell_and_a_collapsed_gaussian_are_named():
 
 def test_deleting_the_last_positive_bag_keeps_the_rest():
     student = Student(explore.milis(TWO_SPOTS))
-    student.press("Delete bag")
+    student.press("delete")
     assert "no positive bag left" in student.frame.caption
     with pytest.raises(ValueError, match="no positive bag left"):
         _ = student.explorer.model
-    student.press("Delete bag")
+    student.press("delete")
     assert "last bag" in student.message
     assert len(student.explorer.data) == 1
     student.take("positive")
@@ -63,37 +62,38 @@ def test_extreme_widths_are_explained(setting, words):
     student.explorer.update(**setting)
     student.pause()
     assert words in student.frame.note
-    assert not student.live.session.view.problem
+    assert not student.session.outcome.problem
 
 
 def do_something(student, rng):
     def any_of(options):
         return list(options)[rng.integers(len(options))]
 
-    panel, session, at = student.live.panel, student.live.session, rng.uniform(-9, 9, 2)
+    session, at = student.session, rng.uniform(-9, 9, 2)
     handles = [m for m in student.frame.panels[0].layers if getattr(m, "handle", None)]
     mark = any_of(handles) if handles else None
     key = mark and any_of(range(len(mark.xy)) if mark.key is None else mark.key)
     match any_of(["turn", "turn", "drag", "drag", "click", "click", "press", "step", "remove"]):
         case "turn":
-            widget = any_of(panel.knobs.values()).widget
-            if hasattr(widget, "options"):
-                widget.index = any_of(range(len(widget.options))) if not widget.disabled else 0
-            elif isinstance(widget.value, tuple):
-                any_of(widget._buttons.values()).value ^= True
-            else:
-                widget.value = any_of(range(1, 9) if hasattr(widget, "max") else [True, False])
+            control = student.find(
+                any_of(sorted({*session.setup.method.controls, "scene", "seed"} - {"map"}))
+            )
+            if values := [value for value, _ in control["options"]][:9]:
+                several = control["kind"] == "toggles"
+                student.turn(
+                    control["name"], values[: any_of(range(4))] if several else any_of(values)
+                )
         case "drag" if mark:
             student.drag(mark.handle, key, at / 2, at)
         case "click" | "remove" as kind:
-            student.take(any_of(TOOLS))
+            student.take(any_of(student.find("tool")["options"])[0])
             student.act(kind, at, mark and mark.handle, key)
         case "press":
-            buttons = ["Undo", "Reset", "Flip label", "Delete bag", "Blank sheet"]
-            student.press(any_of(buttons + ["Resume the fit"] * session.scene.is_pinned))
+            buttons = ["Reset", "flip", "delete", "Blank sheet"] + ["Undo"] * bool(session.history)
+            student.press(any_of(buttons + ["Resume the fit"] * session.setup.is_pinned))
         case "step":
             for _ in range(5):
-                student.go_to(any_of(session.view.frames.names))
+                student.go_to(any_of(session.outcome.frames.names))
             student.pause()
 
 
@@ -105,10 +105,10 @@ def test_a_random_student(name):
     explained = ("bag left", "more centres", "last bag", "at least one", "training bags", "Q ")
     for _ in range(20 if name == "compare" else 60):
         do_something(student, rng)
-        problem = student.live.session.view.problem
+        problem = student.session.outcome.problem
         for words in filter(None, [problem, student.message]):
             assert any(known in words for known in explained), words
         assert to_json(student.received)
         student.received.clear()
-        text = scene_text(student.explorer._scene)
-        assert scene_text(parse_scene(text.encode(), "scene.json")) == text
+        text = scene_text(student.explorer._setup)
+        assert scene_text(parse_scene(text[0], "scene.json")) == text

@@ -3,7 +3,6 @@
 import base64
 import json
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,7 +21,7 @@ def test_a_saved_scene_opens_to_the_same_picture(name, tmp_path):
     scene = toy(n_bags=10)
     labels, ids = np.array(["健康", "病"])[scene.y], [f"<b>{i}" for i in range(10)]
     student = Student(getattr(explore, name)(BagData(scene.bags, labels, bag_ids=ids)))
-    student.go_to(student.live.session.view.frames.names[3])
+    student.go_to(student.session.outcome.frames.names[3])
     student.drag("instance", 5, (0.3, 0.7))
     if handle := {"vlad": "centroid", "fisher": "mean"}.get(name):
         student.drag(handle, 0, (1, 1))
@@ -37,7 +36,7 @@ def test_format_1_still_opens():
     assert Student(explorer).frame.name == "residuals"
     assert_allclose(explorer.state, [(-1, 0.5), (2, 0)])
     assert (explorer.settings["C"], explorer.settings["root"]) == (5, False)
-    assert list(explorer._live.panel.knobs) == ["n_clusters", "seed"]
+    assert list(Student(explorer).controls)[4:] == ["n_clusters", "seed"]
     assert explorer.data.y.tolist() == [0, 1, 0, 1]
     assert len(explorer.walkthrough.unseen) == 2
 
@@ -57,7 +56,7 @@ def test_damage_to_any_field_gets_our_own_error_or_a_working_explorer(tmp_path):
             except ValueError as error:
                 assert str(error).startswith("bad.json is"), (key, junk)
             else:
-                assert not student.live.session.view.problem, (key, junk)
+                assert not student.session.outcome.problem, (key, junk)
                 student.explorer.close()
 
 
@@ -98,18 +97,17 @@ def test_the_share_tab_downloads_and_opens_scenes_of_any_method():
     (file,) = (message["download"] for message in giver.received if "download" in message)
 
     def upload(content):
-        chosen = SimpleNamespace(name="a.json", content=memoryview(content))
-        taker.live.perform(lambda: taker.live.panel._open_file([chosen]))
+        taker.say(type="open", name="a.json", text=content.decode(), player=1)
 
     upload(b"{")
     assert "a.json is damaged" in taker.message
     upload(base64.b64decode(file["data"]))
     assert packed([taker.frame]) == packed([giver.frame])
-    assert "gamma" in taker.live.panel.knobs
+    assert "gamma" in taker.controls
 
 
 def test_export_shows_the_current_view(tmp_path):
     student = Student(explore.vlad(toy(n_bags=6), frame="root"))
     assert "square root" in student.explorer.export(tmp_path / "a.svg").read_text(encoding="utf-8")
     page = student.explorer.export(tmp_path / "a.html").read_text(encoding="utf-8")
-    assert f'"step":{student.live.session.step},' in page
+    assert f'"step":{student.session.step},' in page

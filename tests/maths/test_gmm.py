@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.mixture import GaussianMixture
 
 from milviz.maths import gmm
-from milviz.maths._steps import last
+from tests.marks import last
 
 quick = settings(max_examples=25, derandomize=True, deadline=None, database=None)
 problems = given(st.integers(0, 10**6), st.integers(1, 5), st.integers(1, 3))

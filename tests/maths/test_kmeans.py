@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
+from milviz._numerics import squared_distances
 from milviz.maths import kmeans
-from milviz.maths._distances import squared_distances
-from milviz.maths._steps import last
+from tests.marks import last
 
 quick = settings(max_examples=30, derandomize=True, deadline=None, database=None)
 problems = given(st.integers(0, 10**6), st.integers(1, 12), st.integers(1, 12))

@@ -11,8 +11,8 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KernelDensity
 
+from milviz.fitting import train_svm
 from milviz.maths import density, milis
-from milviz.models._svm import train_svm
 
 quick = settings(max_examples=20, derandomize=True, deadline=None, database=None)
 GAMMA, C = 0.7, 10.0
@@ -30,7 +30,7 @@ def bag_distances(bags):
 
 
 def run(bags, start=None, max_iter=20, solve=None):
-    solve = solve or (lambda vectors, signs: train_svm(vectors, signs, C, tol=1e-8)[0])
+    solve = solve or (lambda vectors, signs: train_svm(vectors, signs, C))
     start = np.zeros(len(bags), int) if start is None else start
     options = {"gamma": GAMMA, "C": C, "solve": solve, "max_iter": max_iter}
     return list(milis.steps(*bag_distances(bags), SIGNS, start, **options))

@@ -9,11 +9,12 @@ from scipy import sparse
 from sklearn.base import clone
 
 from milviz import FisherEncoder, MiFV, MiVLAD, VLADEncoder
+from milviz.bags import _streams
+from milviz.baselines import MiGraph
+from milviz.fitting import _batches, _codebooks, _encodings, kept_entries
 from milviz.maths import fisher_vector, gmm, kmeans, normalize, vlad_vector
-from milviz.maths._steps import last
 from milviz.maths.normalization import signed_root, unit_length
-from milviz.models import _batches, _codebooks, _encoders, _streams, _svm
-from milviz.models._encoders import kept_entries
+from tests.marks import last
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 both_encoders = pytest.mark.parametrize("kind", [VLADEncoder, FisherEncoder])
@@ -23,9 +24,9 @@ both_encoders = pytest.mark.parametrize("kind", [VLADEncoder, FisherEncoder])
 def as_if_large(monkeypatch):
     """Send small data down the paths for large data, in many batches."""
     monkeypatch.setattr(_streams, "STACK_UP_TO", 0)
-    monkeypatch.setattr(_encoders, "_BY_DEFINITION_UP_TO", 0)
+    monkeypatch.setattr(_encodings, "_BY_DEFINITION_UP_TO", 0)
     monkeypatch.setattr(_batches, "BATCH_BYTES", 8_000)
-    monkeypatch.setattr("milviz.bags._BLOCK", 200)
+    monkeypatch.setattr("milviz.bags._bags._BLOCK", 200)
 
 
 def blobs(sizes, d=6, seed=0):
@@ -133,26 +134,12 @@ def test_streamed_bags_give_what_stacked_bags_give(request, method, options):
     assert_allclose(np.hstack(model.instance_scores(bags)), np.hstack(instance_scores), atol=1e-5)
 
 
-@pytest.mark.parametrize("n_classes", [2, 3])
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_the_svm_for_large_data_equals_linear_svc(monkeypatch, n_classes, dtype):
-    y = np.arange(200) % n_classes
-    vectors = normalize(np.random.default_rng(0).normal(np.eye(30)[y])).astype(dtype)
-    expected = _svm.train_svm(vectors, y, C=3.0, tol=1e-9)
-    monkeypatch.setattr(_svm, "_LIBLINEAR_UP_TO", 0)
-    monkeypatch.setattr(_svm, "_BLOCK", 500)
-    weights = _svm.train_svm(vectors, y, C=3.0, tol=1e-7)
-    assert_allclose(weights, expected, atol=1e-4)
-    assert_allclose(_svm.svm_scores(weights, vectors), vectors @ weights[:, :-1].T + weights[:, -1])
-    assert not _svm.train_svm(np.zeros((4, 2)), np.arange(4) % 2, C=1.0).any()
-
-
-def test_once_stacked_a_stream_lets_go_of_the_users_arrays(as_if_large):
-    bags = blobs([3, 4])
-    stream = _streams.stream_bags(bags)
-    expected = stream.instances[3:].copy()
+def test_a_model_that_keeps_large_bags_lets_go_of_the_users_arrays(as_if_large):
+    bags = blobs([3, 4, 5, 6])
+    model = MiGraph(standardize=False).fit(bags, [0, 1] * 2)
+    expected = model.decision_function(bags)
     bags[1][:] = 0
-    assert_array_equal(stream[1], expected)
+    assert_array_equal(model.decision_function(blobs([3, 4, 5, 6])), expected)
 
 
 @both_encoders
@@ -196,4 +183,4 @@ def test_working_memory_is_far_below_the_size_of_the_input(model, n_bags):
 def test_float32_stays_float32_through_rescaling(method):
     bags = [bag.astype(np.float32) for bag in blobs([5] * 20)]
     model = method(pca_energy=0.9, random_state=0).fit(bags, [0, 1] * 10)
-    assert model.encoder_.transform(model._prepare(bags)).dtype == np.float32
+    assert model.encoder_.transform(*model._prepare(bags)).dtype == np.float32

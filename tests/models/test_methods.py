@@ -11,9 +11,9 @@ from sklearn.svm import LinearSVC
 
 import milviz
 from milviz import MILIS, FisherEncoder, MiFV, MiVLAD, VLADEncoder
+from milviz.fitting import kmeans_start, mixture_start
 from milviz.maths import fisher_vector, gmm, kmeans, normalize, vlad_vector
-from milviz.maths._steps import last
-from milviz.models._codebooks import kmeans_start, mixture_start
+from tests.marks import last
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,7 @@ def test_pca_energy_equals_scikit_learn(musk1, n_bags, standardize):
     model = MiVLAD(pca_energy=0.9, standardize=standardize).fit(bags, np.arange(n_bags) % 2)
     scaled = StandardScaler(with_std=standardize).fit_transform(np.vstack(bags))
     expected = PCA(0.9, svd_solver="full").fit_transform(scaled)
-    assert_allclose(np.abs(model._prepare(bags).instances), np.abs(expected), atol=1e-6)
+    assert_allclose(np.abs(model._prepare(bags)[0].instances), np.abs(expected), atol=1e-6)
 
 
 def test_a_given_codebook_is_used_as_it_is(make_bags):

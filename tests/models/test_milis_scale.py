@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from milviz import MILIS
 from milviz.bags import check_bags
-from milviz.models import _milis, _progress
+from milviz.fitting import _milis, _progress
 
 
 def noise(n_bags, size, d=12):
@@ -24,7 +24,7 @@ def test_memory_is_within_the_estimate_and_below_all_pairs_of_instances(n_bags, 
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert peak < _milis._bytes_needed(check_bags(bags), 1)
+    assert peak < _milis.MilisTraining(check_bags(bags)).bytes_needed
     assert peak < 40e6  # all pairs of 5,000 instances would take 200 MB
 
 
@@ -38,7 +38,7 @@ def test_too_much_is_refused_before_the_memory_is_taken():
 def test_the_length_of_a_stage_changes_nothing(monkeypatch):
     bags, y = noise(12, 10)
     expected = MILIS().fit(bags, y).decision_function(bags)
-    monkeypatch.setattr(_milis, "_STAGE", 4)
+    monkeypatch.setattr(_milis, "_RUN", 4)
     assert_allclose(MILIS().fit(bags, y).decision_function(bags), expected, atol=1e-6)
 
 

@@ -5,15 +5,14 @@ from sklearn.model_selection import GridSearchCV
 
 from milviz import MiVLAD, RepresentativeCodebook, VLADEncoder, datasets
 from milviz.bags import check_bags
-from milviz.maths import representatives
-from milviz.models._representatives import METHODS, SOURCES
+from milviz.fitting import CHOOSERS, SOURCES
 
 DATA = datasets.toy("witness", 20)
 RNG = np.random.default_rng(0)
 
 
 def steps(n_clusters=4, **options):
-    return RepresentativeCodebook(**options)._steps(
+    return RepresentativeCodebook(**options).steps(
         check_bags(DATA.bags), DATA.y == 1, n_clusters, 0
     )
 
@@ -34,7 +33,7 @@ def test_the_steps_follow_the_definition():
     assert not reduce.centroids.flags.writeable
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", CHOOSERS)
 @pytest.mark.parametrize("source", SOURCES)
 def test_every_variant_gives_the_estimator_the_centroids_of_its_steps(method, source):
     codebook = RepresentativeCodebook(method=method, source=source)
@@ -50,8 +49,8 @@ def test_every_variant_gives_the_estimator_the_centroids_of_its_steps(method, so
 
 def test_farthest_point_takes_an_outlier_where_density_takes_the_second_hill():
     points = np.vstack([RNG.normal(0, 0.3, (30, 2)), RNG.normal(5, 0.3, (25, 2)), [[20, 20]]])
-    assert representatives.by_farthest(points, 2, RNG)[1].tolist() == [20, 20]
-    assert sorted(np.round(representatives.by_density(points, 2, RNG)[:, 0] / 5)) == [0, 1]
+    assert CHOOSERS["farthest"](points, 2, RNG)[1].tolist() == [20, 20]
+    assert sorted(np.round(CHOOSERS["density"](points, 2, RNG)[:, 0] / 5)) == [0, 1]
 
 
 def test_its_parameters_can_be_searched():

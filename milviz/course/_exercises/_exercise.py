@@ -1,7 +1,7 @@
 """What an exercise is made of."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,15 +14,36 @@ Case = tuple[Any, ...]
 
 @dataclass(frozen=True)
 class Exercise:
-    solution: Callable[..., Any]  # its name is the exercise's, and students read its source
-    cases: list[Case]  # arguments to try, the easiest to follow by hand first
-    mistakes: dict[str, Callable[..., Any]]  # what to say to whoever wrote this function instead
-    hints: list[str]
+    """What `check` compares a student's function with.
+
+    Parameters
+    ----------
+    solution : a right answer. Its name is the exercise's, and `solution` shows its source.
+    cases : a tuple of arguments for each try, the easiest to follow by hand first.
+    mistakes : from what to say, to a wrong function whose results give that mistake away.
+    hints : sentences, the gentlest first.
+    """
+
+    solution: Callable[..., Any]
+    cases: Sequence[Case]
+    mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    hints: Sequence[str] = ()
     picture: Picture | None = None
+
+    def __post_init__(self) -> None:
+        if not callable(self.solution):
+            raise ValueError("solution must be a function, without brackets after its name.")
+        cases = list(self.cases) if isinstance(self.cases, Iterable) else []
+        if not cases:
+            raise ValueError("cases must list a tuple of arguments for each try: [(bag,), ...].")
+        if not isinstance(self.mistakes, Mapping) or not all(map(callable, self.mistakes.values())):
+            raise ValueError('mistakes must map words to wrong functions: {"You summed.": sum}.')
+        vars(self)["cases"] = [case if isinstance(case, tuple) else (case,) for case in cases]
+        vars(self)["hints"] = [self.hints] if isinstance(self.hints, str) else list(self.hints)
 
     @property
     def name(self) -> str:
-        return self.solution.__name__
+        return getattr(self.solution, "__name__", "solution")
 
 
 def floats(*entries: Any) -> Floats:

@@ -4,12 +4,7 @@ import numpy as np
 
 from milviz import maths
 from milviz._types import Floats, Indices
-from milviz.course._exercises._exercise import (
-    FIVE_POINTS,
-    Exercise,
-    floats,
-    scattered,
-)
+from milviz.course._exercises._exercise import FIVE_POINTS, Exercise, floats, scattered
 from milviz.course._exercises._kmeans import POINTS_AND_CENTROIDS, members, nearest_centroid
 from milviz.course._overlays import bars, sums
 from milviz.maths.normalization import signed_root, unit_length

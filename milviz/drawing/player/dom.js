@@ -1,5 +1,6 @@
 /**
- * @param {string} tag
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
  * @param {string} className
  * @param {Element} parent
  * @param {Record<string, string | number>} [attributes]
@@ -31,6 +32,25 @@ export function setAttributes(node, attributes) {
     const value = String(attributes[name]);
     if (node.getAttribute(name) !== value) node.setAttribute(name, value);
   }
+}
+
+/**
+ * After a choice with the pointer, the keys go back to `root`. A keyboard's user keeps their place.
+ * @param {HTMLElement} input
+ * @param {HTMLElement} root
+ * @param {() => void} respond
+ */
+export function afterChoosing(input, root, respond) {
+  let byKey = false;
+  for (const type of ["keydown", "pointerdown", "blur"]) {
+    input.addEventListener(type, () => {
+      byKey = type === "keydown";
+    });
+  }
+  input.addEventListener("change", () => {
+    if (!byKey) root.focus({ preventScroll: true, focusVisible: false });
+    respond();
+  });
 }
 
 /**

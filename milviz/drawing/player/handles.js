@@ -1,6 +1,7 @@
 /** Dragging, clicking and their keyboard equivalents, for marks that have a `handle`. */
 /** @import { Action, Drawn } from "./types" */
 /** @import { Player } from "./player.js" */
+/** @import { Picture } from "./picture.js" */
 import { addHtml, addSvg, setAttributes, setText } from "./dom.js";
 import { markUnder, pointerIn, tipText } from "./hover.js";
 import { poseMark } from "./marks.js";
@@ -32,31 +33,30 @@ export class Handles {
     this.heldAt = { x: 0, y: 0 };
     this.isDown = false;
 
-    svg.addEventListener("pointerdown", (event) => this.press(event));
-    svg.addEventListener("pointermove", (event) => {
-      if (!event.buttons) svg.classList.toggle("mv-grabbable", Boolean(this.handleUnder(event)));
-    });
+    for (const picture of player.pictures) {
+      picture.svg.addEventListener("pointerdown", (event) => this.press(picture, event));
+      picture.svg.addEventListener("pointermove", (event) => {
+        const isOver = () => Boolean(markUnder(picture, event, (mark) => mark.handle));
+        if (!event.buttons) picture.svg.classList.toggle("mv-grabbable", isOver());
+      });
+    }
     svg.addEventListener("keydown", (event) => this.type(event));
     svg.addEventListener("keyup", (event) => event.key in NUDGES && this.letGo());
     svg.addEventListener("blur", () => this.choose(undefined));
-    for (const other of player.pictures.slice(1)) {
-      other.svg.addEventListener("pointerup", (event) => {
-        const link = markUnder(other, event, (mark) => mark.link)?.to.link;
-        if (link && !event.button) act({ type: "follow", link });
-      });
-    }
   }
 
-  /** @param {PointerEvent} event */
-  handleUnder(event) {
-    return markUnder(this.picture, event, (mark) => mark.handle);
-  }
-
-  /** @param {PointerEvent} down */
-  press(down) {
+  /**
+   * @param {Picture} picture
+   * @param {PointerEvent} down
+   */
+  press(picture, down) {
     if (down.button || !down.isPrimary) return;
-    const { svg } = this.picture;
-    const [drawn, from] = [this.handleUnder(down), pointerIn(this.picture, down)];
+    this.settle(true);
+    this.picture = picture;
+    const { svg } = picture;
+    const drawn = markUnder(picture, down, (mark) => mark.handle);
+    const from = pointerIn(picture, down);
+    const link = markUnder(picture, down, (mark) => mark.link)?.to.link;
     const offset = drawn ? { x: drawn.to.x - from.x, y: drawn.to.y - from.y } : from;
     const gesture = new AbortController();
     const until = { signal: gesture.signal };
@@ -74,7 +74,7 @@ export class Handles {
       if (event.pointerId !== down.pointerId) return;
       gesture.abort();
       if (moved) this.letGo();
-      else if (event.type === "pointerup") this.send("click", drawn, from);
+      else if (event.type === "pointerup") this.send("click", drawn, from, link);
     };
     svg.addEventListener("pointermove", move, until);
     svg.addEventListener("pointerup", release, until);
@@ -121,15 +121,19 @@ export class Handles {
    * @param {Action["type"]} type
    * @param {Drawn | undefined} drawn
    * @param {{ x: number, y: number }} at
+   * @param {string} [link]
    */
-  send(type, drawn, { x, y }) {
-    this.act({ type, handle: drawn?.to.handle, key: drawn?.key, x, y });
+  send(type, drawn, { x, y }, link) {
+    const side = this.player.pictures.indexOf(this.picture);
+    const [panel] = drawn?.layer.id.split("/") ?? [];
+    this.act({ type, handle: drawn?.to.handle, key: drawn?.key, panel, link, side, x, y });
   }
 
   /** @param {KeyboardEvent} event */
   type(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const { chosen } = this;
+    this.picture = this.player.pictures[0];
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const at = this.cursorAt() ?? { x: 280, y: 170 };
     if (key === "n" || key === "p") this.chooseNext(key === "n" ? 1 : -1);

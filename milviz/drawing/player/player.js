@@ -19,10 +19,10 @@ export class Player {
     this.root = addHtml("div", "milviz-player mathjax_ignore tex2jax_ignore", parent, {
       tabindex: 0,
       role: "group",
-      "aria-label": `${title}. The left and right arrow keys step, and Space plays.`,
-      "data-lm-suppress-shortcuts": "true",
     });
+    this.name(title);
     const body = addHtml("div", "mv-body", this.root);
+    this.body = body;
     this.header = addHtml("div", "mv-header", body);
     this.caption = addHtml("div", "mv-caption", this.header, { "aria-live": "polite" });
     const stage = addHtml("div", "mv-stage", body);
@@ -42,6 +42,12 @@ export class Player {
     this.onStep = () => {};
     /** @type {() => void} called once a frame is drawn */
     this.onDraw = () => {};
+  }
+
+  /** @param {string} title */
+  name(title) {
+    const label = `${title}. The left and right arrow keys step, and Space plays.`;
+    setAttributes(this.root, { "aria-label": label });
   }
 
   get atEnd() {
@@ -75,6 +81,7 @@ export class Player {
     const duration = still ? 0 : GLIDE_MS / Math.max(1, this.transport.speed);
     frame.sides.forEach(({ label, layers }, side) => {
       setAttributes(this.pictures[side].svg, { "aria-label": label || "Empty" });
+      this.pictures[side].svg.classList.toggle("mv-unused", !layers.length);
       this.pictures[side].aim(layers.map((part) => this.layer(part)));
     });
     this.glide(duration);

@@ -1,6 +1,6 @@
 /** The buttons and keys that move a player through its frames. */
 /** @import { Player } from "./player.js" */
-import { addHtml, addSvg, setAttributes, setText } from "./dom.js";
+import { addHtml, addSvg, afterChoosing, setAttributes, setText } from "./dom.js";
 import { Scrubber } from "./scrubber.js";
 
 const ICONS = {
@@ -11,6 +11,11 @@ const ICONS = {
   full: "M4 4h6v2H6v4H4zM14 4h6v6h-2V6h-4zM4 14h2v4h4v2H4zM18 14h2v6h-6v-2h4z",
 };
 const SPEEDS = [0.5, 1, 2, 4];
+/** The keys that a control keeps for someone who has reached it with Tab. */
+const KEYS_OF_CONTROLS = /** @type {Record<string, string>} */ ({
+  " ": "button, [type=checkbox]",
+  ...Object.fromEntries(["ArrowLeft", "ArrowRight", "Home", "End"].map((k) => [k, "[type=range]"])),
+});
 const READING_MS_PER_LETTER = 28;
 
 export class Transport {
@@ -29,6 +34,10 @@ export class Transport {
     this.playButton = addButton(bar, "Play (Space)", ICONS.play, () => this.toggle());
     this.playButton.classList.add("mv-play");
     addButton(bar, "Forward (→)", ICONS.forward, forward);
+    bar.addEventListener("click", ({ detail, target }) => {
+      const isButton = /** @type {Element} */ (target).closest("button");
+      if (detail && isButton) player.root.focus({ preventScroll: true, focusVisible: false });
+    });
     this.scrubber = new Scrubber(bar, (step) => this.jump(step));
     this.counter = addHtml("span", "mv-counter", bar);
     this.addSpeeds(bar);
@@ -44,11 +53,13 @@ export class Transport {
       End: () => this.jump(Infinity),
       " ": () => this.toggle(),
       f: () => this.toggleFullScreen(),
+      F: () => this.toggleFullScreen(),
     };
     player.root.addEventListener("keydown", (event) => {
-      const ownKey = event.key === " " && event.target instanceof HTMLButtonElement;
-      if (ownKey || event.target instanceof HTMLSelectElement || !keys[event.key]) return;
-      if (event.ctrlKey || event.metaKey || event.altKey) return;
+      const isControl = /** @type {Element} */ (event.target).matches(
+        KEYS_OF_CONTROLS[event.key] ?? ":not(*)",
+      );
+      if (isControl || !keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       event.stopPropagation();
       keys[event.key]();
@@ -58,11 +69,9 @@ export class Transport {
   /** @param {HTMLElement} bar */
   addSpeeds(bar) {
     const attributes = { "aria-label": "Speed", title: "Speed" };
-    const select = /** @type {HTMLSelectElement} */ (
-      addHtml("select", "mv-speed", bar, attributes)
-    );
+    const select = addHtml("select", "mv-speed", bar, attributes);
     for (const speed of SPEEDS) select.add(new Option(`${speed}×`, `${speed}`, false, speed === 1));
-    select.addEventListener("change", () => {
+    afterChoosing(select, this.player.root, () => {
       this.speed = Number(select.value);
       if (this.timer) this.waitThenStep();
     });
@@ -102,7 +111,7 @@ export class Transport {
   toggleFullScreen() {
     const { root } = this.player;
     if (document.fullscreenElement) document.exitFullscreen();
-    else (root.closest(".milviz-explorer") ?? root).requestFullscreen?.().catch(() => {});
+    else root.requestFullscreen?.().catch(() => {});
     root.focus({ preventScroll: true });
   }
 

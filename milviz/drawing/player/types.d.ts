@@ -32,14 +32,28 @@ export type Show = {
   parts: Record<string, any>;
 };
 
-/** What the reader did. Positions are in the pixels of the left side. */
+/** What the reader did, to a control or in a picture. Positions are in that side's pixels. */
 export type Action = {
-  type: "drag" | "drop" | "click" | "add" | "remove" | "follow";
+  type: "drag" | "drop" | "click" | "add" | "remove" | "slide" | "turn" | "press" | "open";
+  name?: string;
+  value?: unknown;
+  text?: string;
   handle?: string;
   key?: string;
+  panel?: string;
   link?: string;
+  side?: number;
   x?: number;
   y?: number;
+};
+
+/** Each option is a value and what is shown for it. */
+export type Control = {
+  name: string;
+  label: string;
+  kind: "slider" | "menu" | "switch" | "toggles" | "button" | "file" | "text";
+  options: [any, string][];
+  value: any;
 };
 
 /** The part of anywidget's model that the player uses. */

@@ -1,0 +1,205 @@
+"""Every method, declared once. Classes and functions are named here, and imported when needed."""
+
+import re
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any
+
+_CENTROID_HINT = "Drag a centroid or any point. Click a point to see its bag."
+_GAUSSIAN_HINT = "Drag a Gaussian's centre or grips. Click a point to see its bag."
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    name: str  # as the papers spell it
+    estimator: str = ""  # its class, under milviz
+    # For `milviz benchmark --tune`. Each list starts with the default, which wins ties.
+    grid: dict[str, list[Any]] = field(default_factory=dict)
+    mapped: str = ""  # the parameter that the accuracy map varies, beside C
+    colour: str = ""  # in charts; baselines have none
+    is_variant: bool = False  # of another method, and so left out of comparisons
+
+    walkthrough: str = ""  # its function in milviz.walkthroughs, and in milviz.explore
+    scene: str = "witness"
+    classifies: bool = True  # and so needs unseen bags
+    controls: tuple[str, ...] = ()
+    pins: str = ""  # what a reader can move by hand: "centroids", "mixture" or "prototypes"
+    hint: str = "Drag an instance, or click it to see its bag."
+    opens_on: str | None = None  # an explorer's first frame; None is the headline
+    margin: float = 0.11  # round the instances, for arrows and ellipses
+    question: str = ""  # for the gallery, with something to try
+    task: str = ""
+    thumbnail: str | None = None  # the frame that the gallery shows; None is the first
+
+    def new_estimator(self, **parameters: Any) -> Any:
+        return resolve_name(f"milviz:{self.estimator}")(**parameters)
+
+    @property
+    def build(self) -> Any:
+        return resolve_name(f"milviz.walkthroughs:{self.walkthrough}")
+
+
+_ALL = (
+    Method(
+        "Bags",
+        walkthrough="bags",
+        controls=("bag", "reveal", "C"),
+        question="What does a bag’s label say about its instances?",
+        task="Step on to Classify. Then, under Data, choose the scene “between”.",
+        thumbnail="truth",
+    ),
+    Method(
+        "k-means",
+        walkthrough="kmeans",
+        scene="between",
+        classifies=False,
+        controls=("n_clusters", "start", "bag", "reveal"),
+        pins="centroids",
+        hint=_CENTROID_HINT,
+        question="How can different bags be described in the same words?",
+        task="Drag a centroid far away, then resume the fit and watch it return.",
+    ),
+    Method(
+        "miVLAD",
+        "MiVLAD",
+        {"n_clusters": [2, 4, 8], "pca_energy": [None, 0.95], "C": [1.0, 10.0]},
+        mapped="n_clusters",
+        colour="k0",
+        walkthrough="vlad",
+        scene="between",
+        controls=("n_clusters", "start", "root", "unit_length", "C", "bag", "reveal"),
+        pins="centroids",
+        hint=_CENTROID_HINT,
+        question="How does a bag of any size become one vector?",
+        task="Drag a numbered centroid, and watch the arrows and bars follow.",
+        thumbnail="residuals",
+    ),
+    Method(
+        "Mixture",
+        walkthrough="gmm",
+        scene="ring",
+        classifies=False,
+        controls=("n_components", "start", "bag", "reveal"),
+        pins="mixture",
+        hint=_GAUSSIAN_HINT,
+        question="What if a landmark knew its own size and shape?",
+        task="Stretch a Gaussian by its grips, then resume the fit and watch EM mend it.",
+    ),
+    Method(
+        "miFV",
+        "MiFV",
+        {"n_components": [2, 1, 4], "pca_energy": [None, 0.95], "C": [1.0, 10.0]},
+        mapped="n_components",
+        colour="k1",
+        walkthrough="fisher",
+        controls=("n_components", "start", "blocks", "root", "unit_length", "C", "bag", "reveal"),
+        pins="mixture",
+        hint=_GAUSSIAN_HINT,
+        question="How would this bag change the mixture?",
+        task="Drag an orange instance away from its Gaussian, and watch the dashed ghost.",
+    ),
+    Method(
+        "miV&F",
+        "MiVF",
+        {"n_clusters": [2, 8], "n_components": [2, 4], "pca_energy": [None, 0.95]},
+        mapped="n_components",
+        colour="k3",
+    ),
+    Method(
+        "Density",
+        walkthrough="density",
+        scene="needle",
+        classifies=False,
+        controls=("beta", "squared", "bag", "reveal"),
+        margin=0.05,
+        question="Which instance made the bag positive?",
+        task="Lower β until the hole fills in. Where do the prototypes go?",
+    ),
+    Method(
+        "MILIS",
+        "MILIS",
+        {"standardize": [True, False], "C": [10.0, 1.0, 100.0]},
+        mapped="gamma",
+        colour="k2",
+        walkthrough="milis",
+        scene="decoy",
+        controls=("gamma", "beta", "C", "bag", "reveal"),
+        pins="prototypes",
+        hint="Click an instance to make it its bag's prototype, or drag it.",
+        opens_on="result",
+        margin=0.04,
+        question="Can the classifier mend a bad guess?",
+        task="Click a poor instance to make it a prototype, then resume the fit.",
+    ),
+    Method(
+        "Representatives",
+        "MiVLAD",
+        is_variant=True,
+        walkthrough="representatives",
+        controls=(
+            *("n_clusters", "n_negatives", "n_positives", "source", "method"),
+            *("C", "bag", "reveal"),
+        ),
+        question="Can the labels choose a better codebook?",
+        task="Under Codebook, change where the centroids come from.",
+    ),
+    Method(
+        "Your encoder",
+        "MultiView",
+        is_variant=True,
+        walkthrough="encoder",
+        scene="spread",
+        controls=("C", "bag", "reveal"),
+    ),
+    Method(
+        "Side by side",
+        walkthrough="compare",
+        scene="ring",
+        controls=("methods", "n_clusters", "reveal", "map"),
+        hint="Drag an instance in any of the pictures.",
+        question="Is there a best method?",
+        task="Under Data, go through the scenes. Does one method always win?",
+        thumbnail="MILIS",
+    ),
+    Method(
+        "Simple-MI",
+        "baselines.SimpleMI",
+        {"summary": ["mean", "minmax"], "C": [10.0, 1.0, 100.0]},
+        mapped="gamma",
+    ),
+    Method("MIWrapper", "baselines.MIWrapper"),
+    Method("CCE", "baselines.CCE", {"C": [1.0, 10.0]}),
+    Method("MILES", "baselines.MILES", {"standardize": [True, False], "C": [1.0, 10.0]}, "gamma"),
+    Method("EM-DD", "baselines.EMDD"),
+    Method("mi-SVM", "baselines.MiSVM", {"variant": ["mi", "MI"], "C": [1.0, 3.0, 10.0]}, "gamma"),
+    Method("MIBoosting", "baselines.MIBoosting", {"n_estimators": [50, 10]}),
+    Method(
+        "miGraph",
+        "baselines.MiGraph",
+        {"standardize": [True, False], "C": [100.0, 10.0, 1000.0]},
+        mapped="gamma",
+    ),
+)
+ESTIMATORS = {method.name: method for method in _ALL if method.estimator and not method.is_variant}
+WALKTHROUGHS = {method.walkthrough: method for method in _ALL if method.walkthrough}
+
+
+def usual_name(name: str) -> str | None:
+    """The papers' spelling of a method's name, whatever its case and punctuation."""
+
+    def letters(text: str) -> str:
+        return re.sub(r"[\W_]", "", text.lower())
+
+    return next((known for known in ESTIMATORS if letters(known) == letters(name)), None)
+
+
+def name_of(method: Any) -> str:
+    """Of an estimator, or of one of our methods in any spelling."""
+    if isinstance(method, str) and (name := usual_name(method)):
+        return name
+    if isinstance(method, type) or not (hasattr(method, "fit") and hasattr(method, "predict")):
+        raise ValueError(
+            f"{method!r} is not a method. Pass an estimator with fit and predict, such as "
+            f"milviz.MiFV(), or one of {', '.join(ESTIMATORS)}."
+        )
+    return usual_name(type(method).__name__) or type(method).__name__

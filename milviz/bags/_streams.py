@@ -1,0 +1,81 @@
+"""Bags that are left where the user keeps them, and checked a block at a time as they are read.
+
+Reading `instances` stacks them all. Code that uses only `rows`, `take`, `pick` and `blocks` needs
+no memory that grows with the number of instances.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from milviz._types import Floats, Indices
+from milviz.bags._bags import Bags, RowMap, bag_name, computable
+
+STACK_UP_TO = 2_000_000  # numbers
+
+
+class StreamedBags(Bags):
+    def __init__(
+        self,
+        tables: list[Any],  # arrays or sparse matrices of one width
+        columns: list[Any] | None,
+        names: Sequence[object] | None,
+        largest: float,
+    ) -> None:
+        self._tables, self.columns, self._names, self._largest = tables, columns, names, largest
+        self._function: RowMap | None = None
+        self.offsets = np.cumsum([0, *[table.shape[0] for table in tables]])
+        self.n_features = tables[0].shape[1]
+        self.dtype = np.dtype("f4" if all(table.dtype == np.float32 for table in tables) else "f8")
+
+    @cached_property
+    def instances(self) -> Floats:  # type: ignore[override]
+        stacked = np.empty((self.n_instances, self.n_features), self.dtype)
+        for start, stop in self.spans():
+            stacked[start:stop] = self.rows(start, stop)
+        return stacked
+
+    def rows(self, start: int, stop: int) -> Floats:
+        return self._finished(self._raw_rows(start, stop), lambda row: self.owner(start + row))
+
+    def take(self, bags: Indices) -> Floats:
+        rows = self._stack([self._tables[bag] for bag in bags.tolist()])
+        return self._finished(rows, lambda row: bags.repeat(self.sizes[bags])[row])
+
+    def mapped(self, function: RowMap, n_features: int) -> Bags:
+        other = StreamedBags(self._tables, None, self._names, self._largest)
+        other._function, other.n_features = function, n_features
+        return other.stacked_if_small()
+
+    def stacked_if_small(self) -> Bags:
+        return self if self.n_instances * self.n_features > STACK_UP_TO else self.stacked()
+
+    def _stack(self, tables: list[Any]) -> Floats:
+        dense = [table if type(table) is np.ndarray else table.toarray() for table in tables]
+        return np.ascontiguousarray(np.concatenate(dense, dtype=self.dtype))
+
+    def _raw_rows(self, start: int, stop: int) -> Floats:
+        first, last = self.owner(start), self.owner(stop - 1)
+        tables = self._tables[first : last + 1]
+        tables[-1] = tables[-1][: stop - self.offsets[last]]
+        tables[0] = tables[0][start - self.offsets[first] :]
+        return self._stack(tables)
+
+    def _finished(self, rows: Floats, owner: Callable[[int], int]) -> Floats:
+        if not computable(rows, self._largest):
+            raise self._first_fault()
+        return rows if self._function is None else self._applied(self._function, rows, owner)
+
+    def _first_fault(self) -> ValueError:
+        bags = ((index, self._stack([table])) for index, table in enumerate(self._tables))
+        index, bag = next((i, bag) for i, bag in bags if not computable(bag, self._largest))
+        row, column = np.argwhere(~(np.abs(bag, dtype=float) <= self._largest))[0]
+        value = bag[row, column]
+        fault, remedy = f"{value:g}", f"Rescale this feature to below {self._largest:g}."
+        if not np.isfinite(value):
+            fault = "NaN" if np.isnan(value) else "infinity"
+            remedy = "Fill in or drop missing and infinite values."
+        name = bag_name(index, self._names)
+        return ValueError(f"{name} holds {fault} (instance {row}, feature {column}). {remedy}")

@@ -1,8 +1,0 @@
-"""The demo's Voilà template, in ``jupyter``, laid out as Jupyter's data folder is.
-
-Voilà also looks among nbconvert's templates. A second folder called ``voila`` would hide its own.
-"""
-
-from pathlib import Path
-
-STATIC = Path(__file__).with_name("jupyter") / "nbconvert" / "templates" / "milviz" / "static"

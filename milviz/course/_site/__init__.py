@@ -1,1 +1,0 @@
-"""The course as static pages that need no server and no network."""

@@ -1,0 +1,10 @@
+"""The demo's Voilà template, in ``jupyter``, laid out as Jupyter's data folder is.
+
+Voilà also looks among nbconvert's templates. A second folder called ``voila`` would hide its own.
+"""
+
+from pathlib import Path
+
+JUPYTER_FILES = Path(__file__).with_name("jupyter")
+TEMPLATE = JUPYTER_FILES / "nbconvert" / "templates" / "milviz"
+STATIC = TEMPLATE / "static"

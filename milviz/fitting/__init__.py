@@ -1,0 +1,60 @@
+"""Internal: the computations that estimators and pictures share, so that the two cannot disagree.
+
+It takes checked bags, checks the parameters, and needs only numpy unless the data is very large.
+"""
+
+from milviz.fitting._codebooks import (
+    MAX_INSTANCES,
+    check_centroids,
+    check_mixture,
+    fit_centroids,
+    fit_mixture,
+    is_kmeans,
+    kmeans_start,
+    mixture_start,
+)
+from milviz.fitting._encodings import (
+    FISHER_BLOCKS,
+    Encoding,
+    FisherEncoding,
+    SumEncoding,
+    VladEncoding,
+    kept_entries,
+)
+from milviz.fitting._memory import refuse_if_too_big
+from milviz.fitting._milis import Density, MilisTraining, Similarities
+from milviz.fitting._progress import Progress
+from milviz.fitting._representatives import CHOOSERS, SOURCES, Representatives
+from milviz.fitting._rescaling import fit_rescaling
+from milviz.fitting._svm import LinearModel, train_svm
+from milviz.fitting._users import UsersEncoding, seeded_copy
+
+__all__ = [
+    "CHOOSERS",
+    "FISHER_BLOCKS",
+    "MAX_INSTANCES",
+    "SOURCES",
+    "Density",
+    "Encoding",
+    "FisherEncoding",
+    "LinearModel",
+    "MilisTraining",
+    "Progress",
+    "Representatives",
+    "Similarities",
+    "SumEncoding",
+    "UsersEncoding",
+    "VladEncoding",
+    "check_centroids",
+    "check_mixture",
+    "fit_centroids",
+    "fit_mixture",
+    "fit_rescaling",
+    "is_kmeans",
+    "kept_entries",
+    "kmeans_start",
+    "mixture_start",
+    "refuse_if_too_big",
+    "seeded_copy",
+    "train_svm",
+]

@@ -1,0 +1,152 @@
+"""MILIS on training bags: its density, first prototypes and steps, and the vectors it makes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from milviz._numerics import squared_distances
+from milviz._parameters import flag, number_or_scale, positive_number, whole_number
+from milviz._types import Floats, Indices, Mask
+from milviz.bags import Bags
+from milviz.fitting._encodings import Encoding
+from milviz.fitting._progress import SILENT, Progress
+from milviz.fitting._svm import LinearModel, train_svm
+from milviz.fitting._users import returned_numbers
+from milviz.maths import density, milis
+
+_RUN = 1024  # instances whose distances are worked out in one go
+
+
+@dataclass(frozen=True, eq=False)
+class Similarities(Encoding):
+    """A bag's vector holds its similarity to each prototype."""
+
+    prototypes: Floats
+    gamma: float
+
+    @property
+    def length(self) -> int:  # type: ignore[override]
+        return len(self.prototypes)
+
+    def batches(self, bags: Bags) -> Iterator[tuple[Indices, Floats]]:
+        carried = np.inf  # from a bag that began in an earlier run
+        for start, stop in pairwise([*range(0, bags.n_instances, _RUN), bags.n_instances]):
+            met = np.arange(bags.owner(start), bags.owner(stop - 1) + 1)
+            distances = squared_distances(bags.rows(start, stop), self.prototypes)
+            nearest = np.minimum.reduceat(distances, np.maximum(bags.offsets[met] - start, 0))
+            nearest[0] = np.minimum(nearest[0], carried)
+            ended = bags.offsets[met + 1] <= stop
+            carried = np.inf if ended[-1] else nearest[-1]
+            yield met[ended], milis.similarity(nearest[ended], self.gamma)
+
+    def whole_and_without_each(self, bag: Floats) -> Floats:
+        distances = squared_distances(bag, self.prototypes)
+        nearest, runner_up = np.sort(np.vstack([distances, np.full(self.length, np.inf)]), 0)[:2]
+        without = np.where(distances == nearest, runner_up, nearest)
+        return milis.similarity(np.vstack([nearest, without]), self.gamma)
+
+
+class MilisTraining:
+    """What all two-class problems on these bags share: the distances, and so the cost."""
+
+    def __init__(self, bags: Bags, progress: Progress = SILENT) -> None:
+        self.bags, self._progress = bags, progress
+
+    @property
+    def bytes_needed(self) -> int:
+        n, n_bags, d = self.bags.n_instances, len(self.bags), self.bags.n_features
+        to_bags = 10 * n * n_bags  # float64 distances, and two masks of them for beta
+        blocks = 8 * (5 * max(128 * n, 10**6) + 4 * int(self.bags.sizes.max()) * n_bags)
+        return to_bags + 48 * n_bags**2 + blocks + 8 * d * 5 * n
+
+    @cached_property
+    def distances(self) -> Floats:
+        """Squared, from every instance to every bag, (N, n_bags)."""
+        bags = self.bags
+        points, distances = bags.instances, np.empty((bags.n_instances, len(bags)))
+        for rows in self.runs("distances"):
+            distances[rows] = milis.distances_to_bags(points[rows], points, bags.offsets)
+        distances[np.arange(bags.n_instances), bags.owners] = 0  # exactly, whatever the rounding
+        return distances
+
+    def runs(self, stage: str) -> Iterator[slice]:
+        runs = [slice(start, start + _RUN) for start in range(0, self.bags.n_instances, _RUN)]
+        return self._progress.over(runs, len(runs), f"MILIS: {stage}")
+
+    def gamma(self, given: object) -> float:
+        return number_or_scale("gamma", given) or milis.scale_gamma(self.distances)
+
+    def steps(
+        self, positive: Mask, start: Indices, gamma: float, C: float, max_iter: int
+    ) -> Iterator[milis.MILISStep]:
+        C, rounds = positive_number("C", C), whole_number("max_iter", max_iter, minimum=0)
+        weights = None
+
+        def solve(vectors: Floats, signs: Floats) -> Floats:
+            nonlocal weights
+            return (weights := train_svm(vectors, signs, C, start=weights))
+
+        signs, offsets = np.where(positive, 1.0, -1.0), self.bags.offsets
+        steps = milis.steps(
+            self.distances, offsets, signs, start, gamma=gamma, C=C, solve=solve, max_iter=rounds
+        )
+        return self._progress.over(steps, 1 + rounds * (len(signs) + 1), "MILIS: prototypes")
+
+    def model(self, step: milis.MILISStep, gamma: float) -> LinearModel:
+        prototypes = self.bags.instances[self.bags.offsets[:-1] + step.prototypes]
+        return LinearModel([Similarities(prototypes, gamma)], step.weights[None])
+
+
+class Density:
+    """The density of negatives of one two-class problem, and the prototypes to start from."""
+
+    def __init__(
+        self,
+        training: MilisTraining,
+        positive: Mask,
+        beta: object = "scale",
+        squared: object = False,
+        n_neighbors: int | None = None,
+    ) -> None:
+        self._training, self._positive, bags = training, positive, training.bags
+        self.negatives, self.squared = (
+            bags.instances[~positive[bags.owners]],
+            flag("squared", squared),
+        )
+        self._nearest = None if n_neighbors is None else whole_number("n_neighbors", n_neighbors)
+        self.beta = number_or_scale("beta", beta) or density.scale_beta(
+            training.distances, positive, squared=self.squared
+        )
+
+    def at(self, points: Floats) -> Floats:
+        """log f(x)."""
+        return density.log_density(
+            points, self.negatives, self.beta, squared=self.squared, n_neighbors=self._nearest
+        )
+
+    @cached_property
+    def at_instances(self) -> Floats:
+        points = self._training.bags.instances
+        return np.concatenate([self.at(points[rows]) for rows in self._training.runs("density")])
+
+    def first_prototypes(self, start: Any = None) -> Indices:
+        """By the density, unless `start` gives the positions or a rule for them."""
+        bags = self._training.bags
+        if start is None:
+            return density.first_prototypes(bags.split(self.at_instances), self._positive)
+        name, verb = ("start(bags, y)", "return") if callable(start) else ("start", "hold")
+        given = start(bags.copies(), self._positive.astype(int)) if callable(start) else start
+        expected = f"{name} must {verb} {len(bags)} whole numbers: a position in each training bag"
+        positions = returned_numbers(given, (len(bags),), expected)
+        for bag in np.flatnonzero(
+            (positions < 0) | (positions >= bags.sizes) | (positions % 1 > 0)
+        ):
+            raise ValueError(
+                f"{name} names instance {positions[bag]:g} of bag {bag}, which has "
+                f"{bags.sizes[bag]} instances, counted from 0."
+            )
+        return positions.astype(np.intp)

@@ -1,0 +1,101 @@
+"""Encode, then a linear SVM: what every method that turns bags into vectors ends with."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from milviz._parameters import positive_number
+from milviz._types import Floats, Indices, Mask
+from milviz.bags import Bags
+from milviz.fitting._encodings import Encoding
+from milviz.maths import svm
+
+_EXACT_UP_TO = 500_000  # multiplications; beyond them, conjugate gradients are quicker
+_BLOCK = 50_000  # numbers
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    """Each encoding reads its own view of the bags, and their vectors are laid end to end."""
+
+    encodings: Sequence[Encoding]
+    weights: Floats  # a row for each two-class problem, with the bias last
+
+    @classmethod
+    def train(
+        cls, encodings: Sequence[Encoding], views: Sequence[Bags], problems: list[Mask], C: float
+    ) -> "LinearModel":
+        parts = [encoding.encode(bags) for encoding, bags in zip(encodings, views, strict=True)]
+        vectors = parts[0] if len(parts) == 1 else np.hstack(parts)
+        signs = (np.where(positive, 1.0, -1.0) for positive in problems)
+        return cls(encodings, np.array([train_svm(vectors, y, C) for y in signs]))
+
+    def decide(self, *views: Bags) -> Floats:
+        """(n_bags, n_problems), without ever holding all the vectors."""
+        scores = np.tile(self.weights[:, -1], (len(views[0]), 1))
+        for (encoding, weights), bags in zip(self._parts(), views, strict=True):
+            for batch, vectors in encoding.batches(bags):
+                scores[batch] += vectors @ weights
+        return scores
+
+    def drops(self, bag: Floats) -> Floats:
+        """(n, n_problems): how far the bag's scores fall with each instance left out."""
+        scores = np.sum([e.whole_and_without_each(bag) @ w for e, w in self._parts()], axis=0)
+        return np.asarray(scores[0] - scores[1:])
+
+    def _parts(self) -> Iterator[tuple[Encoding, Floats]]:
+        ends = np.cumsum([encoding.length for encoding in self.encodings])
+        return zip(self.encodings, np.split(self.weights.T, ends), strict=False)
+
+
+def train_svm(vectors: Floats, signs: Floats, C: float, start: Floats | None = None) -> Floats:
+    """`maths.svm.train`, with the solver that suits the size."""
+    C = positive_number("C", C)
+    if vectors.size * min(vectors.shape) <= _EXACT_UP_TO:
+        return svm.train(vectors.astype(float), signs, C, start)
+    rows: Any = _Rows(vectors)
+    return svm.train(rows, signs, C, start, solve=_conjugate_gradients, tol=1e-8)
+
+
+class _Rows:
+    """A matrix that is only ever copied, or made float64, a cache-sized block at a time."""
+
+    def __init__(self, vectors: Floats) -> None:
+        self.vectors, self.shape = vectors, vectors.shape
+
+    def __matmul__(self, weights: Floats) -> Floats:
+        return np.concatenate([z @ weights for _, z in self.blocks(np.arange(self.shape[0]))])
+
+    def blocks(self, rows: Indices) -> Iterator[tuple[Indices, Floats]]:
+        length = 1 + _BLOCK // self.shape[1]
+        for some in (rows[start : start + length] for start in range(0, len(rows), length)):
+            yield some, self.vectors[some].astype(float, copy=False)
+
+
+def _conjugate_gradients(rows: Any, signs: Floats, C: float, short: Mask, near: Floats) -> Floats:
+    """`maths.svm.least_squares` roughly, from `near`: until a tenth of the gradient is left."""
+    chosen = np.flatnonzero(short)
+    kept = list(rows.blocks(chosen)) if len(chosen) * len(near) < 20 * _BLOCK else None
+
+    def gradient(w: Floats, targets: Floats) -> Floats:
+        total = w.copy()
+        for some, z in kept or rows.blocks(chosen):
+            pulls = 2 * C * (svm.scores(z, w) - targets[some])
+            total[:-1] += pulls @ z
+            total[-1] += pulls.sum()
+        return total
+
+    w, residual, zeros = near.copy(), -gradient(near, signs), np.zeros(len(signs))
+    direction, left = residual.copy(), residual @ residual
+    enough = left / 100
+    for _ in range(10 * len(w)):
+        if not left > enough:
+            break
+        curved = gradient(direction, zeros)  # the Hessian times the direction
+        rate = left / (direction @ curved)
+        w, residual = w + rate * direction, residual - rate * curved
+        before, left = left, residual @ residual
+        direction = residual + left / before * direction
+    return w

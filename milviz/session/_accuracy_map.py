@@ -1,0 +1,60 @@
+"""One method's cross-validated accuracy over two of its parameters, as a frame."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from milviz._methods import Method
+from milviz.drawing import RIGHT, Axis, Boxes, Frame, Panel, Texts
+from milviz.session._controls import CONTROLS
+from milviz.session._setup import Setup
+from milviz.walkthroughs import all_bags
+
+_COUNTS, _PRICES = (1, 2, 3, 4, 6), (0.01, 0.1, 1, 10, 100)
+_WIDTHS = np.array([0.01, 0.1, 1, 10, 100])  # times 1 / the variance of the instances
+
+
+def accuracy_map(setup: Setup, method: Method) -> Frame:
+    bags, folds = all_bags(setup.plotted()), list(setup.folds())
+    if not folds:
+        return Frame("A map needs two bags of each class.", "", bags.panels, bags.legend)
+    variance = np.vstack(setup.train.bags).var(axis=0).mean() or 1
+    gammas = [float(f"{gamma:.1g}") for gamma in _WIDTHS / variance]
+    across, label = gammas if method.mapped == "gamma" else _COUNTS, CONTROLS[method.mapped].label
+    cells = [{method.mapped: value, "C": C} for value, C in product(across, _PRICES)]
+    scores = np.array([_accuracy(method, cell, folds) for cell in cells])
+    at, known = np.array(list(product(range(5), repeat=2))), np.nan_to_num(scores)
+    layers = [
+        Boxes(
+            "cells", at - 0.47, at + 0.47, colour="k0", fill=np.interp(known, [0.5, 1], [0, 0.6])
+        ),
+        Texts(
+            "scores",
+            at,
+            ["failed" if np.isnan(score) else f"{score:.0%}" for score in scores],
+            size=17,
+            bold=known == known.max(),
+        ),
+    ]
+    x, y = (
+        Axis(-0.5, 4.5, name, [(i, f"{value:g}") for i, value in enumerate(values)], room)
+        for name, values, room in [(label, across, 40), ("C", _PRICES, 56)]
+    )
+    return Frame(
+        f"The accuracy of {method.name} for each {label} and C, over {len(folds)} folds; the best "
+        "cell flatters, since it is chosen on the same folds that score it.",
+        panels=[bags.panels[0], Panel("Cross-validated accuracy", layers, x, y, RIGHT, "map")],
+        legend=bags.legend[:2],
+    )
+
+
+def _accuracy(method: Method, settings: dict[str, Any], folds: list[Setup]) -> float:
+    model, right = method.new_estimator(standardize=False, random_state=0, **settings), []
+    for plot in (fold.plotted() for fold in folds):
+        try:
+            predicted = model.fit(plot.bags, plot.positive).predict(plot.unseen_bags)
+        except ValueError:  # such as more centres than instances
+            return np.nan
+        right += list(predicted == plot.unseen_positive)
+    return float(np.mean(right))

@@ -1,0 +1,100 @@
+"""What passes between a session and its players, whichever host carries it."""
+
+import base64
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from milviz.drawing import Frames, Packer
+from milviz.session import _edits as edits
+from milviz.session._controls import in_words
+from milviz.session._panel import EXPORTS, panel
+from milviz.session._scene_file import parse_scene, scene_text
+from milviz.session._session import Session
+
+Message = dict[str, Any]
+_EDITS = {"flip": edits.label_flipped, "delete": edits.bag_removed, "blank": edits.cleared}
+
+
+class Messenger:
+    """Sends one frame at once, the others when asked, and only the parts that a player lacks."""
+
+    def __init__(self, session: Session, send: Callable[[Message], object]) -> None:
+        self.session, self._send = session, send
+        self._packer: Packer | None = None  # until a player says hello
+        self._sent: Frames | None = None
+        self._sent_step, self.revision, self._complete = 0, 0, False
+
+    def receive(self, message: Message) -> None:
+        kind, session = message["type"], self.session
+        is_current = message.get("revision") == self.revision
+        if is_current and "step" in message:
+            session.go_to(message["step"])
+        if kind == "hello":
+            self._packer, self._sent = Packer(), None
+            self.publish(everything=True)
+        elif kind == "rest" and is_current and not self._complete:
+            self._complete = True
+            self._send_frames(range(len(session.frames)))
+        elif "player" in message:  # the answer frees that player to send its next action
+            answer, step = {"player": message["player"]}, session.step
+            session.news = ""
+            try:
+                answer |= self._perform(message) or {}
+            except Exception as error:  # in a host's callback it would only be logged
+                session.news = in_words(error)
+            self._sent = self._sent if session.step == step else None
+            self.publish(glide=kind not in ("drag", "drop"), controls=kind != "drag", **answer)
+
+    def publish(self, controls: bool = True, **more: Any) -> None:
+        """Send what is on show."""
+        session, steps = self.session, range(0)
+        if self._sent is not session.frames:
+            self._sent, self.revision, self._complete = session.frames, self.revision + 1, False
+            steps = range(
+                session.step if session.replay is None else session.replay, session.step + 1
+            )
+        accuracy, how = session.outcome.score
+        more |= {"status": ["" if accuracy is None else f"{accuracy:.0%}", how]}
+        more |= {"tool": session.tool, "hint": session.hint, "news": session.news}
+        more |= {"method": session.setup.method.walkthrough, "title": session.title}
+        session.replay = None
+        self._send_frames(steps, **more, **{"controls": panel(session)} if controls else {})
+
+    def _perform(self, action: Message) -> Message | None:
+        kind, name, session = action["type"], action.get("name", ""), self.session
+        if kind in ("turn", "slide"):
+            session.turn(name, action["value"], sliding=kind == "slide")
+        elif kind == "open":
+            session.tab = ""
+            session.open(parse_scene(action["text"], name))
+        elif kind != "press":
+            session.act(action)
+        elif name in _EDITS:
+            session.change(_EDITS[name](session.setup))
+        elif name in (*EXPORTS, "json"):
+            return {"download": self._download(name)}
+        else:
+            {"resume": session.resume, "undo": session.undo, "reset": session.reset}[name]()
+        return None
+
+    def _download(self, suffix: str) -> Message:
+        session = self.session
+        name = f"{session.setup.method.walkthrough}{'-scene' * (suffix == 'json')}.{suffix}"
+        if suffix == "json":
+            text, session.news = scene_text(session.setup)
+            content = text.encode()
+        else:
+            with tempfile.TemporaryDirectory() as folder:
+                content = session.export(Path(folder, name), "light").read_bytes()
+        return {"name": name, "data": base64.b64encode(content).decode()}
+
+    def _send_frames(self, steps: range, **more: Any) -> None:
+        if self._packer is None:
+            return
+        frames = self.session.frames
+        message = self._packer.pack(frames[step] for step in steps) | more
+        message["unused"] = self._packer.forget_unused() if len(steps) == len(frames) else []
+        place = {"first": steps.start, "step": self.session.step, "revision": self.revision}
+        self._send(message | place | {"phases": frames.phases})

@@ -1,0 +1,193 @@
+"""The setup on show, its history, and what the reader's gestures and controls do to it."""
+
+import os
+import re
+from collections import deque
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from milviz._methods import ESTIMATORS
+from milviz._words import precise
+from milviz.drawing import Frames, LazyFrame, Packer, Scale, save
+from milviz.session import _edits as edits
+from milviz.session._accuracy_map import accuracy_map
+from milviz.session._controls import CONTROLS
+from milviz.session._outcome import Outcome, Place
+from milviz.session._setup import Setup
+
+MAP_TAB = "Accuracy map"
+_TOOL_HINTS = {
+    "move-bag": "Drag any instance, and its whole bag comes along.",
+    "add": "Click the picture to add an instance to bag {}.",
+    "positive": "Click the picture where the new positive bag should begin.",
+    "negative": "Click the picture where the new negative bag should begin.",
+    "erase": "Click an instance to delete it.",
+}
+_MOST_UNDOS = 100
+
+
+class Session:
+    def __init__(self, setup: Setup) -> None:
+        self.first, self.news = setup, ""
+        self.tab, self.tool, self.mapped = "", "move", next(iter(ESTIMATORS))
+        self.history: deque[Setup] = deque(maxlen=_MOST_UNDOS)
+        self.replay: int | None = None  # the step from which the player should run up to `step`
+        self._place = Place(setup.frame)
+        self._gesture: tuple[Setup, Any] | None = None  # what was on show when a drag began
+        self._show(setup)
+
+    @property
+    def setup(self) -> Setup:
+        return replace(self.outcome.setup, frame=self._place.frame)
+
+    @property
+    def title(self) -> str:
+        return self.outcome.walk.title if self.outcome.walk else "Bags"
+
+    @property
+    def hint(self) -> str:
+        setup = self.outcome.setup
+        usual = "Pinned where you put it." if setup.is_pinned else setup.method.hint
+        return _TOOL_HINTS.get(self.tool, usual).format(setup.train.bag_ids[setup.settings["bag"]])
+
+    def go_to(self, step: int) -> None:
+        self.step = step
+        if self.outcome.walk and self.tab != MAP_TAB:  # these do not lose the reader's place
+            self._place = self.outcome.place_of(step)
+
+    def change(self, setup: Setup) -> None:
+        """Show another setup, as one step that can be undone."""
+        self.history.append(self.setup)
+        self._gesture = None
+        self._show(setup)
+
+    def open(self, setup: Setup) -> None:
+        """The same, on the setup's own frame."""
+        self.history.append(self.setup)
+        self._restore(setup)
+
+    def reset(self) -> None:
+        self.open(self.first)
+
+    def undo(self) -> None:
+        if self.history:
+            self._restore(self.history.pop())
+
+    def resume(self) -> None:
+        """Let go of what is pinned. A reader who is looking at the fit sees it run to its end."""
+        self.change(edits.resumed(self.setup))
+        phases, names = self.frames.phases, self.frames.names
+        fit = [step for step, phase in enumerate(phases) if phase == phases[self.step]]
+        if names[fit[0]] in ("start", "train-0"):
+            self.replay = fit[0]
+            self.go_to(fit[-1])
+
+    def turn(self, name: str, value: Any, sliding: bool = False) -> None:
+        """Set a control. All the values of one slide make one step."""
+        if name in ("tab", "tool", "mapped"):
+            self.tool = "move"  # a click must not add or erase while the tools are hidden
+            setattr(self, name, value)
+            return self._show(self.setup)
+        control, picture = CONTROLS[name], self._picture()
+        if control.turn and value == control.read(name, self.setup, self.outcome.walk)[1]:
+            self._gesture = self._gesture if sliding else None
+            return None  # such as "your bags", which is on the menu only while it is chosen
+        before = self._gesture[0] if self._gesture else self.setup
+        after = (
+            control.turn(before, value) if control.turn else edits.changed(before, **{name: value})
+        )
+        self._continue(before, None, after)
+        self._gesture = self._gesture if sliding else None
+        self._show_effect(picture, control.shows_on)
+
+    def act(self, action: dict[str, Any]) -> None:
+        """Do what the reader did in the picture."""
+        kind, handle, setup = action["type"], action.get("handle"), self.setup
+        key, at = int(action["key"]) if handle else -1, self._position(action)
+        if at is None:
+            if found := re.search(r"\bb(\d+)\b", action.get("link") or ""):
+                self._select(int(found[1]))
+        elif kind in ("drag", "drop"):
+            before, shown = self._gesture or (setup, self.frames.states[self.step])
+            is_whole_bag = handle == "instance" and self.tool == "move-bag"
+            move = (
+                edits.bag_moved
+                if is_whole_bag
+                else partial(edits.dragged, shown=shown, handle=str(handle))
+            )
+            self._continue(before, shown, move(before, key, at))
+            self._gesture = self._gesture if kind == "drag" else None
+        elif kind == "remove" or (kind == "click" and self.tool == "erase"):
+            if handle == "instance":
+                self.change(edits.instance_removed(setup, key))
+        elif self.tool in ("positive", "negative"):
+            self.change(edits.bag_added(setup, at, self.tool == "positive"))
+            self.tool = "add"
+        elif kind == "add" or self.tool == "add":
+            self.change(edits.instance_added(setup, at))
+        elif handle == "instance" and key < sum(map(len, setup.train.bags)):
+            bag, position = edits.locate(setup.train, key)
+            if setup.method.pins == "prototypes" and self.outcome.walk:
+                self._make_prototype(bag, position)
+            else:
+                self._select(bag)
+
+    def export(self, path: str | os.PathLike[str], theme: str) -> Path:
+        return save(self.frames, path, self.title, self.step, theme, opens_on=self.step)
+
+    def _show(self, setup: Setup) -> None:
+        self.outcome = Outcome(setup)
+        self.frames = self.outcome.frames
+        if self.tab == MAP_TAB:
+            draw = partial(accuracy_map, setup, ESTIMATORS[self.mapped])
+            self.frames = Frames([LazyFrame(MAP_TAB, "map", draw)])
+        self.go_to(0 if self.tab == MAP_TAB else self.outcome.step_for(self._place))
+
+    def _restore(self, setup: Setup) -> None:
+        self._gesture, self._place = None, Place(setup.frame)
+        self._show(setup)
+
+    def _continue(self, before: Setup, shown: Any, after: Setup) -> None:
+        if self._gesture is None:
+            self.history.append(before)
+            self._gesture = (before, shown)
+        self._show(after)
+
+    def _picture(self) -> Any:
+        return Packer().pack([replace(self.frames[self.step], formula="", caption="")])
+
+    def _show_effect(self, before: Any, shows_on: tuple[str, ...]) -> None:
+        names = [name for name in shows_on if name in self.frames.names]
+        if names and self._picture() == before:
+            self.go_to(self.frames.names.index(names[0]))
+
+    def _position(self, action: dict[str, Any]) -> Any:
+        """In instance space; None if the reader pointed at some other panel."""
+        for panel in self.frames[self.step].panels:
+            side, left, _, width, _ = panel.slot
+            is_under = side == action.get("side", 0) and left <= action["x"] <= left + width
+            if panel.id.startswith("plane") and (
+                panel.id == action["panel"] if "panel" in action else is_under
+            ):
+                return Scale.of(panel.slot, panel.x, panel.y).units(action["x"], action["y"])
+        return None
+
+    def _select(self, bag: int) -> None:
+        shown = {layer.id for layer in self.frames[self.step].panels[0].layers}
+        is_on_show = bag == self.setup.settings["bag"] and shown & {"spotlight", "chosen"}
+        if bag < len(self.setup.train) and not is_on_show:
+            self.turn("bag", bag)
+
+    def _make_prototype(self, bag: int, position: int) -> None:
+        prototypes = np.array(self.frames.states[self.step])
+        before = precise(edits.pinned(self.setup, prototypes).walkthrough().objective or 0)
+        prototypes[bag] = position
+        pinned = edits.pinned(self.setup, prototypes).with_settings(bag=bag)
+        self.open(replace(pinned, frame="result"))
+        after = precise(self.outcome.walk.objective or 0) if self.outcome.walk else before
+        verb = "stays at" if after == before else f"goes from {before} to"
+        self.news = f"With this prototype for bag {pinned.train.bag_ids[bag]}, Q {verb} {after}."

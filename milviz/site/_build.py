@@ -1,0 +1,90 @@
+"""Run the lessons, and write their pages."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from milviz import __version__, walkthroughs
+from milviz._files import bundled, replacing
+from milviz.demo import STATIC as DEMO_STATIC
+from milviz.drawing import embed, script, stylesheet
+from milviz.site._article import Article, article
+from milviz.site._cells import CHART
+from milviz.site._lessons import executed, find_lessons
+
+_HERE = Path(__file__).parent
+_SIGNATURE = b'<meta name="generator" content="milviz site">'
+_SET_UP = "from milviz.site._sweep import prepare_kernel; prepare_kernel()"
+
+
+def build(target: Path, notebooks: Path | None, wanted: Sequence[str] | None) -> Path:
+    """Write the site and return its index page. Nothing is written unless every lesson runs."""
+    target = target.expanduser().resolve()
+    source = bundled("notebooks") if notebooks is None else notebooks.expanduser().resolve()
+    lessons = find_lessons(source, wanted)
+    _refuse_to_overwrite(target, ["index.html", *(f"{lesson.stem}.html" for lesson in lessons)])
+    environment = os.environ | {"PLOTLY_RENDERER": "plotly_mimetype"}
+    articles = []
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        # What the course's own lessons save must not land in the installed package.
+        folder = source if notebooks else Path(scratch)
+        for count, lesson in enumerate(lessons, 1):
+            print(f"Running {lesson.name} ({count} of {len(lessons)})", flush=True)
+            cells = executed(lesson, folder, _SET_UP, env=environment)[1:-1]
+            articles.append(article(lesson, cells, [path.name for path in lessons]))
+    _write(target, _files(articles))
+    return target / "index.html"
+
+
+def _is_ours(page: Path) -> bool:
+    with page.open("rb") as opened:
+        return _SIGNATURE in opened.read(500)
+
+
+def _refuse_to_overwrite(target: Path, pages: list[str]) -> None:
+    if target.exists() and not target.is_dir():
+        raise ValueError(f"{target} is a file. Name a folder for the site.")
+    for page in (target / name for name in pages):
+        if page.exists() and not _is_ours(page):
+            raise ValueError(f"{page} was not written by milviz site. Choose another folder.")
+
+
+def _files(articles: list[Article]) -> dict[str, bytes]:
+    templates = Environment(
+        loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined
+    )
+    templates.globals |= {"articles": articles, "version": __version__, "chart": CHART}
+    pages = {a.page: templates.get_template("lesson.html.j2").render(lesson=a) for a in articles}
+    tour = walkthroughs.vlad()
+    player = embed(tour.frames, tour.title, step=tour.frames.position(None))
+    pages["index.html"] = templates.get_template("index.html.j2").render(player=player)
+
+    sheets = [DEMO_STATIC / "base.css", *sorted(_HERE.glob("static/*.css"))]
+    player_script = f"(() => {{\n{script('page.js')}}})();"
+    texts = {
+        "milviz-files/site.css": stylesheet()
+        + "".join(s.read_text(encoding="utf-8") for s in sheets),
+        "milviz-files/player.js": player_script,
+        "milviz-files/site.js": (_HERE / "static" / "site.js").read_text(encoding="utf-8"),
+    }
+    if any(CHART in a.body for a in articles):
+        texts["milviz-files/plotly.min.js"] = get_plotlyjs()
+    for name, page in pages.items():  # each player came with its own copy of these
+        page = page.replace(f"<style>{stylesheet()}</style>", "")
+        texts[name] = page.replace(f"<script>{player_script}</script>", "")
+    images = {name: content for a in articles for name, content in a.images.items()}
+    return images | {name: text.encode("utf-8") for name, text in texts.items()}
+
+
+def _write(target: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(target / name) as scratch:
+            scratch.write_bytes(content)
+    for page in target.glob("*.html"):
+        if page.name not in files and _is_ours(page):  # a lesson that is no longer published
+            page.unlink()

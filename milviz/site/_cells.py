@@ -1,0 +1,99 @@
+"""Code cells and their outputs as HTML."""
+
+import json
+import re
+from html import escape, unescape
+from typing import Any
+
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from milviz.course import EXERCISES, prose, solution
+
+CHART = '<div class="chart"'
+_PLOTLY = "application/vnd.plotly.v1+json"
+_TITLE_HEIGHT = 56
+_FEW_LABELS = 6
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+# These calls only put words on the page, so a reader has no use for them.
+_FURNITURE = re.compile(r"course\.(quiz|colour_key|source)\([^\n]*\)")
+_EXERCISE = re.compile(r"(.*# Your code here.*?)\s*course\.check\((\w+)\)", re.DOTALL)
+
+
+def code_cell(cell: Any) -> str:
+    source = cell.source.strip()
+    if (found := _EXERCISE.fullmatch(source)) and found[2] in EXERCISES:
+        return _exercise(*found.groups())
+    shown = "" if not source or _FURNITURE.fullmatch(source) else listing(source)
+    return shown + "".join(map(_output, _printing_joined(cell.outputs)))
+
+
+def listing(code: str) -> str:
+    coloured = highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))
+    lines = (f'<span class="line">{line}\n</span>' for line in coloured.rstrip().split("\n"))
+    return f'<pre class="code"><code>{"".join(lines)}</code></pre>'
+
+
+def _exercise(stub: str, name: str) -> str:
+    """Nothing can check an answer here, so the hints and a solution are folded beneath it."""
+    folds = {f"Hint {n}": f"<p>{prose(h)}</p>" for n, h in enumerate(EXERCISES[name].hints, 1)}
+    folds["A solution"] = listing(solution(name).text)
+    folded = (f"<details><summary>{k}</summary>{body}</details>" for k, body in folds.items())
+    return f'<div class="exercise">{listing(stub)}{"".join(folded)}</div>'
+
+
+def _printing_joined(outputs: list[Any]) -> list[dict[str, Any]]:
+    """Each output's forms by media type. Warnings and progress bars are left out."""
+    bundles: list[dict[str, Any]] = []
+    for output in outputs:
+        if output.get("name") == "stdout":
+            earlier = bundles.pop()["stdout"] if bundles and "stdout" in bundles[-1] else ""
+            bundles.append({"stdout": earlier + output.text})
+        elif "data" in output and _WIDGET not in output.data:
+            bundles.append(output.data)
+    return bundles
+
+
+def _output(data: dict[str, Any]) -> str:
+    if _PLOTLY in data:
+        return _chart(data[_PLOTLY])
+    if html := data.get("text/html"):
+        if 'class="milviz-host"' in html:
+            return f'<figure class="wide">{html}</figure>'
+        if 'class="milviz-card' in html:
+            return f'<div class="card">{html}</div>'
+        return f'<div class="result scrolls" tabindex="0">{html}</div>'
+    for kind in ("image/png", "image/jpeg"):
+        if kind in data:
+            words, source = escape(data.get("text/plain", "")), f"data:{kind};base64,{data[kind]}"
+            return f'<figure class="wide"><img src="{source}" alt="{words}"></figure>'
+    text = data.get("stdout", data.get("text/plain", "")).rstrip()
+    return f'<pre class="printed" tabindex="0">{escape(text)}</pre>' if text else ""
+
+
+def _chart(figure: dict[str, Any]) -> str:
+    """Its titles move out into the page, where they can wrap on a phone."""
+    layout, caption = dict(figure.get("layout", {})), ""
+    height = float(layout.pop("height", 450))
+    margin = layout.get("template", {}).get("layout", {}).get("margin", {})
+    margin = margin | layout.get("margin", {})
+    if "subtitle" in layout.get("title", {}) and margin.get("t", 0) >= _TITLE_HEIGHT:
+        title = layout.pop("title")
+        words = (_plain(part.get("text", "")) for part in (title, title["subtitle"]))
+        caption = "<figcaption><b>{}</b> {}</figcaption>".format(*words)
+        layout["margin"] = margin | {"t": margin["t"] - _TITLE_HEIGHT}
+        height -= _TITLE_HEIGHT
+    # A grid of numbers, panels or labels cannot shrink to a phone's width; it scrolls instead.
+    is_grid = "xaxis2" in layout or any(t.get("type") == "heatmap" for t in figure["data"])
+    is_grid |= len(layout.get("annotations", ())) > _FEW_LABELS
+    text = json.dumps(figure | {"layout": layout}, separators=(",", ":")).replace("<", "\\u003c")
+    return (
+        f'<figure class="wide">{caption}<div class="scrolls{" grid" * is_grid}" tabindex="0">'
+        f'{CHART} style="height:{height:.0f}px">'
+        f'<script type="application/json">{text}</script></div></div></figure>'
+    )
+
+
+def _plain(plotly_text: str) -> str:
+    return escape(unescape(re.sub(r"<[^>]*>", " ", plotly_text)))

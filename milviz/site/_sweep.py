@@ -1,0 +1,86 @@
+"""What stands in for an explorer where there is no kernel: a player over its main parameter."""
+
+from dataclasses import replace
+from functools import partial
+from html import escape
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+from IPython.display import publish_display_data
+
+from milviz.datasets import SCENES
+from milviz.drawing import Frame, Frames, LazyFrame, embed
+from milviz.explore import Explorer
+from milviz.session import CONTROLS, Outcome, Session, Setup, edits
+from milviz.walkthroughs import Walkthrough
+
+_SWEPT = ("n_clusters", "n_components", "gamma", "beta", "C")
+_COUNTS = range(1, 7)
+_PRICES = (0.001, 0.01, 0.1, 1, 10, 100)
+_FACTORS = (0.03, 0.1, 0.3, 1, 3, 10)
+
+
+def prepare_kernel() -> None:
+    """From now on, show each explorer as its sweep, and spend no time on notebooks' stills."""
+
+    def show(explorer: Explorer) -> None:
+        publish_display_data({"text/html": sweep_html(explorer._setup)})  # type: ignore[no-untyped-call]
+
+    shell: Any = get_ipython()
+    display = shell.display_formatter
+    display.ipython_display_formatter.for_type(Explorer, show)
+    display.formatters["text/html"].for_type(Walkthrough, lambda w: embed(w.frames, w.title))
+
+
+def sweep_html(setup: Setup) -> str:
+    symbol, frames, opening = sweep(setup)
+    what = "the scene" if symbol == "scene" else symbol
+    player = embed(frames, f"The effect of {what}", step=opening)
+    return (
+        f'<div class="sweep">{player}</div><p class="aside"><b>Step or scrub to change '
+        f"{escape(what)}.</b> These {len(frames)} runs were computed beforehand. In the notebook "
+        "this picture is live: its points can be dragged, and it has the other controls.</p>"
+    )
+
+
+def sweep(setup: Setup) -> tuple[str, Frames, int]:
+    """The parameter's symbol, a frame for each of its values, and the step of the scene's own."""
+    session = Session(setup)
+    own, place = session.outcome, session.outcome.place_of(session.step)
+    symbol, variants = _variants(own)
+
+    def draw(label: str, variant: Setup) -> Frame:
+        outcome = own if variant is setup else Outcome(variant)
+        frame, (accuracy, how) = outcome.frames[outcome.step_for(place)], outcome.score
+        score = "" if accuracy is None else f", {how} {accuracy:.0%}"
+        lead = f"Scene {label}" if symbol == "scene" else label
+        return replace(frame, caption=f"{lead}{score}. {frame.caption}")
+
+    plans = [LazyFrame(label, label, partial(draw, label, v)) for label, v in variants.items()]
+    return symbol, Frames(plans), list(variants.values()).index(setup)
+
+
+def _variants(outcome: Outcome) -> tuple[str, dict[str, Setup]]:
+    setup = outcome.setup
+    known = [name for name in _SWEPT if name in setup.settings]
+    offered = [name for name in known if name in (setup.controls or setup.method.controls[:1])]
+    if not offered and not setup.method.pins:
+        own_name = setup.train.name if setup.recipe else "as given"
+        others = {name: edits.redrawn(setup, scene=name) for name in SCENES if name != own_name}
+        return "scene", {own_name: setup} | others
+
+    name = (offered or known)[0]
+    own, symbol = setup.settings[name], CONTROLS[name].label
+    if name == "C":
+        values = sorted({*_PRICES, own})
+    elif name in ("beta", "gamma"):
+        own = outcome.walk.scales[name]() if own == "scale" and outcome.walk else own
+        values = [own if factor == 1 else float(f"{own * factor:.1g}") for factor in _FACTORS]
+    else:
+        values = sorted({*_COUNTS, own})
+    return symbol, {
+        f"{symbol} = {value:.3g}": (
+            setup if value == own else edits.changed(setup, **{name: value})
+        )
+        for value in values
+    }
