@@ -23,6 +23,7 @@ dependencies:
   - pillow>=10.3
   - platformdirs>=4
   - plotly>=6.0
+  - pooch>=1.8
   - pygments>=2.17
   - scikit-learn>=1.6
   - scipy>=1.13

@@ -5,7 +5,7 @@ from milviz.datasets import _download
 
 @pytest.fixture(autouse=True)
 def no_real_downloads(monkeypatch, tmp_path):
-    """A test that serves nothing finds an empty folder at the download address."""
+    """A test that serves nothing has a download address that cannot be fetched."""
     monkeypatch.setattr(_download, "ADDRESS", (tmp_path / "nowhere").as_uri() + "/")
     monkeypatch.setenv("MILVIZ_DATA", str(tmp_path / "cache"))
 

@@ -27,10 +27,10 @@ def test_unknown_name_lists_the_known():
 
 
 @needs_shared
-def test_sizes_and_checksums_are_those_of_the_real_files():
-    for remote in _named.REMOTE.values():
-        raw = (SHARED / "benchmarks" / remote.name).read_bytes()
-        assert (len(raw), hashlib.sha256(raw).hexdigest()) == (remote.size, remote.sha256)
+def test_checksums_are_those_of_the_real_files():
+    for name in _named.FILES.values():
+        raw = (SHARED / "benchmarks" / name).read_bytes()
+        assert hashlib.sha256(raw).hexdigest() == _named.SHA256[name]
 
 
 @pytest.fixture
@@ -40,6 +40,7 @@ def server(monkeypatch):
             self.server.asked.append(self.path)
             self.server.may_answer.wait()
             self.send_response(self.server.status)
+            self.send_header("Content-Length", len(self.server.body))
             self.end_headers()
             self.wfile.write(self.server.body)
 
@@ -52,8 +53,7 @@ def server(monkeypatch):
         served.may_answer.set()
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(_download, "ADDRESS", f"http://127.0.0.1:{served.server_port}/")
-        remote = _download.RemoteFile(NAME, len(CONTENT), hashlib.sha256(CONTENT).hexdigest())
-        monkeypatch.setitem(_named.REMOTE, "fox", remote)
+        monkeypatch.setitem(_named.SHA256, NAME, hashlib.sha256(CONTENT).hexdigest())
         threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
         yield served
         served.may_answer.set()
@@ -66,6 +66,12 @@ def test_downloaded_once_with_progress(server, tmp_path, capsys):
     assert_sample(load("fox"))
     assert server.asked == [f"/{NAME}"]
     assert [path.name for path in (tmp_path / "cache").iterdir()] == [NAME]
+
+
+def test_a_download_is_as_readable_as_any_new_file(server, file):
+    load("fox")
+    other = file("", "cache/other")
+    assert other.with_name(NAME).stat().st_mode == other.stat().st_mode
 
 
 @pytest.mark.parametrize(
