@@ -1,8 +1,8 @@
 """Bags to learn from: toy scenes, named sets and your own files."""
 
 from milviz.datasets._data import BagData
+from milviz.datasets._dataframes import from_frame, to_frame
 from milviz.datasets._digits import digit_bags
-from milviz.datasets._frames import from_frame, to_frame
 from milviz.datasets._named import load
 from milviz.datasets._read import read
 from milviz.datasets._toy import SCENES, toy

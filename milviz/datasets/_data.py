@@ -9,6 +9,8 @@ import numpy as np
 from milviz._parameters import flag
 from milviz._types import Floats, Labels
 from milviz.bags import check_bags, check_labels
+from milviz.datasets._card import card_html
+from milviz.datasets._save import dataframe, save
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,21 +66,15 @@ class BagData:
         )
 
     def _repr_html_(self) -> str:
-        from milviz.datasets._display import summary_html
-
-        return summary_html(self)
+        return card_html(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .csv or .npz file that `read` gives back exactly; a failure keeps the old."""
-        from milviz.datasets._save import save
-
         save(self, path)
 
     def to_frame(self) -> "pd.DataFrame":
         """One row per instance: bag, label, instance_label (where known), then the features."""
-        from milviz.datasets._frames import to_frame
-
-        return to_frame(self)
+        return dataframe(self)
 
     def subset(self, indices: Any) -> "BagData":
         """The bags at these positions (or where this mask is true), in that order."""

@@ -14,13 +14,14 @@ TIMEOUT_SECONDS = 20
 
 def fetch(name: str, sha256: str) -> Path:
     """The file's local path. One that is already there is used as it is, without a checksum."""
-    import pooch
     from platformdirs import user_cache_path
 
     folder = os.environ.get("MILVIZ_DATA") or user_cache_path("milviz", appauthor=False)
     path = Path(folder).expanduser() / name
     if path.is_file():
         return path
+    import pooch
+
     download = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,29 +2,29 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import fields
-from importlib import import_module
 from pathlib import Path
 
 from milviz._parameters import flag, one_of, whole_number
 from milviz.datasets._data import BagData
+from milviz.datasets._formats import _arff, _c45, _csv, _folder, _mat, _npz, _svm, _xlsx
 from milviz.datasets._options import Column, Options, as_columns
 from milviz.datasets._review import reviewed
+from milviz.datasets._text import PACKED
 
 _COLUMNS = {"bag", "label", "instance_label", "features", "ignore"}
 _LAYOUT = {"header", "skip_rows", "decimal"}
 _TEXT_TABLE = {*_COLUMNS, *_LAYOUT, "sep", "encoding"}
 _VARIABLES = {"bag", "label", "instance_label", "features", "transpose"}
-# format -> its module in _formats, and the arguments that it takes
+# format -> its reader, and the arguments that it takes
 _READERS = {
-    "csv": ("_delimited", _TEXT_TABLE),
-    "xlsx": ("_xlsx", {*_COLUMNS, *_LAYOUT, "sheet"}),
-    "c45": ("_c45", _TEXT_TABLE),
-    "arff": ("_arff", {*_COLUMNS, "encoding"}),
-    "svm": ("_svm", {"encoding"}),
-    "mat": ("_mat", {*_VARIABLES, "label_column"}),
-    "npz": ("_npz", _VARIABLES),
-    "folder": ("_folder", {*_TEXT_TABLE, "sheet", "labels"}),
+    "csv": (_csv.read, _TEXT_TABLE),
+    "xlsx": (_xlsx.read, {*_COLUMNS, *_LAYOUT, "sheet"}),
+    "c45": (_c45.read, _TEXT_TABLE),
+    "arff": (_arff.read, {*_COLUMNS, "encoding"}),
+    "svm": (_svm.read, {"encoding"}),
+    "mat": (_mat.read, {*_VARIABLES, "label_column"}),
+    "npz": (_npz.read, _VARIABLES),
+    "folder": (_folder.read, {*_TEXT_TABLE, "sheet", "labels"}),
 }
 _SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".dat"), "csv"),
@@ -107,21 +107,16 @@ def read(
 def read_quietly(
     source: Path, options: Options, *, positive: object = None, format: str | None = None
 ) -> BagData:
-    from milviz.datasets._formats._text import PACKED
-
     if not (source.is_file() or source.is_dir()):
         raise FileNotFoundError(f"There is no file or folder at {source.absolute()}.")
     unpacked = source.with_suffix("") if source.suffix.lower() in PACKED else source
     try:
         kind = "folder" if source.is_dir() else _format_of(unpacked.suffix.lower(), format)
-        module, accepted = _READERS[kind]
-        for option in fields(options):
-            if (
-                option.name not in {*accepted, "notes"}
-                and getattr(options, option.name) is not None
-            ):
-                raise ValueError(f"{option.name}= does not apply to the {kind} format.")
-        data = import_module(f"milviz.datasets._formats.{module}").read(source, options)
+        reader, accepted = _READERS[kind]
+        for name, value in vars(options).items():
+            if value is not None and name not in {*accepted, "notes"}:
+                raise ValueError(f"{name}= does not apply to the {kind} format.")
+        data = reader(source, options)
         if data.name == "bags":
             data.name = source.resolve().name if source.is_dir() else unpacked.stem
         return reviewed(data, positive, options)

@@ -1,25 +1,47 @@
-"""Writing a data set so that `read` gives it back unchanged."""
+"""Writing a data set out: as a DataFrame, or as a file that `read` gives back unchanged.
+
+Where a plain CSV would lose something, it is a typed one. Its first cell reads
+``bag (milviz 1 label=U3 features=f8)``: a version, then the dtype of each following column.
+"""
 
 import csv
 import io
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from milviz._files import replacing
 from milviz._types import Labels
 from milviz.datasets import _limits
-from milviz.datasets._data import BagData
-from milviz.datasets._formats import _delimited, _npz
-from milviz.datasets._formats._saved_csv import escaped, mark
+from milviz.datasets._fields import Fields
 from milviz.datasets._options import Options
+from milviz.datasets._tables._delimited import delimited_table
+from milviz.datasets._tables._header import TYPED_HEADER
+from milviz.datasets._tables._labelled import LabelledRows, labelled_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+VERSION = 1  # of the .npz file and of the typed CSV
 
 
-def save(data: BagData, path: str | os.PathLike[str]) -> None:
+def dataframe(data: Fields) -> "pd.DataFrame":
+    import pandas as pd
+
+    ids = np.array(_distinct(data.bag_ids), dtype=object)
+    columns = {"bag": _per_instance(ids, data), **_label_columns(data)}
+    names = _distinct([*columns, *data.feature_names])[len(columns) :]
+    features = pd.DataFrame(np.concatenate(data.bags), columns=names)
+    return pd.concat([pd.DataFrame(columns), features], axis="columns")
+
+
+def save(data: Fields, path: str | os.PathLike[str]) -> None:
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".npz"):
         raise ValueError(
@@ -33,7 +55,7 @@ def save(data: BagData, path: str | os.PathLike[str]) -> None:
     try:
         _limits.check_shape(sum(map(len, data.bags)), len(data.feature_names))
         with replacing(path) as scratch:
-            (_write_csv if suffix == ".csv" else _npz.write)(data, scratch)
+            (_write_csv if suffix == ".csv" else _write_npz)(data, scratch)
             _limits.check_bytes(scratch.stat().st_size)
     except _limits.Refusal:
         raise ValueError(
@@ -42,65 +64,101 @@ def save(data: BagData, path: str | os.PathLike[str]) -> None:
         ) from None
 
 
-def _write_csv(data: BagData, path: Path) -> None:
-    is_plain = _survives_plain_table(data)
-    texts = [*data.bag_ids, *data.feature_names, *map(str, data.y)]
+def _write_npz(data: Fields, path: Path) -> None:
+    arrays: dict[str, Any] = {
+        "milviz_format": np.int64(VERSION),
+        "instances": np.concatenate(data.bags),
+        "bag_sizes": np.array([len(bag) for bag in data.bags], dtype=np.int64),
+        "y": data.y,
+        "bag_ids": np.array(data.bag_ids),
+        "feature_names": np.array(data.feature_names),
+        "name": np.array(str(data.name)),
+    }
+    if data.instance_y is not None:
+        arrays["instance_y"] = np.concatenate(data.instance_y)
+    if data.variance_share is not None:
+        arrays["variance_share"] = np.float64(data.variance_share)
+    with path.open("wb") as file:
+        np.savez(file, **arrays)  # uncompressed, so that `read` never takes it for a bomb
+
+
+def _write_csv(data: Fields, path: Path) -> None:
+    text = "".join([*data.bag_ids, *data.feature_names, *map(str, data.y)])
+    is_tame = text.isprintable() and not set(text) & set(";|")
+    is_plain = is_tame and data.bags[0].dtype == np.float64 and _survives_plain_table(data)
     # Excel needs the byte-order mark to see UTF-8; other programs are happier without.
-    encoding = "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
-    with path.open("w", encoding=encoding, newline="") as file:
+    with path.open("w", encoding="utf-8" if text.isascii() else "utf-8-sig", newline="") as file:
         # Quoted text stays in one cell even where a spreadsheet splits at semicolons.
         writer = csv.writer(file, quoting=csv.QUOTE_MINIMAL if is_plain else csv.QUOTE_NONNUMERIC)
-        writer.writerows(_rows(data, is_plain=is_plain))
+        writer.writerows(_rows(data, data.feature_names, is_plain=is_plain))
 
 
-def _rows(data: BagData, *, is_plain: bool) -> Iterator[list[Any]]:
-    sizes = [len(bag) for bag in data.bags]
-    keys: dict[str, Labels] = {}
-    if len(set(data.bag_ids)) < len(data):
-        keys["bag_number"] = np.repeat(np.arange(len(data), dtype=np.int64), sizes)
-    keys["label"] = np.repeat(data.y, sizes)
-    if data.instance_y is not None:
-        keys["instance_label"] = np.concatenate(data.instance_y)
-    dtypes = {name: column.dtype for name, column in keys.items()}
-    first = "bag" if is_plain else mark({**dtypes, "features": data.bags[0].dtype})
-    yield [first, *keys, *map(escaped, data.feature_names)]
-    cells = zip(*(_cells(column) for column in keys.values()), strict=True)
-    for name, bag in zip(map(escaped, data.bag_ids), data.bags, strict=True):
-        for instance in bag.tolist():
+def _rows(data: Fields, names: list[str], *, is_plain: bool) -> Iterator[list[Any]]:
+    """The header, then each instance with as many features as there are `names`."""
+    columns = _label_columns(data)
+    if len(set(data.bag_ids)) < len(data.bags):
+        numbers = np.arange(len(data.bags), dtype=np.int64)
+        columns = {"bag_number": _per_instance(numbers, data), **columns}
+    typed = {**columns, "features": data.bags[0]}
+    types = " ".join(f"{name}={values.dtype.str[1:]}" for name, values in typed.items())
+    first = "bag" if is_plain else f"{TYPED_HEADER}{VERSION} {types})"
+    yield [first, *columns, *map(_escaped, names)]
+    cells = zip(*(map(_escaped, column.tolist()) for column in columns.values()), strict=True)
+    for name, bag in zip(map(_escaped, data.bag_ids), data.bags, strict=True):
+        for instance in bag[:, : len(names)].tolist():
             yield [name, *next(cells), *instance]
 
 
-def _cells(column: Labels) -> list[Any]:
-    values: list[Any] = column.tolist()
-    return list(map(escaped, values)) if column.dtype.kind == "U" else values
-
-
-def _survives_plain_table(data: BagData) -> bool:
-    """Whether the reader of ordinary tables gives back every name and label, with no remark."""
-    texts = "".join([*data.bag_ids, *data.feature_names, *map(str, data.y)])
-    if data.bags[0].dtype != np.float64 or not texts.isprintable() or set(texts) & set(";|"):
-        return False
-    # The top of the file decides its separator; below that, only the names and labels matter.
-    narrow = BagData(
-        [bag[:, :1] for bag in data.bags], data.y, instance_y=data.instance_y, bag_ids=data.bag_ids
-    )
+def _survives_plain_table(data: Fields) -> bool:
+    """Whether the rules of ordinary tables give back every name and label, with no remark."""
     options = Options()
+
+    def parsed(rows: Iterable[list[Any]]) -> LabelledRows:
+        buffer = io.StringIO()
+        csv.writer(buffer).writerows(rows)
+        return labelled_rows(delimited_table(buffer.getvalue().encode(), options), options)
+
     try:
-        top = _reread(islice(_rows(data, is_plain=True), 201), options)
-        back = _reread(_rows(narrow, is_plain=True), options)
+        # The top of the file decides its separator; below that, only the ids and labels matter.
+        top = parsed(islice(_rows(data, data.feature_names, is_plain=True), 201))
+        back = parsed(_rows(data, ["x1"], is_plain=True))
     except ValueError:
         return False
+    labels = [column for column in (back.labels, back.instance_y) if column is not None]
     return (
-        not options.notes and top.feature_names == data.feature_names and _keys(back) == _keys(data)
+        not options.notes
+        and top.feature_names == data.feature_names
+        and list(dict.fromkeys(back.bag_ids)) == data.bag_ids
+        and [(column.dtype, column.tobytes()) for column in labels]
+        == [(column.dtype, column.tobytes()) for column in _label_columns(data).values()]
     )
 
 
-def _reread(rows: Iterable[list[Any]], options: Options) -> BagData:
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows(rows)
-    return _delimited.from_table(_delimited.table_in(buffer.getvalue().encode(), options), options)
+def _label_columns(data: Fields) -> dict[str, Labels]:
+    columns = {"label": _per_instance(data.y, data)}
+    if data.instance_y is not None:
+        columns["instance_label"] = np.concatenate(data.instance_y)
+    return columns
 
 
-def _keys(data: BagData) -> list[object]:
-    labels = [data.y] if data.instance_y is None else [data.y, np.concatenate(data.instance_y)]
-    return [data.bag_ids, *((column.dtype, column.tobytes()) for column in labels)]
+def _per_instance(per_bag: Labels, data: Fields) -> Labels:
+    return np.repeat(per_bag, [len(bag) for bag in data.bags])
+
+
+def _escaped(cell: object) -> object:
+    """Text that a spreadsheet would run or trim goes behind an apostrophe."""
+    is_risky = isinstance(cell, str) and not re.match(r"[^=+\-@＝＋－＠'\s\ufeff]", cell)
+    return f"'{cell}" if is_risky else cell
+
+
+def _distinct(names: list[str]) -> list[str]:
+    taken, seen, result = set(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        fresh = name
+        while seen[name] > 1 and fresh in taken:
+            fresh = f"{name} ({seen[name]})"
+            seen[name] += fresh in taken
+        taken.add(fresh)
+        result.append(fresh)
+    return result

@@ -73,6 +73,12 @@ def test_ordinary_data_makes_an_ordinary_table(tmp_path):
     assert_same(read(tmp_path / "a.csv"), data)
 
 
+def test_a_last_bag_named_like_a_code_fence_keeps_its_last_instance(tmp_path):
+    data = BagData(BAGS, Y, bag_ids=["a", "b", "```"])
+    data.save(tmp_path / "a.csv")
+    assert_same(read(tmp_path / "a.csv"), data)
+
+
 def test_npz_keeps_the_name_and_the_share_of_variance(tmp_path):
     view = AWKWARD.project()
     view.save(tmp_path / "a.npz")

@@ -9,7 +9,7 @@ import numpy as np
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._arff_syntax import Attribute, cells_of, content, read_attributes
-from milviz.datasets._formats._text import Text, file_bytes
+from milviz.datasets._grouping import group
 from milviz.datasets._options import Options, listed, quoted
 from milviz.datasets._tables._columns import (
     LABEL_NAMES,
@@ -17,10 +17,11 @@ from milviz.datasets._tables._columns import (
     named_like,
     position,
 )
-from milviz.datasets._tables._grouping import bags_from_table, witness_flags
 from milviz.datasets._tables._instances import fitted, read_instances
-from milviz.datasets._tables._keys import labels_from
+from milviz.datasets._tables._keys import labels_from, on_lines, witness_flags
+from milviz.datasets._tables._labelled import labelled_rows
 from milviz.datasets._tables._table import Row, Table
+from milviz.datasets._text import Text, file_bytes
 
 
 def read(path: Path, options: Options) -> BagData:
@@ -40,7 +41,7 @@ def read(path: Path, options: Options) -> BagData:
     _limits.check_sparse(table.n_rows, len(attributes), n_stored=len(text.raw) // 2)
     table.usual_bag = 0 if kinds[0] != "numeric" else None
     table.usual_label = len(kinds) - 1 if kinds[-1] == "nominal" else None
-    return bags_from_table(table, options)
+    return group(labelled_rows(table, options))
 
 
 def _relational(outer: Table, attributes: list[Attribute], size: int, options: Options) -> BagData:
@@ -68,10 +69,10 @@ def _relational(outer: Table, attributes: list[Attribute], size: int, options: O
     keys = instance_label_column(inner, options)
     found = read_instances(inner, keys, replace(options, decimal="."))
     starts = np.searchsorted(np.asarray(found.lines), lines[1:])
-    truths = [labels_from(found.keys[k], lambda r: f"line {found.lines[r]}", options) for k in keys]
+    truths = [labels_from(found.keys[k], found.where, options) for k in keys]
     return BagData(
         np.split(found.values, starts),
-        labels_from(labels, lambda row: f"line {lines[row]}", options),
+        labels_from(labels, on_lines(lines), options),
         instance_y=np.split(witness_flags(truths[0]), starts) if truths else None,
         bag_ids=ids,
         feature_names=found.feature_names,

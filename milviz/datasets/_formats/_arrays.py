@@ -9,6 +9,7 @@ from milviz._types import Floats, Labels
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._variables import Arrays, choose, dense, is_vector, vector
+from milviz.datasets._grouping import group
 from milviz.datasets._options import Options, quoted
 from milviz.datasets._tables._columns import (
     BAG_NAMES,
@@ -16,8 +17,8 @@ from milviz.datasets._tables._columns import (
     LABEL_NAMES,
     named_like,
 )
-from milviz.datasets._tables._grouping import group, witness_flags
-from milviz.datasets._tables._keys import tidy_name
+from milviz.datasets._tables._keys import tidy_name, witness_flags
+from milviz.datasets._tables._labelled import LabelledRows
 
 _FEATURE_NAMES = (r"features?|x|instances|data|fea",)
 _OWNER_NAMES = (*BAG_NAMES[:2], r"groups|ids|id")
@@ -97,9 +98,7 @@ def stacked(
             raise ValueError(f"Instance {gaps[0]} has NaN for its {what}. Fill it in or remove it.")
     names = {owner: tidy_name(str(owner)) for owner in set(owners.tolist())}
     ids = [names[owner] for owner in owners.tolist()]
-    return group(
-        values, ids, labels, instance_y=truths, may_differ=True, feature_names=feature_names
-    )
+    return group(LabelledRows(values, ids, labels, truths, feature_names, may_differ=True))
 
 
 def labels_for(arrays: Arrays, n_bags: int, options: Options) -> Labels:

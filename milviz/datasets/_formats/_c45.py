@@ -6,12 +6,13 @@ from itertools import pairwise
 from pathlib import Path
 
 from milviz.datasets._data import BagData
-from milviz.datasets._formats._delimited import table_in
-from milviz.datasets._formats._text import file_bytes
+from milviz.datasets._grouping import group
 from milviz.datasets._options import Options
-from milviz.datasets._tables._grouping import bags_from_table
+from milviz.datasets._tables._delimited import delimited_table
+from milviz.datasets._tables._labelled import labelled_rows
 from milviz.datasets._tables._numbers import is_number
 from milviz.datasets._tables._table import Row, Table
+from milviz.datasets._text import file_bytes
 
 _COMMENT = re.compile(rb"^[ \t]*\|[^\r\n]*|(?<=\.)[ \t]*\|[^\r\n]*", re.MULTILINE)
 _ENTRY = re.compile(r"^([^:|\n]+):([^|\n]*)", re.MULTILINE)
@@ -19,9 +20,9 @@ _ENTRY = re.compile(r"^([^:|\n]+):([^|\n]*)", re.MULTILINE)
 
 def read(path: Path, options: Options) -> BagData:
     raw = file_bytes(path)
-    table = table_in(_COMMENT.sub(b"", raw) if b"," in raw else raw, options)
+    table = delimited_table(_COMMENT.sub(b"", raw) if b"," in raw else raw, options)
     if table.has_header:  # .data also names ordinary tables
-        return bags_from_table(table, options)
+        return group(labelled_rows(table, options))
     names = _declared_names(path, len(table.names) - 1, options)
     if names is None:
         names = [f"x{column}" for column in range(len(table.names) - 1)]
@@ -33,7 +34,7 @@ def read(path: Path, options: Options) -> BagData:
             yield line, [*cells[:-1], cells[-1].rstrip().removesuffix(".")]
 
     named = Table([*names, "class"], rows, n_rows=table.n_rows, usual_bag=0)
-    return bags_from_table(named, options)
+    return group(labelled_rows(named, options))
 
 
 def _declared_names(path: Path, count: int, options: Options) -> list[str] | None:

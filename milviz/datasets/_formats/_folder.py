@@ -13,16 +13,16 @@ import numpy as np
 from milviz._types import Floats, Labels
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
-from milviz.datasets._formats import _delimited, _xlsx
 from milviz.datasets._formats._npz import array_in
-from milviz.datasets._formats._text import file_bytes
+from milviz.datasets._formats._xlsx import sheet_table
 from milviz.datasets._options import Options, listed, quoted
 from milviz.datasets._tables._columns import find_roles, instance_label_column
-from milviz.datasets._tables._grouping import witness_flags
+from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._header import counts_up
 from milviz.datasets._tables._instances import fitted, read_instances
-from milviz.datasets._tables._keys import labels_from, tidy_name
+from milviz.datasets._tables._keys import labels_from, tidy_name, witness_flags
 from milviz.datasets._tables._table import Table
+from milviz.datasets._text import file_bytes
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".npy")
 _LABEL_FILE = re.compile(r"(bag[\W_]?)?(labels?|classes|targets?)|标签", re.IGNORECASE)
@@ -105,9 +105,8 @@ def _by_name(folder: Path, files: list[Path]) -> dict[str, set[Path]]:
 
 
 def _table(file: Path, options: Options) -> Table:
-    reader = _xlsx if file.suffix.lower() == ".xlsx" else _delimited
-    table: Table = reader.table_in(file_bytes(file), options)
-    return table
+    parse = sheet_table if file.suffix.lower() == ".xlsx" else delimited_table
+    return parse(file_bytes(file), options)
 
 
 def _labels(source: Path, known: dict[str, set[Path]], given: Options) -> tuple[list[Path], Labels]:

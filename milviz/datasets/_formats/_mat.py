@@ -14,11 +14,11 @@ from milviz.datasets._data import BagData
 from milviz.datasets._formats import _arrays
 from milviz.datasets._formats._label_column import without_label_column
 from milviz.datasets._formats._mat_check import checked
-from milviz.datasets._formats._text import file_bytes
 from milviz.datasets._formats._variables import Arrays, choose, dense, is_vector, vector
 from milviz.datasets._options import Options, listed
 from milviz.datasets._tables._columns import BAG_NAMES
-from milviz.datasets._tables._grouping import witness_flags
+from milviz.datasets._tables._keys import witness_flags
+from milviz.datasets._text import file_bytes
 
 
 def read(path: Path, options: Options) -> BagData:

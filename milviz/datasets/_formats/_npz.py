@@ -12,12 +12,10 @@ from milviz._types import Floats
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._arrays import from_arrays
-from milviz.datasets._formats._saved_csv import check_version
-from milviz.datasets._formats._text import file_bytes
+from milviz.datasets._formats._csv import check_version
 from milviz.datasets._formats._variables import Arrays
 from milviz.datasets._options import Options, quoted
-
-VERSION = 1
+from milviz.datasets._text import file_bytes
 
 
 def read(path: Path, options: Options) -> BagData:
@@ -26,31 +24,13 @@ def read(path: Path, options: Options) -> BagData:
         _limits.check_archive(archive, len(raw))
         if "milviz_format.npy" in archive.namelist():
             version = array_in(archive.read("milviz_format.npy"), "milviz_format")
-            check_version(int(version.item()), VERSION)
+            check_version(int(version.item()))
         names = [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
         arrays = {name: array_in(archive.read(f"{name}.npy"), name) for name in names}
     if "milviz_format" not in arrays:
         return from_arrays(arrays, options)
     with _limits.damaged("a data set that milviz saved"):
         return _saved(arrays)
-
-
-def write(data: BagData, path: Path) -> None:
-    arrays: Arrays = {
-        "milviz_format": np.int64(VERSION),
-        "instances": np.concatenate(data.bags),
-        "bag_sizes": np.array([len(bag) for bag in data.bags], dtype=np.int64),
-        "y": data.y,
-        "bag_ids": np.array(data.bag_ids),
-        "feature_names": np.array(data.feature_names),
-        "name": np.array(str(data.name)),
-    }
-    if data.instance_y is not None:
-        arrays["instance_y"] = np.concatenate(data.instance_y)
-    if data.variance_share is not None:
-        arrays["variance_share"] = np.float64(data.variance_share)
-    with path.open("wb") as file:
-        np.savez(file, **arrays)  # uncompressed, so that `read` never takes it for a bomb
 
 
 def array_in(raw: bytes, name: str) -> Floats:

@@ -8,10 +8,11 @@ import numpy as np
 
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
-from milviz.datasets._formats._text import Text, file_bytes
+from milviz.datasets._grouping import group
 from milviz.datasets._options import Options, quoted
-from milviz.datasets._tables._grouping import group
-from milviz.datasets._tables._keys import labels_from
+from milviz.datasets._tables._keys import labels_from, on_lines
+from milviz.datasets._tables._labelled import LabelledRows
+from milviz.datasets._text import Text, file_bytes
 
 _ANDREWS = re.compile(r"[^\s:]+:(?P<bag>[^\s:]+):(?P<label>[^\s:]+)(?=\s|$)")
 _SVMLIGHT = re.compile(r"(?P<label>[^\s:]+)\s+qid:(?P<bag>[^\s:]+)(?=\s|$)")
@@ -48,11 +49,9 @@ def read(path: Path, options: Options) -> BagData:
     _limits.check_sparse(*shape, n_stored=len(values))
     matrix = np.zeros(shape)
     matrix[np.repeat(np.arange(len(ids)), counts), indices - first] = values
-
-    def where(row: int) -> str:
-        return f"line {lines[row]}"
-
-    return group(matrix, ids, labels_from(labels, where, options), may_differ=True, where=where)
+    where = on_lines(lines)
+    y = labels_from(labels, where, options)
+    return group(LabelledRows(matrix, ids, y, where=where, may_differ=True))
 
 
 def _entries(text: str, line: int) -> dict[int, float]:

@@ -10,12 +10,12 @@ from zipfile import ZipFile
 
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
-from milviz.datasets._formats._delimited import from_table
-from milviz.datasets._formats._text import file_bytes
+from milviz.datasets._formats._csv import from_table
 from milviz.datasets._options import Options, listed, quoted
 from milviz.datasets._tables._header import find_table, names_the_roles
 from milviz.datasets._tables._numbers import Stored
 from milviz.datasets._tables._table import Row, Table, first_rows
+from milviz.datasets._text import file_bytes
 
 _KIND = "an .xlsx workbook without a password"
 _LAST_ROW = 2**20  # Excel's own
@@ -24,10 +24,10 @@ _LAST_ROW = 2**20  # Excel's own
 def read(path: Path, options: Options) -> BagData:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles that we do not read
-        return from_table(table_in(file_bytes(path), options), options)
+        return from_table(sheet_table(file_bytes(path), options), options)
 
 
-def table_in(raw: bytes, options: Options) -> Table:
+def sheet_table(raw: bytes, options: Options) -> Table:
     from openpyxl import load_workbook
 
     with _limits.damaged(_KIND):

@@ -1,1 +1,1 @@
-"""From rows of text to bags: what every format with one row per instance shares."""
+"""The rules of tables, from text to labelled rows. Readers follow them; `save` checks by them."""

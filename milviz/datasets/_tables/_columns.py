@@ -36,8 +36,12 @@ class Roles:
     assumed: bool  # whether custom, not a name, placed the bag or the label
 
     @property
+    def label_columns(self) -> list[int]:
+        return [column for column in (self.label, self.instance_label) if column is not None]
+
+    @property
     def columns(self) -> list[int]:
-        return sorted({c for c in (self.bag, self.label, self.instance_label) if c is not None})
+        return sorted({self.bag, *self.label_columns})
 
 
 def squeezed(name: str) -> str:

@@ -17,7 +17,7 @@ from milviz.datasets._tables._columns import (
 from milviz.datasets._tables._numbers import is_missing, is_number
 from milviz.datasets._tables._table import Row, Rows, Table, first_rows
 
-SAVED_MARK = "bag (milviz "  # begins the header of a CSV that is to be read exactly as written
+TYPED_HEADER = "bag (milviz "  # begins the header of a CSV that is to be read exactly as written
 _TOTAL = re.compile(r"(grand)?totals?|sum|mean|average|summe|gesamt|合计|总计")
 
 
@@ -31,7 +31,7 @@ def find_table(source: Rows, options: Options, *, unit: str = "line") -> Table:
     sample = first_rows(filled())
     if not sample:
         raise ValueError("It is empty. Export or copy it again.")
-    if sample[0][1][0].startswith(SAVED_MARK):
+    if sample[0][1][0].startswith(TYPED_HEADER):
         return Table(sample[0][1], lambda: dropwhile(lambda r: r[0] == sample[0][0], filled()))
     start, has_header = _find_start(sample, options)
     first_line, top = sample[start]

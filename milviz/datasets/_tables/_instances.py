@@ -10,6 +10,7 @@ from milviz._types import Floats
 from milviz.datasets import _limits
 from milviz.datasets._options import Options, quoted
 from milviz.datasets._tables._columns import find_features, note_left_out
+from milviz.datasets._tables._keys import Where, on_lines
 from milviz.datasets._tables._numbers import is_amount, is_missing, number, plain_numbers
 from milviz.datasets._tables._table import Table
 
@@ -19,7 +20,8 @@ class Instances:
     values: Floats  # (N, d)
     feature_names: list[str] | None
     keys: dict[int, list[str]]  # column -> its N cells
-    lines: Sequence[object]  # where each row stands in the file
+    lines: Sequence[int]  # where each row stands in the file
+    where: Where
 
 
 class _CommaInNumber(Exception):
@@ -91,7 +93,8 @@ def _convert(table: Table, features: list[int], keys: list[int], decimal: str | 
         at, index = np.argwhere(~np.isfinite(matrix))[0]
         raise not_a_number(table, lines[at], features[index], str(matrix[at, index]))
     names = [table.names[column] or f"x{i + 1}" for i, column in enumerate(features)]
-    return Instances(matrix, names if table.has_header else None, texts, lines)
+    where = on_lines(lines, table.unit)
+    return Instances(matrix, names if table.has_header else None, texts, lines, where)
 
 
 def _value(table: Table, line: int, column: int, cell: str, decimal: str | None) -> float:

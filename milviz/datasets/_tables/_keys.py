@@ -98,3 +98,13 @@ def _spelt_alike(names: Iterable[str]) -> list[list[str]]:
     for name in names:
         groups[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
     return [group for group in groups.values() if len(group) > 1]
+
+
+def witness_flags(instance_labels: Labels) -> Labels:
+    """1 for a witness and 0 otherwise, where a file says -1 and 1, or no and yes."""
+    classes, codes = np.unique(instance_labels, return_inverse=True)
+    return codes if len(classes) == 2 and classes.tolist() != [0, 1] else instance_labels
+
+
+def on_lines(lines: Sequence[int], unit: str = "line") -> Where:
+    return lambda row: f"{unit} {lines[row]}"

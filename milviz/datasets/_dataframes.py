@@ -1,19 +1,19 @@
 """To and from pandas: a table with one row per instance."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from milviz._types import Floats, Labels
 from milviz.datasets._data import BagData
+from milviz.datasets._grouping import group
 from milviz.datasets._options import Column, Options, as_columns, quoted
 from milviz.datasets._review import reviewed
 from milviz.datasets._tables._columns import find_features, find_roles, note_left_out
-from milviz.datasets._tables._grouping import group_by_roles
 from milviz.datasets._tables._instances import not_a_number
 from milviz.datasets._tables._keys import tidy_name
+from milviz.datasets._tables._labelled import by_roles
 from milviz.datasets._tables._numbers import is_amount
 from milviz.datasets._tables._table import Table
 
@@ -74,18 +74,13 @@ def from_frame(
     if len(kept) < len(numbers):
         note_left_out(table, [c for c in numbers if c not in kept], "holding no numbers", options)
 
-    ids: list[Hashable] = columns[roles.bag].tolist()
+    ids = list(map(str, columns[roles.bag].tolist()))
     if columns[roles.bag].dtype.kind == "f":
-        ids = [tidy_name(str(name)) for name in ids]
-    data = group_by_roles(
-        np.column_stack(list(kept.values())),
-        list(map(str, ids)),
-        {c: _labels(columns[c]) for c in (roles.label, roles.instance_label) if c is not None},
-        roles,
-        lambda row: f"row {index[row]}",
-        [table.names[column] for column in kept],
-    )
-    reviewed(data, positive, options)
+        ids = list(map(tidy_name, ids))
+    labels = {column: _labels(columns[column]) for column in roles.label_columns}
+    matrix, names = np.column_stack(list(kept.values())), [table.names[c] for c in kept]
+    rows = by_roles(roles, matrix, ids, labels, names, lambda row: f"row {index[row]}")
+    data = reviewed(group(rows), positive, options)
     options.warn()
     return data
 
@@ -95,20 +90,9 @@ def to_frame(data: BagData) -> "pd.DataFrame":
 
     A name that repeats gains " (2)", " (3)", ..., so that bags and columns stay apart.
     """
-    import pandas as pd
-
     if not isinstance(data, BagData):
         raise ValueError(f"to_frame takes a BagData; got a {type(data).__name__}.")
-    sizes = [len(bag) for bag in data.bags]
-    keys = {
-        "bag": np.repeat(np.array(_distinct(data.bag_ids), dtype=object), sizes),
-        "label": np.repeat(data.y, sizes),
-    }
-    if data.instance_y is not None:
-        keys["instance_label"] = np.concatenate(data.instance_y)
-    names = _distinct([*keys, *data.feature_names])[len(keys) :]
-    features = pd.DataFrame(np.concatenate(data.bags), columns=names)
-    return pd.concat([pd.DataFrame(keys), features], axis="columns")
+    return data.to_frame()
 
 
 def _numbers(column: "pd.Series[Any]", table: Table, at: int, required: bool) -> Floats | None:
@@ -136,16 +120,3 @@ def _labels(column: "pd.Series[Any]") -> Labels:
     if len({isinstance(value, str) for value in values}) > 1:
         raise ValueError(f"{quoted(column.name)} mixes text and numbers. Use one kind of label.")
     return np.array(values)
-
-
-def _distinct(names: list[str]) -> list[str]:
-    taken, seen, result = set(names), Counter[str](), []
-    for name in names:
-        seen[name] += 1
-        fresh = name
-        while seen[name] > 1 and fresh in taken:
-            fresh = f"{name} ({seen[name]})"
-            seen[name] += fresh in taken
-        taken.add(fresh)
-        result.append(fresh)
-    return result

@@ -9,7 +9,7 @@ from html import escape
 import numpy as np
 
 from milviz._types import Indices
-from milviz.datasets._data import BagData
+from milviz.datasets._fields import Fields
 
 # Between the pictures' light and dark shades, to stand out on either ground.
 _POSITIVE, _NEGATIVE, _NEUTRAL = "#e26a1f", "#2f8bd0", "#8a93a0"
@@ -18,9 +18,13 @@ _SOFT = "opacity:0.75;font-size:13px"
 _MOST_CLASSES, _MOST_NAMES, _MOST_BARS = 5, 6, 24
 
 
-def summary_html(data: BagData) -> str:
+def card_html(data: Fields) -> str:
     sizes = np.array([len(bag) for bag in data.bags])
-    counts = (len(data), "bag"), (sizes.sum(), "instance"), (len(data.feature_names), "feature")
+    counts = (
+        (len(data.bags), "bag"),
+        (sizes.sum(), "instance"),
+        (len(data.feature_names), "feature"),
+    )
     figures = "".join(
         _div("margin-left:22px", f'<b style="font-size:20px">{count:,}</b> {_noun(count, noun)}')
         for count, noun in counts
@@ -38,7 +42,7 @@ def summary_html(data: BagData) -> str:
     return f'<div class="milviz-data tex2jax_ignore mathjax_ignore">{card}</div>'
 
 
-def _classes(data: BagData) -> str:
+def _classes(data: Fields) -> str:
     labels, counts = np.unique(data.y, return_counts=True)
     looks = [("", _NEUTRAL)] * len(labels)
     order = np.argsort(-counts, kind="stable")[:_MOST_CLASSES]
@@ -49,8 +53,9 @@ def _classes(data: BagData) -> str:
         role, colour = looks[index]
         name = f"label {_text(labels[index])}"
         name = f"<b>{role}</b> · {name}" if role else name
-        count = f"{counts[index]:,} {_noun(counts[index], 'bag')} · {counts[index] / len(data):.0%}"
-        bar = f"width:{counts[index] / len(data):.1%};height:7px;background:{colour}"
+        share = counts[index] / len(data.bags)
+        count = f"{counts[index]:,} {_noun(counts[index], 'bag')} · {share:.0%}"
+        bar = f"width:{share:.1%};height:7px;background:{colour}"
         rows.append(
             _spread(name, count)
             + _div("margin:2px 0 8px;background:rgba(128,136,150,0.2)", _div(bar, ""))
@@ -81,7 +86,7 @@ def _sizes(sizes: Indices) -> str:
     ) + _spread(f"{low:,}", median, f"{high:,}")
 
 
-def _facts(data: BagData) -> list[tuple[str, str]]:
+def _facts(data: Fields) -> list[tuple[str, str]]:
     first = data.bags[0][0]
     varies = np.zeros(len(first), dtype=bool)
     for bag in data.bags:

@@ -1,56 +1,57 @@
-"""The exact form of CSV, for data that a plain table would not give back unchanged.
-
-The first header cell reads ``bag (milviz 1 label=U3 features=f8)``: a version, then the dtype of
-each following column. Text that a spreadsheet would run or trim is put behind an apostrophe.
-"""
+"""CSV and its kin: an ordinary table, or the typed one that `save` writes."""
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from milviz._types import Labels
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
+from milviz.datasets._grouping import group
 from milviz.datasets._options import Options
-from milviz.datasets._tables._grouping import group
-from milviz.datasets._tables._header import SAVED_MARK
+from milviz.datasets._save import VERSION
+from milviz.datasets._tables._delimited import delimited_table
+from milviz.datasets._tables._header import TYPED_HEADER
 from milviz.datasets._tables._instances import read_instances
+from milviz.datasets._tables._labelled import LabelledRows, labelled_rows
 from milviz.datasets._tables._table import Table
+from milviz.datasets._text import file_bytes
 
-VERSION = 1
-_MARK = re.compile(
-    re.escape(SAVED_MARK) + r"1(?: bag_number=(?P<bag_number>i8))? label=(?P<label>\w+)"
+_TYPES = re.compile(
+    re.escape(TYPED_HEADER) + r"1(?: bag_number=(?P<bag_number>i8))? label=(?P<label>\w+)"
     r"(?: instance_label=(?P<instance_label>\w+))? features=(?P<features>f[48])\)"
 )
 _DTYPE = re.compile(r"b1|[iu][1248]|f[248]|U\d{1,4}")
 
 
-def mark(dtypes: dict[str, np.dtype]) -> str:
-    types = " ".join(f"{name}={dtype.str[1:]}" for name, dtype in dtypes.items())
-    return f"{SAVED_MARK}{VERSION} {types})"
+def read(path: Path, options: Options) -> BagData:
+    return from_table(delimited_table(file_bytes(path), options), options)
 
 
-def is_marked(table: Table) -> bool:
-    return table.names[0].startswith(SAVED_MARK)
+def from_table(table: Table, options: Options) -> BagData:
+    if table.names[0].startswith(TYPED_HEADER):
+        is_own_choice = options.features or options.ignore or options.instance_label is not None
+        if not is_own_choice and options.bag in (None, "bag") and options.label in (None, "label"):
+            return _from_typed_table(table, options)
+        table.names[0] = "bag"
+        options.note("Read as a plain table, without the saved types, since columns were chosen.")
+    return group(labelled_rows(table, options))
 
 
-def escaped(text: str) -> str:
-    return text if re.match(r"[^=+\-@＝＋－＠'\s\ufeff]", text) else "'" + text
-
-
-def check_version(version: int, known: int) -> None:
-    if version > known:
+def check_version(version: int) -> None:
+    if version > VERSION:
         raise _limits.Refusal(
-            f"It was saved by a newer milviz (format {version}; this one reads up to {known}). "
+            f"It was saved by a newer milviz (format {version}; this one reads up to {VERSION}). "
             "Upgrade milviz."
         )
 
 
-def from_table(table: Table, options: Options) -> BagData:
-    if version := re.match(r"\d{1,9}", table.names[0].removeprefix(SAVED_MARK)):
-        check_version(int(version[0]), VERSION)
-    match = _MARK.fullmatch(table.names[0])
+def _from_typed_table(table: Table, options: Options) -> BagData:
+    if version := re.match(r"\d{1,9}", table.names[0].removeprefix(TYPED_HEADER)):
+        check_version(int(version[0]))
+    match = _TYPES.fullmatch(table.names[0])
     dtypes = {name: kind for name, kind in match.groupdict().items() if kind} if match else {}
     if not dtypes or not all(map(_DTYPE.fullmatch, dtypes.values())):
         raise ValueError("Its first cell is damaged. Change that cell to 'bag'.")
@@ -71,13 +72,9 @@ def from_table(table: Table, options: Options) -> BagData:
         }
         values = found.values.astype(precision, copy=False)
     owners = columns["bag_number"].tolist() if "bag_number" in columns else ids
+    labels, instance_y = columns["label"], columns.get("instance_label")
     data = group(
-        values,
-        owners,
-        columns["label"],
-        instance_y=columns.get("instance_label"),
-        where=lambda row: f"line {found.lines[row]}",
-        feature_names=table.names[n_keys:],
+        LabelledRows(values, owners, labels, instance_y, table.names[n_keys:], found.where)
     )
     data.bag_ids = list(dict(zip(owners, ids, strict=True)).values())
     return data

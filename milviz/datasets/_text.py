@@ -1,19 +1,17 @@
 """A file's bytes, and its lines of text."""
 
-import bz2
-import gzip
 import io
 import json
-import lzma
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from milviz.datasets import _limits
 from milviz.datasets._options import quoted
 
-PACKED: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# Imported on use: Python can be built without them.
+PACKED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 
 
 def file_bytes(path: Path) -> bytes:
@@ -21,9 +19,10 @@ def file_bytes(path: Path) -> bytes:
     _limits.check_bytes(size)
     if not size:
         raise ValueError("It is empty. Export or copy it again.")
-    unpack = PACKED.get(path.suffix.lower())
-    if unpack is None:
+    packer = PACKED.get(path.suffix.lower())
+    if packer is None:
         return path.read_bytes()
+    unpack = import_module(packer).open
     with _limits.damaged(f"a {path.suffix} file"), unpack(path) as file:
         # Seeking unpacks without keeping anything, and stops at the end.
         _limits.check_unpacked(file.seek(_limits.unpacked_limit(size) + 1), packed=size)

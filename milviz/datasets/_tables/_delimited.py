@@ -1,47 +1,29 @@
-"""CSV, TSV and their kin."""
+"""The table in CSV, TSV and their kin: its separator, and its cells."""
 
 import csv
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
-from milviz.datasets._data import BagData
-from milviz.datasets._formats import _saved_csv
-from milviz.datasets._formats._text import Text, file_bytes
 from milviz.datasets._options import Options
-from milviz.datasets._tables._grouping import bags_from_table
-from milviz.datasets._tables._header import SAVED_MARK, find_table
+from milviz.datasets._tables._header import TYPED_HEADER, find_table
 from milviz.datasets._tables._numbers import is_number
 from milviz.datasets._tables._table import Row, Table
+from milviz.datasets._text import Text
 
 _SEPARATORS = "\t;,| "  # on a tie, the earlier wins
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_AFTER_MARK = re.compile(rf'"?{re.escape(SAVED_MARK)}[^)]*\)"?([,;\t])')
+_AFTER_TYPED_HEADER = re.compile(rf'"?{re.escape(TYPED_HEADER)}[^)]*\)"?([,;\t])')
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
-def read(path: Path, options: Options) -> BagData:
-    return from_table(table_in(file_bytes(path), options), options)
-
-
-def from_table(table: Table, options: Options) -> BagData:
-    if _saved_csv.is_marked(table):
-        is_own_choice = options.features or options.ignore or options.instance_label is not None
-        if not is_own_choice and options.bag in (None, "bag") and options.label in (None, "label"):
-            return _saved_csv.from_table(table, options)
-        table.names[0] = "bag"
-        options.note("Read as a plain table, without the saved types, since columns were chosen.")
-    return bags_from_table(table, options)
-
-
-def table_in(raw: bytes, options: Options) -> Table:
+def delimited_table(raw: bytes, options: Options) -> Table:
     text = Text(raw, options.encoding)
     skipped = options.skip_rows or 0
     head = [line[:400] for line in islice(text, skipped, skipped + 60)]
     hint = _EXCEL_HINT.fullmatch(head[0]) if head else None
-    stated = hint or (_AFTER_MARK.match(head[0]) if head else None)
+    stated = hint or (_AFTER_TYPED_HEADER.match(head[0]) if head else None)
     sep = options.sep or (stated[1] if stated else _find_separator(head))
 
     def rows() -> Iterator[Row]:

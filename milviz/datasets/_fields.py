@@ -1,0 +1,16 @@
+"""What a data set holds. The card and the writers take this, since `BagData` calls them."""
+
+from typing import Protocol
+
+from milviz._types import Floats, Labels
+
+
+class Fields(Protocol):
+    bags: list[Floats]
+    y: Labels
+    instance_y: list[Labels] | None
+    bag_ids: list[str]
+    feature_names: list[str]
+    name: str
+    variance_share: float | None
+    _notes: list[str]
