@@ -10,11 +10,9 @@ from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
 from milviz.datasets._options import Column, Options, as_columns, quoted
 from milviz.datasets._review import reviewed
-from milviz.datasets._tables._columns import find_features, find_roles, note_left_out
-from milviz.datasets._tables._instances import not_a_number
-from milviz.datasets._tables._keys import tidy_name
-from milviz.datasets._tables._labelled import by_roles
-from milviz.datasets._tables._numbers import is_amount
+from milviz.datasets._tables._cells import is_amount, tidy_name
+from milviz.datasets._tables._columns import find_features, find_roles, settle_features
+from milviz.datasets._tables._rows import by_roles, not_a_number
 from milviz.datasets._tables._table import Table
 
 if TYPE_CHECKING:
@@ -49,30 +47,22 @@ def from_frame(
     def by_name(column: Any) -> Any:
         return str(column) if column is not None and column in own else column
 
-    options = Options(
-        bag=by_name(bag),
-        label=by_name(label),
-        instance_label=by_name(instance_label),
-        features=None if features is None else list(map(by_name, as_columns(features) or ())),
-        ignore=list(map(by_name, as_columns(ignore) or ())),
-    )
+    chosen = None if features is None else list(map(by_name, as_columns(features) or ()))
+    ignored = list(map(by_name, as_columns(ignore) or ()))
+    options = Options(by_name(bag), by_name(label), by_name(instance_label), chosen, ignored)
     top = list(zip(*(map(str, column.iloc[:200]) for column in columns), strict=True))
     table = Table(list(map(str, own + levels)), lambda: enumerate(map(list, top)), unit="row")
     roles = find_roles(table, options)
     for column in roles.columns:
         if (gaps := np.flatnonzero(columns[column].isna())).size:
-            raise ValueError(
-                f"Row {index[gaps[0]]} has no {quoted(table.names[column])}. Fill it in or drop it."
-            )
+            name = quoted(table.names[column])
+            raise ValueError(f"Row {index[gaps[0]]} has no {name}. Fill it in or drop it.")
     candidates = find_features(table, roles.columns, options)
     if options.features is None:
         candidates = [column for column in candidates if column < len(own)]
     numbers = {c: _numbers(columns[c], table, c, options.features is not None) for c in candidates}
     kept = {column: values for column, values in numbers.items() if values is not None}
-    if not kept:
-        raise ValueError("No column of numbers is left to be a feature. See features=.")
-    if len(kept) < len(numbers):
-        note_left_out(table, [c for c in numbers if c not in kept], "holding no numbers", options)
+    settle_features(table, list(kept), [c for c in numbers if c not in kept], options)
 
     ids = list(map(str, columns[roles.bag].tolist()))
     if columns[roles.bag].dtype.kind == "f":
@@ -101,8 +91,7 @@ def _numbers(column: "pd.Series[Any]", table: Table, at: int, required: bool) ->
 
     numeric = column
     if column.dtype.kind not in "biuf":
-        texts = column.astype(str)
-        if not required and not any(is_amount(str(text)) for text in texts.unique()):
+        if not required and not any(is_amount(str(text)) for text in column.astype(str).unique()):
             return None
         numeric = pd.to_numeric(column.astype(object), errors="coerce")
     if numeric.dtype.kind == "c":

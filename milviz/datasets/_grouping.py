@@ -4,7 +4,7 @@ import numpy as np
 
 from milviz.datasets._data import BagData
 from milviz.datasets._options import quoted
-from milviz.datasets._tables._labelled import LabelledRows
+from milviz.datasets._tables._rows import LabelledRows
 
 
 def group(rows: LabelledRows) -> BagData:

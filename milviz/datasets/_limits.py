@@ -51,10 +51,8 @@ def unpacked_limit(packed: int) -> int:
 
 
 def check_unpacked(size: int, *, packed: int) -> None:
-    if size > unpacked_limit(packed):
-        raise too_large(
-            f"{packed:,} bytes would unpack to more than the limit of {unpacked_limit(packed):,}"
-        )
+    if size > (limit := unpacked_limit(packed)):
+        raise too_large(f"{packed:,} bytes would unpack to more than the limit of {limit:,}")
 
 
 def check_archive(archive: ZipFile, packed: int) -> None:

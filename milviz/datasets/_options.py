@@ -1,7 +1,8 @@
 """What the caller of `read` settled, and what the readers want to tell them."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
@@ -43,13 +44,24 @@ def as_columns(given: Column | Iterable[Column] | None) -> list[Column] | None:
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
 
 
-def quoted(text: object) -> str:
-    """A user's text, short enough for a message."""
-    shown = str(text)
-    return repr(shown if len(shown) <= 40 else shown[:39] + "…")
+def shortened(value: object, longest: int = 40) -> str:
+    text = str(value)
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def listed(names: Iterable[object], most: int = 8) -> str:
+def quoted(value: object) -> str:
+    return repr(shortened(value))
+
+
+def listed(names: Iterable[object], most: int = 8, show: Callable[[object], str] = quoted) -> str:
     every = list(names)
     rest = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return ", ".join(map(quoted, every[:most])) + rest
+    return ", ".join(map(show, every[:most])) + rest
+
+
+@contextmanager
+def errors_prefixed(prefix: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{prefix} {error}") from None

@@ -7,7 +7,7 @@ from pathlib import Path
 from milviz._parameters import flag, one_of, whole_number
 from milviz.datasets._data import BagData
 from milviz.datasets._formats import _arff, _c45, _csv, _folder, _mat, _npz, _svm, _xlsx
-from milviz.datasets._options import Column, Options, as_columns
+from milviz.datasets._options import Column, Options, as_columns, errors_prefixed
 from milviz.datasets._review import reviewed
 from milviz.datasets._text import PACKED
 
@@ -110,7 +110,7 @@ def read_quietly(
     if not (source.is_file() or source.is_dir()):
         raise FileNotFoundError(f"There is no file or folder at {source.absolute()}.")
     unpacked = source.with_suffix("") if source.suffix.lower() in PACKED else source
-    try:
+    with errors_prefixed(f"Cannot read {source.name or source}."):
         kind = "folder" if source.is_dir() else _format_of(unpacked.suffix.lower(), format)
         reader, accepted = _READERS[kind]
         for name, value in vars(options).items():
@@ -120,8 +120,6 @@ def read_quietly(
         if data.name == "bags":
             data.name = source.resolve().name if source.is_dir() else unpacked.stem
         return reviewed(data, positive, options)
-    except ValueError as error:
-        raise ValueError(f"Cannot read {source.name or source}. {error}") from None
 
 
 def _format_of(suffix: str, given: str | None) -> str:

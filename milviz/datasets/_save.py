@@ -23,7 +23,7 @@ from milviz.datasets._fields import Fields
 from milviz.datasets._options import Options
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._header import TYPED_HEADER
-from milviz.datasets._tables._labelled import LabelledRows, labelled_rows
+from milviz.datasets._tables._rows import LabelledRows, labelled_rows
 
 if TYPE_CHECKING:
     import pandas as pd

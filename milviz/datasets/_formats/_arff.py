@@ -1,27 +1,42 @@
-"""Weka's ARFF: relational (a row per bag) or flat (a row per instance)."""
+"""Weka's ARFF: relational (a row per bag) or flat (a row per instance).
 
+scipy's reader has no strings, weights or sparse rows.
+"""
+
+import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
-from milviz.datasets._formats._arff_syntax import Attribute, cells_of, content, read_attributes
 from milviz.datasets._grouping import group
 from milviz.datasets._options import Options, listed, quoted
+from milviz.datasets._tables._cells import labels_from, on_lines, witness_flags
 from milviz.datasets._tables._columns import (
     LABEL_NAMES,
-    instance_label_column,
     named_like,
     position,
 )
-from milviz.datasets._tables._instances import fitted, read_instances
-from milviz.datasets._tables._keys import labels_from, on_lines, witness_flags
-from milviz.datasets._tables._labelled import labelled_rows
+from milviz.datasets._tables._rows import labelled_rows, read_unlabelled
 from milviz.datasets._tables._table import Row, Table
 from milviz.datasets._text import Text, file_bytes
+
+_QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
+_TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s,{{}}%'"][^\s,{{}}%]*|\S""", re.DOTALL)
+_SPECIAL = re.compile(r"""['"{%\s]""")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+
+
+@dataclass
+class Attribute:
+    name: str
+    kind: str  # numeric, nominal, string, date or relational
+    omitted: str = "0"  # what a sparse row means by leaving it out
+    members: list["Attribute"] = field(default_factory=list)
 
 
 def read(path: Path, options: Options) -> BagData:
@@ -49,8 +64,7 @@ def _relational(outer: Table, attributes: list[Attribute], size: int, options: O
     members = attributes[inside].members
     ids: list[str] = []
     lines, labels, contents = [], [], []
-    for line, ragged in outer.rows():
-        cells = fitted(outer, line, ragged)
+    for line, cells in outer.full_rows():
         lines.append(line)
         ids.append(str(len(ids)) if bag is None else cells[bag])
         labels.append(cells[label])
@@ -66,14 +80,13 @@ def _relational(outer: Table, attributes: list[Attribute], size: int, options: O
     n_rows = sum(held.count("\n") + 1 for held in contents)
     _limits.check_sparse(n_rows, len(members), n_stored=size // 2)
     inner = Table([member.name for member in members], rows)
-    keys = instance_label_column(inner, options)
-    found = read_instances(inner, keys, replace(options, decimal="."))
-    starts = np.searchsorted(np.asarray(found.lines), lines[1:])
-    truths = [labels_from(found.keys[k], found.where, options) for k in keys]
+    found, truths = read_unlabelled(inner, replace(options, decimal="."))
+    starts = np.searchsorted(found.lines, lines[1:])
+    flags = witness_flags(labels_from(truths, found.where, options)) if truths else None
     return BagData(
         np.split(found.values, starts),
         labels_from(labels, on_lines(lines), options),
-        instance_y=np.split(witness_flags(truths[0]), starts) if truths else None,
+        instance_y=None if flags is None else np.split(flags, starts),
         bag_ids=ids,
         feature_names=found.feature_names,
     )
@@ -104,3 +117,81 @@ def _roles(attributes: list[Attribute], options: Options) -> tuple[int, int | No
         if unused := [names[i] for i in rest if i != label]:
             options.note(f"Left out {listed(unused)}, which describe whole bags. See label=.")
     return inside, bag, label
+
+
+def content(text: Text) -> Iterator[tuple[int, str]]:
+    for line, whole in enumerate(text, 1):
+        if (stripped := whole.strip()) and not stripped.startswith("%"):
+            yield line, stripped
+
+
+def read_attributes(lines: Iterator[tuple[int, str]]) -> list[Attribute]:
+    """Consumes `lines` up to and including @data."""
+    outer: list[Attribute] = []
+    current = outer
+    for line, text in lines:
+        keyword = text.split(maxsplit=1)[0].lower()
+        if keyword == "@data" and outer and current is outer:
+            return outer
+        if keyword == "@end":
+            current = outer
+        elif declared := _ATTRIBUTE.match(text):
+            attribute = _attribute(_unquoted(declared[1]), declared[2], line)
+            current.append(attribute)
+            _limits.check_shape(1, len(current))
+            if attribute.kind == "relational":
+                if current is not outer:
+                    raise ValueError(f"Line {line} puts bags inside bags. Flatten them first.")
+                current = attribute.members
+        elif keyword != "@relation":
+            raise ValueError(
+                f"Line {line} reads {quoted(text)} where @attribute, @end or @data is due. "
+                "Correct the header, or pass format= if this is not ARFF."
+            )
+    raise ValueError("It has no @data line. Is it cut short?")
+
+
+def cells_of(text: str, attributes: list[Attribute], line: int) -> list[str]:
+    """One row's values, dense or sparse, without any weight."""
+    if not _SPECIAL.search(text):
+        return text.split(",")
+    tokens = [token for token in _TOKEN.findall(text) if not token.startswith("%")]
+    if "'" in tokens or '"' in tokens:
+        raise ValueError(f"Line {line} has an unclosed quote. Is the file cut short?")
+    if len(tokens) > 3 and tokens[-3::2] == ["{", "}"]:
+        tokens = tokens[:-3]
+    values = [_unquoted(token) for token in tokens if token != ","]
+    if tokens[:1] != ["{"]:
+        return values
+    cells = [attribute.omitted for attribute in attributes]
+    indices = values[1:-1:2]
+    in_range = all(i.isdecimal() and len(i) < 10 and int(i) < len(cells) for i in indices)
+    if tokens[-1] != "}" or len(values) % 2 or not in_range:
+        raise ValueError(
+            f"Line {line} is not a sparse row of {{index value, ...}} with indices below "
+            f"{len(cells)}. Correct it, or get a fresh copy."
+        )
+    for index, value in zip(indices, values[2:-1:2], strict=True):
+        cells[int(index)] = value
+    return cells
+
+
+def _attribute(name: str, declaration: str, line: int) -> Attribute:
+    if declaration.startswith("{"):
+        first = _TOKEN.search(declaration, 1)
+        return Attribute(name, "nominal", _unquoted(first[0]) if first else "")
+    kind = re.split(r"\W", declaration.lower(), maxsplit=1)[0]
+    if kind in ("numeric", "real", "integer"):
+        return Attribute(name, "numeric")
+    if kind in ("string", "date", "relational"):
+        return Attribute(name, kind, omitted="")
+    raise ValueError(
+        f"Line {line} gives {quoted(name)} the unknown type {quoted(declaration)}. "
+        "Put a name with blanks in quotes."
+    )
+
+
+def _unquoted(token: str) -> str:
+    if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
+        return token
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])

@@ -1,30 +1,32 @@
 """Bags from named arrays, as .mat and .npz files hold them."""
 
 import re
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from milviz._types import Floats, Labels
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
-from milviz.datasets._formats._variables import Arrays, choose, dense, is_vector, vector
 from milviz.datasets._grouping import group
-from milviz.datasets._options import Options, quoted
+from milviz.datasets._options import Column, Options, listed, quoted
+from milviz.datasets._tables._cells import tidy_name, whole_if_possible, witness_flags
 from milviz.datasets._tables._columns import (
     BAG_NAMES,
     INSTANCE_LABEL_NAMES,
     LABEL_NAMES,
     named_like,
+    position,
 )
-from milviz.datasets._tables._keys import tidy_name, witness_flags
-from milviz.datasets._tables._labelled import LabelledRows
+from milviz.datasets._tables._rows import LabelledRows
 
 _FEATURE_NAMES = (r"features?|x|instances|data|fea",)
 _OWNER_NAMES = (*BAG_NAMES[:2], r"groups|ids|id")
 _SIZES, _OFFSETS = r"(bag)?(sizes?|lengths?|counts)", r"(bag)?(offsets|indptr)"
 _NUMBERED = re.compile(r"(?:arr|bag)_?(\d{1,9})", re.IGNORECASE)
 _LABEL_NAMES = (*LABEL_NAMES, r"l|lab|labs|targets")
+Arrays: TypeAlias = dict[str, Any]  # numpy arrays, cell arrays and sparse matrices
 
 
 def from_arrays(arrays: Arrays, options: Options) -> BagData:
@@ -102,25 +104,22 @@ def stacked(
 
 
 def labels_for(arrays: Arrays, n_bags: int, options: Options) -> Labels:
-    def fits(value: Any) -> bool:
-        return is_vector(value) and n_bags in value.shape
+    return vector(arrays[choose(arrays, "label", options.label, _LABEL_NAMES, _vector_of(n_bags))])
 
-    return vector(arrays[choose(arrays, "label", options.label, _LABEL_NAMES, fits)])
+
+def _vector_of(*lengths: int) -> Callable[[Any], bool]:
+    return lambda value: is_vector(value) and max(value.shape) in lengths
 
 
 def _row_labels(arrays: Arrays, owners: Labels, options: Options) -> Labels:
     distinct, owner_of = np.unique(owners, return_inverse=True)
-
-    def fits(value: Any) -> bool:
-        return is_vector(value) and max(value.shape) in (len(owners), len(distinct))
-
+    fits = _vector_of(len(owners), len(distinct))
     name = choose(arrays, "label", options.label, _LABEL_NAMES, fits)
     labels = vector(arrays[name])
     if len(labels) == len(owners):
         return labels
-    is_index = (
-        distinct.dtype.kind == "i" and distinct[0] in (0, 1) and np.ptp(distinct) < len(distinct)
-    )
+    is_whole = distinct.dtype.kind == "i"
+    is_index = is_whole and distinct[0] in (0, 1) and np.ptp(distinct) < len(distinct)
     in_order = list(dict.fromkeys(owners.tolist())) == distinct.tolist()
     if not (is_index or in_order):
         raise ValueError(
@@ -131,11 +130,78 @@ def _row_labels(arrays: Arrays, owners: Labels, options: Options) -> Labels:
 
 
 def _truths(arrays: Arrays, owners: Labels, options: Options) -> Labels | None:
-    def fits(value: Any) -> bool:
-        return is_vector(value) and max(value.shape) == len(owners)
-
+    fits = _vector_of(len(owners))
     named = named_like([name for name in arrays if fits(arrays[name])], INSTANCE_LABEL_NAMES)
     if options.instance_label is None and not named:
         return None
     name = choose(arrays, "instance_label", options.instance_label, INSTANCE_LABEL_NAMES, fits)
     return witness_flags(vector(arrays.pop(name)))
+
+
+def choose(
+    arrays: Arrays,
+    argument: str,
+    given: Column | None,
+    patterns: tuple[str, ...],
+    fits: Callable[[Any], bool],
+) -> str:
+    """The variable that the user named; or the only one of the right shape, or shape and name."""
+    fitting = [name for name, value in arrays.items() if fits(value)]
+    if given is not None:
+        name = list(arrays)[position(list(arrays), given, argument)]
+        if name in fitting:
+            return name
+        raise ValueError(f"{argument}={given!r} has the wrong shape. {_inventory(arrays)}")
+    called = [fitting[index] for index in named_like(fitting, patterns)]
+    if len(called or fitting) == 1:
+        return (called or fitting)[0]
+    if not fitting:
+        raise ValueError(
+            f"No variable has the right shape for {argument}=. {_inventory(arrays)} Save a "
+            "matrix `features` with a row per instance, `bag_ids` and `labels`."
+        )
+    raise ValueError(f"Any of {listed(called or fitting)} could serve. Choose with {argument}=.")
+
+
+def is_vector(value: Any) -> bool:
+    """A row or a column of numbers or texts, or of cells that hold one each."""
+    if value.ndim not in (1, 2) or 0 in value.shape or (value.ndim == 2 and 1 not in value.shape):
+        return False
+    if value.dtype == object:
+        return all(map(_is_scalar, value.flat))
+    return value.dtype.kind in "biufUS"
+
+
+def vector(value: Any) -> Labels:
+    _limits.check_shape(max(value.shape), 1)
+    flat = dense(value).ravel()
+    if flat.dtype == object:
+        items = [cell.item() for cell in flat]
+        lengths = [len(str(item)) for item in items]
+        _limits.check_unpacked(4 * len(items) * max(lengths), packed=sum(lengths))
+        flat = np.array(items)
+    if flat.dtype.kind == "S":
+        flat = np.char.decode(flat, "utf-8")
+    return np.char.strip(flat) if flat.dtype.kind == "U" else whole_if_possible(flat)
+
+
+def dense(value: Any) -> Floats:
+    if isinstance(value, np.ndarray):
+        _limits.check_values(value.size)
+        return value
+    _limits.check_sparse(max(value.shape), min(value.shape), n_stored=value.nnz)
+    with _limits.damaged("a sparse matrix"):
+        matrix = value.tocsc()
+        matrix.check_format(full_check=True)  # toarray() would write wherever the indices point
+        if np.any(np.diff(matrix.indptr) < 0):
+            raise ValueError("its columns overlap")
+    return np.asarray(matrix.toarray())
+
+
+def _is_scalar(cell: Any) -> bool:
+    return isinstance(cell, np.ndarray) and cell.size == 1 and cell.dtype.kind in "biufU"
+
+
+def _inventory(arrays: Arrays) -> str:
+    shapes = (f"{name} ({'×'.join(map(str, value.shape))})" for name, value in arrays.items())
+    return f"It holds {listed(shapes, 12) or 'nothing'}."

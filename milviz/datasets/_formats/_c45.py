@@ -8,9 +8,9 @@ from pathlib import Path
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
 from milviz.datasets._options import Options
+from milviz.datasets._tables._cells import is_number
 from milviz.datasets._tables._delimited import delimited_table
-from milviz.datasets._tables._labelled import labelled_rows
-from milviz.datasets._tables._numbers import is_number
+from milviz.datasets._tables._rows import labelled_rows
 from milviz.datasets._tables._table import Row, Table
 from milviz.datasets._text import file_bytes
 

@@ -14,8 +14,7 @@ from milviz.datasets._options import Options
 from milviz.datasets._save import VERSION
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._header import TYPED_HEADER
-from milviz.datasets._tables._instances import read_instances
-from milviz.datasets._tables._labelled import LabelledRows, labelled_rows
+from milviz.datasets._tables._rows import LabelledRows, labelled_rows, read_instances
 from milviz.datasets._tables._table import Table
 from milviz.datasets._text import file_bytes
 

@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path, PureWindowsPath
@@ -15,12 +14,12 @@ from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._npz import array_in
 from milviz.datasets._formats._xlsx import sheet_table
-from milviz.datasets._options import Options, listed, quoted
-from milviz.datasets._tables._columns import find_roles, instance_label_column
+from milviz.datasets._options import Options, errors_prefixed, listed, quoted
+from milviz.datasets._tables._cells import labels_from, tidy_name, witness_flags
+from milviz.datasets._tables._columns import find_roles
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._header import counts_up
-from milviz.datasets._tables._instances import fitted, read_instances
-from milviz.datasets._tables._keys import labels_from, tidy_name, witness_flags
+from milviz.datasets._tables._rows import read_unlabelled
 from milviz.datasets._tables._table import Table
 from milviz.datasets._text import file_bytes
 
@@ -40,26 +39,23 @@ def read(folder: Path, options: Options) -> BagData:
     _limits.check_bytes(sum(file.stat().st_size for file in files))
     source = _label_file(folder, files, options)
     files = [file for file in files if not file.samefile(source)]
-    with _naming(source):
+    with errors_prefixed(f"{source.name}:"):
         chosen, y = _labels(source, _by_name(folder, files), options)
-    if unlabelled := sorted(set(files) - set(chosen)):
-        options.note(
-            f"Left out, having no label in {source.name}: {listed(f.name for f in unlabelled)}."
-        )
+    if unlabelled := listed(file.name for file in sorted(set(files) - set(chosen))):
+        options.note(f"Left out, having no label in {source.name}: {unlabelled}.")
 
-    bags: list[Floats] = []
-    truths, first_names, n_values = [], None, 0
     if options.header is None and len(chosen) > 1 and all(_is_numbered(f, options) for f in chosen):
         options = replace(options, header=True)
+    bags: list[Floats] = []
+    truths, first_names, n_values = [], None, 0
     for file in chosen:
-        with _naming(file):
+        with errors_prefixed(f"{file.name}:"):
             values, names, truth = _bag(file, options)
             if not bags:
                 first_names = names
             elif names != first_names:
                 values = _reordered(values, names, first_names, chosen[0])
-            n_values += values.size
-            _limits.check_values(n_values)
+            _limits.check_values(n_values := n_values + values.size)
         bags.append(values)
         truths.append(truth)
     data = BagData(bags, y, bag_ids=[tidy_name(f.stem) for f in chosen], feature_names=first_names)
@@ -67,14 +63,6 @@ def read(folder: Path, options: Options) -> BagData:
         flags = witness_flags(labels_from(list(chain(*truths)), "instance {}".format, options))
         data.instance_y = np.split(flags, np.cumsum([len(bag) for bag in bags[:-1]]))
     return data
-
-
-@contextmanager
-def _naming(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{file.name}: {error}") from None
 
 
 def _label_file(folder: Path, files: list[Path], options: Options) -> Path:
@@ -129,7 +117,7 @@ def _labels(source: Path, known: dict[str, set[Path]], given: Options) -> tuple[
         table.usual_bag = int(hits[1] > hits[0])
         table.usual_label = 1 - table.usual_bag
     roles = find_roles(table, replace(options, notes=[]))  # the files confirm the bag column
-    rows = [(line, fitted(table, line, cells)) for line, cells in table.rows()]
+    rows = list(table.full_rows())
     chosen: dict[Path, int] = {}
     for line, cells in rows:
         files = files_called(cells[roles.bag])
@@ -146,10 +134,9 @@ def _labels(source: Path, known: dict[str, set[Path]], given: Options) -> tuple[
 
 def _is_numbered(file: Path, options: Options) -> bool:
     """Whether it begins 0, 1, 2, ...: pandas's header if every file does, otherwise an instance."""
-    if file.suffix.lower() == ".npy":
-        return False
     with suppress(ValueError):  # reported when the bag is read
-        return counts_up(_table(file, replace(options, header=False, notes=[])).sample[0][1])
+        if file.suffix.lower() != ".npy":
+            return counts_up(_table(file, replace(options, header=False, notes=[])).sample[0][1])
     return False
 
 
@@ -160,9 +147,8 @@ def _bag(file: Path, given: Options) -> tuple[Floats, list[str] | None, list[str
     options = replace(given, bag=None, label=None)
     is_data = options.header is None and _is_numbered(file, options)  # other files are not
     table = _table(file, replace(options, header=False) if is_data else options)
-    keys = instance_label_column(table, options)
-    found = read_instances(table, keys, options)
-    return found.values, found.feature_names, found.keys[keys[0]] if keys else []
+    found, truths = read_unlabelled(table, options)
+    return found.values, found.feature_names, truths
 
 
 def _reordered(

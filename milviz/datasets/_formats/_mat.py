@@ -7,17 +7,26 @@ from typing import Any, cast
 
 import numpy as np
 
-from milviz._types import Floats, Labels
+from milviz._types import Floats
 from milviz.bags import check_bags
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
-from milviz.datasets._formats import _arrays
-from milviz.datasets._formats._label_column import without_label_column
+from milviz.datasets._formats._arrays import (
+    Arrays,
+    choose,
+    dense,
+    from_arrays,
+    is_vector,
+    labels_for,
+    stacked,
+    vector,
+)
 from milviz.datasets._formats._mat_check import checked
-from milviz.datasets._formats._variables import Arrays, choose, dense, is_vector, vector
+from milviz.datasets._limits import Refusal
 from milviz.datasets._options import Options, listed
+from milviz.datasets._review import without_label_column
+from milviz.datasets._tables._cells import witness_flags
 from milviz.datasets._tables._columns import BAG_NAMES
-from milviz.datasets._tables._keys import witness_flags
 from milviz.datasets._text import file_bytes
 
 
@@ -25,7 +34,7 @@ def read(path: Path, options: Options) -> BagData:
     arrays = _contents(file_bytes(path))
     holders = [name for name, value in arrays.items() if _holds_bags(value)]
     if not holders or (options.bag in arrays and options.bag not in holders):
-        return _arrays.from_arrays(arrays, options)
+        return from_arrays(arrays, options)
     held = arrays.pop(choose(arrays, "bag", options.bag, BAG_NAMES[:1], _holds_bags))
     if held.dtype.names:
         return _prtools(held.flat[0])
@@ -33,7 +42,7 @@ def read(path: Path, options: Options) -> BagData:
         data = _lamda(*table, options)
     else:
         bags = _oriented(held.ravel(), options, by_custom=False)
-        data = BagData(bags, _arrays.labels_for(arrays, len(bags), options))
+        data = BagData(bags, labels_for(arrays, len(bags), options))
     return without_label_column(data, options)
 
 
@@ -116,7 +125,7 @@ def _lamda(cells: Any, labels: Any, others: list[Any], options: Options) -> BagD
         if not per_instance:
             raise ValueError("Its second column has neither one label per bag nor per instance.")
         owners = np.repeat(np.arange(len(bags)), sizes)
-        return _arrays.stacked(check_bags(bags).instances, owners, per_instance[0])
+        return stacked(check_bags(bags).instances, owners, per_instance[0])
     flags = [witness_flags(column) for column in per_instance if len(np.unique(column)) == 2]
     truths = np.split(flags[0], np.cumsum(sizes[:-1], dtype=int)) if flags else None
     return BagData(bags, vector(labels), instance_y=truths)
@@ -124,9 +133,8 @@ def _lamda(cells: Any, labels: Any, others: list[Any], options: Options) -> BagD
 
 def _oriented(cells: Any, options: Options, *, by_custom: bool) -> list[Floats]:
     """With a row per instance. The side that all bags share is the features."""
-    heights, widths = (
-        {cell.shape[side] for cell in cells if 0 not in cell.shape} for side in (0, 1)
-    )
+    shapes = [cell.shape for cell in cells if 0 not in cell.shape]
+    heights, widths = {height for height, _ in shapes}, {width for _, width in shapes}
     transpose = options.transpose
     if transpose is None:
         transpose = len(heights) == 1 and len(widths) > 1
@@ -144,28 +152,18 @@ def _oriented(cells: Any, options: Options, *, by_custom: bool) -> list[Floats]:
 
 def _prtools(fields: Any) -> BagData:
     with _limits.damaged("a PRTools data set"):
-        ident = fields["ident"]
-        if "milbag" not in (ident.dtype.names or ()):
-            raise _limits.Refusal(
-                "Its PRTools data set has no bags (ident.milbag). Add them with genmil."
-            )
-        owners = vector(ident.flat[0]["milbag"])
-        classes, numbers = fields["lablist"], fields["nlab"]
-        current = 0
-        if classes.dtype == object and classes.shape[1:] == (
-            4,
-        ):  # several lists; the last row picks
-            current = int(classes[-1, 1].item()) - 1
+        if "milbag" not in (fields["ident"].dtype.names or ()):
+            raise Refusal("Its PRTools data set has no bags (ident.milbag). Add them with genmil.")
+        owners = vector(fields["ident"].flat[0]["milbag"])
+        classes, current = fields["lablist"], 0
+        if classes.dtype == object and classes.shape[1:] == (4,):
+            current = int(classes[-1, 1].item()) - 1  # of several lists, the last row picks one
             classes = classes[current, 0]
-        codes = vector(numbers[:, current])
+        codes = vector(fields["nlab"][:, current])
         if codes.min() < 1:
-            raise _limits.Refusal(
-                f"Instance {codes.argmin()} has no label. Label or remove it in PRTools."
-            )
-        labels: Labels = vector(classes)[codes - 1]
-        values = dense(fields["data"])
-        names = fields["featlab"] if "featlab" in fields.dtype.names else np.empty(0)
-        has_names = names.dtype.kind == "U" and names.shape == values.shape[1:]
-    return _arrays.stacked(
-        values, owners, labels, None, vector(names).tolist() if has_names else None
-    )
+            raise Refusal(f"Instance {codes.argmin()} has no label. Label or remove it in PRTools.")
+        labels, values = vector(classes)[codes - 1], dense(fields["data"])
+        texts = fields["featlab"] if "featlab" in fields.dtype.names else np.empty(0)
+        has_names = texts.dtype.kind == "U" and texts.shape == values.shape[1:]
+    names = vector(texts).tolist() if has_names else None
+    return stacked(values, owners, labels, feature_names=names)

@@ -11,9 +11,8 @@ from numpy.lib import format as npy
 from milviz._types import Floats
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
-from milviz.datasets._formats._arrays import from_arrays
+from milviz.datasets._formats._arrays import Arrays, from_arrays
 from milviz.datasets._formats._csv import check_version
-from milviz.datasets._formats._variables import Arrays
 from milviz.datasets._options import Options, quoted
 from milviz.datasets._text import file_bytes
 

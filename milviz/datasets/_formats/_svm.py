@@ -10,8 +10,8 @@ from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
 from milviz.datasets._options import Options, quoted
-from milviz.datasets._tables._keys import labels_from, on_lines
-from milviz.datasets._tables._labelled import LabelledRows
+from milviz.datasets._tables._cells import labels_from, on_lines
+from milviz.datasets._tables._rows import LabelledRows
 from milviz.datasets._text import Text, file_bytes
 
 _ANDREWS = re.compile(r"[^\s:]+:(?P<bag>[^\s:]+):(?P<label>[^\s:]+)(?=\s|$)")

@@ -12,8 +12,8 @@ from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._csv import from_table
 from milviz.datasets._options import Options, listed, quoted
+from milviz.datasets._tables._cells import Stored
 from milviz.datasets._tables._header import find_table, names_the_roles
-from milviz.datasets._tables._numbers import Stored
 from milviz.datasets._tables._table import Row, Table, first_rows
 from milviz.datasets._text import file_bytes
 

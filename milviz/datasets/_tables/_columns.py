@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from milviz.datasets._options import Column, Options, listed, quoted
-from milviz.datasets._tables._numbers import has_fractions
+from milviz.datasets._tables._cells import has_fractions
 from milviz.datasets._tables._table import Table
 
 _ID = r"(?:id|ids|name|names|no|nr|num|number|index|idx|key)"
@@ -111,13 +111,6 @@ def find_roles(table: Table, options: Options) -> Roles:
     return Roles(bag, label, instance_label, assumed)
 
 
-def instance_label_column(table: Table, options: Options) -> list[int]:
-    """In the table of one bag's instances: that column, or none."""
-    if options.instance_label is not None:
-        return [position(table.names, options.instance_label, "instance_label")]
-    return named_like(table.names, INSTANCE_LABEL_NAMES)[:1]
-
-
 def find_features(table: Table, taken: Sequence[int], options: Options) -> list[int]:
     """The columns that may be features, going by their names."""
     barred = {*taken, *_positions(table, options, "ignore")}
@@ -137,16 +130,23 @@ def find_features(table: Table, taken: Sequence[int], options: Options) -> list[
             continue
         is_doubtful = is_id or re.search(_MAYBE_ID, name) or re.fullmatch(roles, squeezed(name))
         (doubtful if is_doubtful else kept).append(column)
-    if doubtful:
-        note_left_out(table, doubtful, "named like an id or a label", options)
+    _note_left_out(table, doubtful, "named like an id or a label", options)
     return kept
 
 
-def note_left_out(table: Table, columns: Sequence[int], why: str, options: Options) -> None:
-    options.note(
-        f"Left out of the features, as {why}: {listed(table.names[c] for c in columns)}. "
-        "Choose columns with features= or ignore=."
-    )
+def settle_features(table: Table, kept: list[int], textual: list[int], options: Options) -> None:
+    if not kept:
+        raise ValueError(
+            "No column of numbers is left to be a feature. Name the columns with features=, or "
+            "check a text file's sep=."
+        )
+    _note_left_out(table, textual, "holding no numbers", options)
+
+
+def _note_left_out(table: Table, columns: Sequence[int], why: str, options: Options) -> None:
+    if names := listed(table.names[column] for column in columns):
+        remedy = "Choose columns with features= or ignore=."
+        options.note(f"Left out of the features, as {why}: {names}. {remedy}")
 
 
 def _positions(table: Table, options: Options, argument: str) -> list[int]:

@@ -7,8 +7,8 @@ from itertools import chain, islice
 from typing import Any
 
 from milviz.datasets._options import Options
+from milviz.datasets._tables._cells import is_number
 from milviz.datasets._tables._header import TYPED_HEADER, find_table
-from milviz.datasets._tables._numbers import is_number
 from milviz.datasets._tables._table import Row, Table
 from milviz.datasets._text import Text
 

@@ -7,6 +7,7 @@ from statistics import median_high
 
 from milviz.datasets import _limits
 from milviz.datasets._options import Options, quoted
+from milviz.datasets._tables._cells import is_missing, is_number
 from milviz.datasets._tables._columns import (
     BAG_NAMES,
     INSTANCE_LABEL_NAMES,
@@ -14,7 +15,6 @@ from milviz.datasets._tables._columns import (
     named_like,
     squeezed,
 )
-from milviz.datasets._tables._numbers import is_missing, is_number
 from milviz.datasets._tables._table import Row, Rows, Table, first_rows
 
 TYPED_HEADER = "bag (milviz "  # begins the header of a CSV that is to be read exactly as written

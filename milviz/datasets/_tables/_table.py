@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
+from milviz.datasets._options import quoted
+
 Row: TypeAlias = tuple[int, list[str]]  # its line in the file, from 1, and its cells
 Rows: TypeAlias = Callable[[], Iterator[Row]]
 
@@ -37,3 +39,24 @@ class Table:
 
     def sample_of(self, column: int) -> list[str]:
         return [cells[column] for _, cells in self.sample if column < len(cells)]
+
+    def full_rows(self) -> Iterator[Row]:
+        """Rows with one cell per column; only blank cells and unnamed columns may be spare."""
+        width = len(self.names)
+        for line, cells in self.rows():
+            if len(cells) == width:
+                yield line, cells
+            elif not any(map(str.strip, cells[width:])) and not any(self.names[len(cells) :]):
+                yield line, (cells + [""] * width)[:width]
+            else:
+                remedy = "Is the file cut short? Complete or remove that row"
+                if len(cells) > width:
+                    remedy = "Look for a stray separator or an unquoted decimal comma"
+                raise ValueError(
+                    f"{self.unit.capitalize()} {line} has {len(cells)} values where the table has "
+                    f"{width} columns. {remedy}, or pass sep= or skip_rows=."
+                )
+
+    def place(self, line: object, column: int) -> str:
+        name = quoted(self.names[column]) if self.has_header else column
+        return f"{self.unit.capitalize()} {line}, column {name},"
