@@ -10,7 +10,7 @@ from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
 from milviz.datasets._options import Column, Options, as_columns, quoted
 from milviz.datasets._review import reviewed
-from milviz.datasets._tables._cells import is_amount, tidy_name
+from milviz.datasets._tables._cells import means_number, tidy_name
 from milviz.datasets._tables._columns import find_features, find_roles, settle_features
 from milviz.datasets._tables._rows import by_roles, not_a_number
 from milviz.datasets._tables._table import Table
@@ -51,7 +51,7 @@ def from_frame(
     ignored = list(map(by_name, as_columns(ignore) or ()))
     options = Options(by_name(bag), by_name(label), by_name(instance_label), chosen, ignored)
     top = list(zip(*(map(str, column.iloc[:200]) for column in columns), strict=True))
-    table = Table(list(map(str, own + levels)), lambda: enumerate(map(list, top)), unit="row")
+    table = Table(list(map(str, own + levels)), lambda: enumerate(map(list, top)), row_noun="row")
     roles = find_roles(table, options)
     for column in roles.columns:
         if (gaps := np.flatnonzero(columns[column].isna())).size:
@@ -91,7 +91,9 @@ def _numbers(column: "pd.Series[Any]", table: Table, at: int, required: bool) ->
 
     numeric = column
     if column.dtype.kind not in "biuf":
-        if not required and not any(is_amount(str(text)) for text in column.astype(str).unique()):
+        if not required and not any(
+            means_number(str(text)) for text in column.astype(str).unique()
+        ):
             return None
         numeric = pd.to_numeric(column.astype(object), errors="coerce")
     if numeric.dtype.kind == "c":

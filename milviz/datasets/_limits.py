@@ -16,7 +16,7 @@ _REMEDY = "If it is sound, load it with other tools and pass the arrays to milvi
 
 
 class Refusal(ValueError):
-    """Our own verdict on a file, which `damaged` lets through."""
+    """Our own refusal of a file, which `refusing_damage` lets through."""
 
 
 def too_large(what: str) -> Refusal:
@@ -63,7 +63,7 @@ def check_archive(archive: ZipFile, packed: int) -> None:
 
 
 @contextmanager
-def damaged(kind: str) -> Iterator[None]:
+def refusing_damage(kind: str) -> Iterator[None]:
     """Libraries answer a damaged file with any exception at all; answer with ours."""
     try:
         yield

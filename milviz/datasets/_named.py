@@ -8,7 +8,7 @@ from milviz.datasets._data import BagData
 from milviz.datasets._digits import digit_bags
 from milviz.datasets._download import fetch
 from milviz.datasets._options import Options
-from milviz.datasets._read import read_quietly
+from milviz.datasets._read import read_with_options
 
 FILES = {
     "elephant": "elephant_100x100_matlab.mat",
@@ -37,7 +37,7 @@ def load(name: str) -> BagData:
     file = FILES.get(name)
     path = fetch(file, SHA256[file]) if file else bundled("data") / f"{name}.csv.gz"
     try:
-        data = read_quietly(path, Options())
+        data = read_with_options(path, Options())
     except ValueError as error:
         remedy = f"Delete {path} to fetch it again." if file else "Reinstall milviz."
         raise ValueError(f"{error} {remedy}") from None

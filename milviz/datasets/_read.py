@@ -99,12 +99,12 @@ def read(
         transpose=None if transpose is None else flag("transpose", transpose),
         labels=None if labels is None else Path(labels).expanduser(),
     )
-    data = read_quietly(source, options, positive=positive, format=format)
+    data = read_with_options(source, options, positive=positive, format=format)
     options.warn(f"{source.name}: ")
     return data
 
 
-def read_quietly(
+def read_with_options(
     source: Path, options: Options, *, positive: object = None, format: str | None = None
 ) -> BagData:
     if not (source.is_file() or source.is_dir()):

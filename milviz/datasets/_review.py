@@ -36,8 +36,9 @@ def _make_positive(data: BagData, classes: list[object], positive: object) -> No
     if not chosen:
         raise ValueError(f"positive={positive!r} is not among the labels {listed(classes)}.")
     y = (data.y == chosen[0]).astype(np.int64)
-    truths = data.instance_y
-    if truths and any(bag.any() for bag, label in zip(truths, y, strict=True) if not label):
+    if any(
+        flags.any() for flags, label in zip(data.instance_y or (), y, strict=False) if not label
+    ):
         raise ValueError(
             f"positive={positive!r} contradicts the instance labels, whose greater value marks "
             "a witness. Recode them as 1 for a witness and 0 otherwise, or ignore= them."

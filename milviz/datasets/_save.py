@@ -22,7 +22,7 @@ from milviz.datasets import _limits
 from milviz.datasets._fields import Fields
 from milviz.datasets._options import Options
 from milviz.datasets._tables._delimited import delimited_table
-from milviz.datasets._tables._header import TYPED_HEADER
+from milviz.datasets._tables._extent import TYPED_HEADER
 from milviz.datasets._tables._rows import LabelledRows, labelled_rows
 
 if TYPE_CHECKING:

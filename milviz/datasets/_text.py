@@ -23,7 +23,7 @@ def file_bytes(path: Path) -> bytes:
     if packer is None:
         return path.read_bytes()
     unpack = import_module(packer).open
-    with _limits.damaged(f"a {path.suffix} file"), unpack(path) as file:
+    with _limits.refusing_damage(f"a {path.suffix} file"), unpack(path) as file:
         # Seeking unpacks without keeping anything, and stops at the end.
         _limits.check_unpacked(file.seek(_limits.unpacked_limit(size) + 1), packed=size)
         file.seek(0)

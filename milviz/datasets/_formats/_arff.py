@@ -41,12 +41,12 @@ class Attribute:
 
 def read(path: Path, options: Options) -> BagData:
     text = Text(file_bytes(path), options.encoding, comment=b"%")
-    attributes = read_attributes(content(text))
+    attributes = _read_attributes(_statements(text))
 
     def rows() -> Iterator[Row]:
-        lines = content(text)
-        read_attributes(lines)
-        return ((line, cells_of(row, attributes, line)) for line, row in lines)
+        lines = _statements(text)
+        _read_attributes(lines)
+        return ((line, _cells_of(row, attributes, line)) for line, row in lines)
 
     table = Table([attribute.name for attribute in attributes], rows)
     kinds = [attribute.kind for attribute in attributes]
@@ -75,14 +75,14 @@ def _relational(outer: Table, attributes: list[Attribute], size: int, options: O
     def rows() -> Iterator[Row]:
         for line, held in zip(lines, contents, strict=True):
             for row in filter(str.strip, held.split("\n")):
-                yield line, cells_of(row.strip(), members, line)
+                yield line, _cells_of(row.strip(), members, line)
 
     n_rows = sum(held.count("\n") + 1 for held in contents)
     _limits.check_sparse(n_rows, len(members), n_stored=size // 2)
     inner = Table([member.name for member in members], rows)
-    found, truths = read_unlabelled(inner, replace(options, decimal="."))
+    found, label_cells = read_unlabelled(inner, replace(options, decimal="."))
     starts = np.searchsorted(found.lines, lines[1:])
-    flags = witness_flags(labels_from(truths, found.where, options)) if truths else None
+    flags = witness_flags(labels_from(label_cells, found.where, options)) if label_cells else None
     return BagData(
         np.split(found.values, starts),
         labels_from(labels, on_lines(lines), options),
@@ -119,13 +119,13 @@ def _roles(attributes: list[Attribute], options: Options) -> tuple[int, int | No
     return inside, bag, label
 
 
-def content(text: Text) -> Iterator[tuple[int, str]]:
+def _statements(text: Text) -> Iterator[tuple[int, str]]:
     for line, whole in enumerate(text, 1):
         if (stripped := whole.strip()) and not stripped.startswith("%"):
             yield line, stripped
 
 
-def read_attributes(lines: Iterator[tuple[int, str]]) -> list[Attribute]:
+def _read_attributes(lines: Iterator[tuple[int, str]]) -> list[Attribute]:
     """Consumes `lines` up to and including @data."""
     outer: list[Attribute] = []
     current = outer
@@ -151,7 +151,7 @@ def read_attributes(lines: Iterator[tuple[int, str]]) -> list[Attribute]:
     raise ValueError("It has no @data line. Is it cut short?")
 
 
-def cells_of(text: str, attributes: list[Attribute], line: int) -> list[str]:
+def _cells_of(text: str, attributes: list[Attribute], line: int) -> list[str]:
     """One row's values, dense or sparse, without any weight."""
     if not _SPECIAL.search(text):
         return text.split(",")

@@ -43,20 +43,22 @@ def from_arrays(arrays: Arrays, options: Options) -> BagData:
         return value.ndim == 2 and len(owners) in value.shape and value.dtype.kind in "biuf"
 
     given = options.features[0] if options.features else None
-    values = dense(rest.pop(choose(rest, "features", given, _FEATURE_NAMES, fits)))
+    values = dense(rest.pop(choose_variable(rest, "features", given, _FEATURE_NAMES, fits)))
     if len(values) != len(owners) if options.transpose is None else options.transpose:
         values = values.T
-    truths = _truths(rest, owners, options)
-    if truths is not None and not any(map(is_vector, rest.values())):
-        return stacked(values, owners, truths, truths)
-    return stacked(values, owners, _row_labels(rest, owners, options), truths)
+    instance_y = _instance_labels(rest, owners, options)
+    if instance_y is not None and not any(map(is_vector, rest.values())):
+        return from_matrix(values, owners, instance_y, instance_y)
+    return from_matrix(values, owners, _row_labels(rest, owners, options), instance_y)
 
 
 def _separate_bags(arrays: Arrays, options: Options) -> list[Floats]:
     stacks = [name for name, value in arrays.items() if value.ndim == 3]
     if stacks and options.features is None and options.bag in (None, *stacks):
         names = BAG_NAMES[:1] + _FEATURE_NAMES
-        held = arrays[choose(arrays, "bag", options.bag, names, lambda value: value.ndim == 3)]
+        held = arrays[
+            choose_variable(arrays, "bag", options.bag, names, lambda value: value.ndim == 3)
+        ]
         _limits.check_shape(len(held) * max(1, held.shape[1]), held.shape[2])
         return list(held)
     # np.savez(file, *bags, y=y) calls them arr_0, arr_1, ...
@@ -71,7 +73,7 @@ def _separate_bags(arrays: Arrays, options: Options) -> list[Floats]:
 
 def _owners(arrays: Arrays, options: Options) -> Labels:
     """Each instance's bag, from ids, sizes or offsets. Takes that variable out of `arrays`."""
-    name = choose(arrays, "bag", options.bag, (*_OWNER_NAMES, _SIZES, _OFFSETS), is_vector)
+    name = choose_variable(arrays, "bag", options.bag, (*_OWNER_NAMES, _SIZES, _OFFSETS), is_vector)
     owners = vector(arrays.pop(name))
     if owners.dtype.kind != "i" or not named_like([name], (_SIZES, _OFFSETS)):
         return owners
@@ -82,11 +84,11 @@ def _owners(arrays: Arrays, options: Options) -> Labels:
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
-def stacked(
+def from_matrix(
     values: Floats,
     owners: Labels,
     labels: Labels,
-    truths: Labels | None = None,
+    instance_y: Labels | None = None,
     feature_names: list[str] | None = None,
 ) -> BagData:
     """Instances with a bag and a label each."""
@@ -100,11 +102,13 @@ def stacked(
             raise ValueError(f"Instance {gaps[0]} has NaN for its {what}. Fill it in or remove it.")
     names = {owner: tidy_name(str(owner)) for owner in set(owners.tolist())}
     ids = [names[owner] for owner in owners.tolist()]
-    return group(LabelledRows(values, ids, labels, truths, feature_names, may_differ=True))
+    return group(LabelledRows(values, ids, labels, instance_y, feature_names, may_differ=True))
 
 
 def labels_for(arrays: Arrays, n_bags: int, options: Options) -> Labels:
-    return vector(arrays[choose(arrays, "label", options.label, _LABEL_NAMES, _vector_of(n_bags))])
+    return vector(
+        arrays[choose_variable(arrays, "label", options.label, _LABEL_NAMES, _vector_of(n_bags))]
+    )
 
 
 def _vector_of(*lengths: int) -> Callable[[Any], bool]:
@@ -114,7 +118,7 @@ def _vector_of(*lengths: int) -> Callable[[Any], bool]:
 def _row_labels(arrays: Arrays, owners: Labels, options: Options) -> Labels:
     distinct, owner_of = np.unique(owners, return_inverse=True)
     fits = _vector_of(len(owners), len(distinct))
-    name = choose(arrays, "label", options.label, _LABEL_NAMES, fits)
+    name = choose_variable(arrays, "label", options.label, _LABEL_NAMES, fits)
     labels = vector(arrays[name])
     if len(labels) == len(owners):
         return labels
@@ -129,16 +133,18 @@ def _row_labels(arrays: Arrays, owners: Labels, options: Options) -> Labels:
     return labels[owner_of]
 
 
-def _truths(arrays: Arrays, owners: Labels, options: Options) -> Labels | None:
+def _instance_labels(arrays: Arrays, owners: Labels, options: Options) -> Labels | None:
     fits = _vector_of(len(owners))
     named = named_like([name for name in arrays if fits(arrays[name])], INSTANCE_LABEL_NAMES)
     if options.instance_label is None and not named:
         return None
-    name = choose(arrays, "instance_label", options.instance_label, INSTANCE_LABEL_NAMES, fits)
+    name = choose_variable(
+        arrays, "instance_label", options.instance_label, INSTANCE_LABEL_NAMES, fits
+    )
     return witness_flags(vector(arrays.pop(name)))
 
 
-def choose(
+def choose_variable(
     arrays: Arrays,
     argument: str,
     given: Column | None,
@@ -190,7 +196,7 @@ def dense(value: Any) -> Floats:
         _limits.check_values(value.size)
         return value
     _limits.check_sparse(max(value.shape), min(value.shape), n_stored=value.nnz)
-    with _limits.damaged("a sparse matrix"):
+    with _limits.refusing_damage("a sparse matrix"):
         matrix = value.tocsc()
         matrix.check_format(full_check=True)  # toarray() would write wherever the indices point
         if np.any(np.diff(matrix.indptr) < 0):

@@ -13,7 +13,7 @@ from milviz.datasets._grouping import group
 from milviz.datasets._options import Options
 from milviz.datasets._save import VERSION
 from milviz.datasets._tables._delimited import delimited_table
-from milviz.datasets._tables._header import TYPED_HEADER
+from milviz.datasets._tables._extent import TYPED_HEADER
 from milviz.datasets._tables._rows import LabelledRows, labelled_rows, read_instances
 from milviz.datasets._tables._table import Table
 from milviz.datasets._text import file_bytes
@@ -63,10 +63,10 @@ def _from_typed_table(table: Table, options: Options) -> BagData:
     table.names = [name.removeprefix("'") for name in table.names]
     features = range(n_keys, len(table.names))
     found = read_instances(table, range(n_keys), replace(options, features=features))
-    ids = [cell.removeprefix("'") for cell in found.keys[0]]
-    with _limits.damaged("a table that milviz saved"), np.errstate(over="raise"):
+    ids = [cell.removeprefix("'") for cell in found.texts[0]]
+    with _limits.refusing_damage("a table that milviz saved"), np.errstate(over="raise"):
         columns = {
-            name: _typed(found.keys[column], np.dtype(kind))
+            name: _as_dtype(found.texts[column], np.dtype(kind))
             for column, (name, kind) in enumerate(dtypes.items(), 1)
         }
         values = found.values.astype(precision, copy=False)
@@ -79,7 +79,7 @@ def _from_typed_table(table: Table, options: Options) -> BagData:
     return data
 
 
-def _typed(cells: list[str], dtype: np.dtype) -> Labels:
+def _as_dtype(cells: list[str], dtype: np.dtype) -> Labels:
     if dtype.kind == "U":
         texts = [cell.removeprefix("'") for cell in cells]
         length = max(dtype.itemsize // 4, *map(len, texts))

@@ -18,7 +18,7 @@ from milviz.datasets._options import Options, errors_prefixed, listed, quoted
 from milviz.datasets._tables._cells import labels_from, tidy_name, witness_flags
 from milviz.datasets._tables._columns import find_roles
 from milviz.datasets._tables._delimited import delimited_table
-from milviz.datasets._tables._header import counts_up
+from milviz.datasets._tables._extent import counts_up
 from milviz.datasets._tables._rows import read_unlabelled
 from milviz.datasets._tables._table import Table
 from milviz.datasets._text import file_bytes
@@ -47,20 +47,20 @@ def read(folder: Path, options: Options) -> BagData:
     if options.header is None and len(chosen) > 1 and all(_is_numbered(f, options) for f in chosen):
         options = replace(options, header=True)
     bags: list[Floats] = []
-    truths, first_names, n_values = [], None, 0
+    label_cells, first_names, n_values = [], None, 0
     for file in chosen:
         with errors_prefixed(f"{file.name}:"):
-            values, names, truth = _bag(file, options)
+            values, names, own_cells = _bag(file, options)
             if not bags:
                 first_names = names
             elif names != first_names:
                 values = _reordered(values, names, first_names, chosen[0])
             _limits.check_values(n_values := n_values + values.size)
         bags.append(values)
-        truths.append(truth)
+        label_cells.append(own_cells)
     data = BagData(bags, y, bag_ids=[tidy_name(f.stem) for f in chosen], feature_names=first_names)
-    if all(truths):
-        flags = witness_flags(labels_from(list(chain(*truths)), "instance {}".format, options))
+    if all(label_cells):
+        flags = witness_flags(labels_from(list(chain(*label_cells)), "instance {}".format, options))
         data.instance_y = np.split(flags, np.cumsum([len(bag) for bag in bags[:-1]]))
     return data
 
@@ -147,8 +147,8 @@ def _bag(file: Path, given: Options) -> tuple[Floats, list[str] | None, list[str
     options = replace(given, bag=None, label=None)
     is_data = options.header is None and _is_numbered(file, options)  # other files are not
     table = _table(file, replace(options, header=False) if is_data else options)
-    found, truths = read_unlabelled(table, options)
-    return found.values, found.feature_names, truths
+    found, label_cells = read_unlabelled(table, options)
+    return found.values, found.feature_names, label_cells
 
 
 def _reordered(

@@ -13,15 +13,15 @@ from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._arrays import (
     Arrays,
-    choose,
+    choose_variable,
     dense,
     from_arrays,
+    from_matrix,
     is_vector,
     labels_for,
-    stacked,
     vector,
 )
-from milviz.datasets._formats._mat_check import checked
+from milviz.datasets._formats._mat_check import safe_for_scipy
 from milviz.datasets._limits import Refusal
 from milviz.datasets._options import Options, listed
 from milviz.datasets._review import without_label_column
@@ -35,13 +35,13 @@ def read(path: Path, options: Options) -> BagData:
     holders = [name for name, value in arrays.items() if _holds_bags(value)]
     if not holders or (options.bag in arrays and options.bag not in holders):
         return from_arrays(arrays, options)
-    held = arrays.pop(choose(arrays, "bag", options.bag, BAG_NAMES[:1], _holds_bags))
+    held = arrays.pop(choose_variable(arrays, "bag", options.bag, BAG_NAMES[:1], _holds_bags))
     if held.dtype.names:
         return _prtools(held.flat[0])
     if table := _lamda_table(held):
         data = _lamda(*table, options)
     else:
-        bags = _oriented(held.ravel(), options, by_custom=False)
+        bags = _oriented(held.ravel(), options, is_lamda=False)
         data = BagData(bags, labels_for(arrays, len(bags), options))
     return without_label_column(data, options)
 
@@ -49,9 +49,9 @@ def read(path: Path, options: Options) -> BagData:
 def _contents(raw: bytes) -> Arrays:
     from scipy.io import loadmat
 
-    with _limits.damaged("a MATLAB file"), warnings.catch_warnings():
+    with _limits.refusing_damage("a MATLAB file"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of repeated names, and of defaults that will change
-        safe, objects = checked(raw)
+        safe, objects = safe_for_scipy(raw)
         loaded = loadmat(cast(Any, io.BytesIO(safe)))  # its stubs know only paths
     arrays = _flattened({k: v for k, v in loaded.items() if not k.startswith("__")})
     if objects and not any(value.ndim > 1 and max(value.shape) > 1 for value in arrays.values()):
@@ -114,7 +114,7 @@ def _lamda_table(cells: Any) -> tuple[Any, Any, list[Any]] | None:
 
 
 def _lamda(cells: Any, labels: Any, others: list[Any], options: Options) -> BagData:
-    bags = _oriented(cells, options, by_custom=True)
+    bags = _oriented(cells, options, is_lamda=True)
     sizes = [len(bag) for bag in bags]
     per_instance = [
         np.concatenate([vector(cell) for cell in column])
@@ -125,20 +125,20 @@ def _lamda(cells: Any, labels: Any, others: list[Any], options: Options) -> BagD
         if not per_instance:
             raise ValueError("Its second column has neither one label per bag nor per instance.")
         owners = np.repeat(np.arange(len(bags)), sizes)
-        return stacked(check_bags(bags).instances, owners, per_instance[0])
+        return from_matrix(check_bags(bags).instances, owners, per_instance[0])
     flags = [witness_flags(column) for column in per_instance if len(np.unique(column)) == 2]
-    truths = np.split(flags[0], np.cumsum(sizes[:-1], dtype=int)) if flags else None
-    return BagData(bags, vector(labels), instance_y=truths)
+    instance_y = np.split(flags[0], np.cumsum(sizes[:-1], dtype=int)) if flags else None
+    return BagData(bags, vector(labels), instance_y=instance_y)
 
 
-def _oriented(cells: Any, options: Options, *, by_custom: bool) -> list[Floats]:
+def _oriented(cells: Any, options: Options, *, is_lamda: bool) -> list[Floats]:
     """With a row per instance. The side that all bags share is the features."""
     shapes = [cell.shape for cell in cells if 0 not in cell.shape]
     heights, widths = {height for height, _ in shapes}, {width for _, width in shapes}
     transpose = options.transpose
     if transpose is None:
         transpose = len(heights) == 1 and len(widths) > 1
-        if len(heights) == len(widths) == 1 and not by_custom:
+        if len(heights) == len(widths) == 1 and not is_lamda:
             options.note(
                 f"Every bag is {min(heights)}×{min(widths)}, so its rows were taken for instances. "
                 "If its columns are, pass transpose=True."
@@ -151,7 +151,7 @@ def _oriented(cells: Any, options: Options, *, by_custom: bool) -> list[Floats]:
 
 
 def _prtools(fields: Any) -> BagData:
-    with _limits.damaged("a PRTools data set"):
+    with _limits.refusing_damage("a PRTools data set"):
         if "milbag" not in (fields["ident"].dtype.names or ()):
             raise Refusal("Its PRTools data set has no bags (ident.milbag). Add them with genmil.")
         owners = vector(fields["ident"].flat[0]["milbag"])
@@ -166,4 +166,4 @@ def _prtools(fields: Any) -> BagData:
         texts = fields["featlab"] if "featlab" in fields.dtype.names else np.empty(0)
         has_names = texts.dtype.kind == "U" and texts.shape == values.shape[1:]
     names = vector(texts).tolist() if has_names else None
-    return stacked(values, owners, labels, feature_names=names)
+    return from_matrix(values, owners, labels, feature_names=names)

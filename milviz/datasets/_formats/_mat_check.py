@@ -1,4 +1,4 @@
-"""A walk through a MATLAB 5 file that makes it safe for scipy.
+"""A pass through a MATLAB 5 file that makes it safe for scipy.
 
 scipy trusts the sizes and type codes in a file: a wrong one takes gigabytes or crashes Python.
 So every array is first checked against the bytes that are there, in the order scipy reads them.
@@ -20,7 +20,7 @@ _MAX_DEPTH = 30
 _MAX_ARRAYS = 1_000_000
 
 
-def checked(raw: bytes) -> tuple[bytes, list[str]]:
+def safe_for_scipy(raw: bytes) -> tuple[bytes, list[str]]:
     """The file, unpacked and without its classdef objects; and the classes of those."""
     order = {b"IM": "<", b"MI": ">"}.get(raw[126:128])
     if order is None or struct.unpack_from(order + "H", raw, 124)[0] != 0x100:
@@ -28,7 +28,7 @@ def checked(raw: bytes) -> tuple[bytes, list[str]]:
             "It is a MATLAB 7.3 (HDF5), MATLAB 4 or Octave text file, or no .mat file at all. "
             "In MATLAB or Octave, save it again with save(file, '-v7')."
         )
-    file = _Walk(memoryview(raw)[128:], order)
+    file = _Cursor(memoryview(raw)[128:], order)
     _require(file.data, "it ends after its header")
     parts: list[bytes | memoryview] = [raw[:128]]
     objects, unpacked, n_arrays = [], 0, 0
@@ -41,11 +41,11 @@ def checked(raw: bytes) -> tuple[bytes, list[str]]:
             unpacked += _unpacked_size(variable[8:], stop_at=_limits.unpacked_limit(len(raw)))
             _limits.check_unpacked(unpacked, packed=len(raw))
             variable = memoryview(zlib.decompress(variable[8:]))
-        walk = _Walk(variable, order, n_arrays)
-        class_name = walk.array(depth=0)
-        n_arrays = walk.n_arrays
+        cursor = _Cursor(variable, order, n_arrays)
+        class_name = cursor.array(depth=0)
+        n_arrays = cursor.n_arrays
         if class_name is None:
-            parts += [struct.pack(order + "II", _MATRIX, walk.at - 8), variable[8 : walk.at]]
+            parts += [struct.pack(order + "II", _MATRIX, cursor.at - 8), variable[8 : cursor.at]]
         else:
             objects.append(class_name)
     return b"".join(parts), objects
@@ -66,7 +66,7 @@ def _require(holds: object, fault: str) -> None:
         raise ValueError(fault)
 
 
-class _Walk:
+class _Cursor:
     def __init__(self, data: memoryview, order: str, n_arrays: int = 0) -> None:
         self.data, self.order, self.at, self.n_arrays = data, order, 0, n_arrays
 

@@ -19,7 +19,7 @@ from milviz.datasets._text import file_bytes
 
 def read(path: Path, options: Options) -> BagData:
     raw = file_bytes(path)
-    with _limits.damaged("an .npz file"), ZipFile(io.BytesIO(raw)) as archive:
+    with _limits.refusing_damage("an .npz file"), ZipFile(io.BytesIO(raw)) as archive:
         _limits.check_archive(archive, len(raw))
         if "milviz_format.npy" in archive.namelist():
             version = array_in(archive.read("milviz_format.npy"), "milviz_format")
@@ -28,13 +28,13 @@ def read(path: Path, options: Options) -> BagData:
         arrays = {name: array_in(archive.read(f"{name}.npy"), name) for name in names}
     if "milviz_format" not in arrays:
         return from_arrays(arrays, options)
-    with _limits.damaged("a data set that milviz saved"):
+    with _limits.refusing_damage("a data set that milviz saved"):
         return _saved(arrays)
 
 
 def array_in(raw: bytes, name: str) -> Floats:
     """The array in .npy bytes. numpy would allocate whatever the header asks for, so look first."""
-    with _limits.damaged("a NumPy array"):
+    with _limits.refusing_damage("a NumPy array"):
         stream = io.BytesIO(raw)
         is_first_version = npy.read_magic(stream) == (1, 0)
         header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
@@ -58,11 +58,11 @@ def _saved(arrays: Arrays) -> BagData:
     if sizes.min() < 1 or sizes.sum() != len(instances):
         raise ValueError("its bag sizes do not add up to its instances")
     starts = np.cumsum(sizes[:-1])
-    truths = arrays.get("instance_y")
+    instance_y = arrays.get("instance_y")
     data = BagData(
         np.split(instances, starts),
         arrays["y"].copy(),
-        instance_y=None if truths is None else np.split(truths, starts),
+        instance_y=None if instance_y is None else np.split(instance_y, starts),
         bag_ids=arrays["bag_ids"].tolist(),
         feature_names=arrays["feature_names"].tolist(),
         name=str(arrays["name"].item()),

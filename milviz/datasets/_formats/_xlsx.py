@@ -12,8 +12,8 @@ from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._csv import from_table
 from milviz.datasets._options import Options, listed, quoted
-from milviz.datasets._tables._cells import Stored
-from milviz.datasets._tables._header import find_table, names_the_roles
+from milviz.datasets._tables._cells import NumericCell
+from milviz.datasets._tables._extent import find_table, names_the_roles
 from milviz.datasets._tables._table import Row, Table, first_rows
 from milviz.datasets._text import file_bytes
 
@@ -30,11 +30,11 @@ def read(path: Path, options: Options) -> BagData:
 def sheet_table(raw: bytes, options: Options) -> Table:
     from openpyxl import load_workbook
 
-    with _limits.damaged(_KIND):
+    with _limits.refusing_damage(_KIND):
         _limits.check_archive(ZipFile(io.BytesIO(raw)), len(raw))
         book = load_workbook(io.BytesIO(raw), read_only=True, data_only=True, keep_links=False)
         sheets = {sheet.title: sheet for sheet in book.worksheets}
-    table = find_table(partial(_rows, _choose(sheets, options)), options, unit="row")
+    table = find_table(partial(_rows, _choose(sheets, options)), options, row_noun="row")
     rows, width = table.rows, len(table.names)
     # A sheet does not store the empty cells at the end of a row.
     table.rows = lambda: ((at, cells + [""] * (width - len(cells))) for at, cells in rows())
@@ -61,7 +61,7 @@ def _choose(sheets: dict[str, Any], options: Options) -> Any:
 
 def _rows(sheet: Any) -> Iterator[Row]:
     n_cells = n_kept = n_filled = 0
-    with _limits.damaged(_KIND):
+    with _limits.refusing_damage(_KIND):
         sheet.reset_dimensions()  # the size that a sheet declares is often wrong
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             n_cells += len(values)
@@ -75,5 +75,5 @@ def _rows(sheet: Any) -> Iterator[Row]:
 
 def _text(value: object) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return Stored(value)
+        return NumericCell(value)
     return "" if value is None else str(value)

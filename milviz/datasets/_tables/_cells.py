@@ -20,12 +20,12 @@ _WRITTEN_WITH = {
     for mark, group in (".,", ",.")
 }
 _WITH_UNIT = re.compile(r"[$€£¥<>≈~] ?-?[\d.,]+|-?[\d.,]+(?: ?[%€°]| [^\W\d])\S{0,5}")
-Where = Callable[[int], str]  # a row's position -> "line 12"
+RowNamer = Callable[[int], str]  # a row's position -> "line 12"
 _WHOLE_WITH_POINT = re.compile(r"-?\d{1,15}[.,]0+|-?\d\.\d+[eE]\+\d\d")
 _LONGEST_LABEL = 200  # numpy gives every label the room of the longest
 
 
-class Stored(str):
+class NumericCell(str):
     """A number that the file held as a number, so that no decimal mark applies to it."""
 
 
@@ -35,7 +35,7 @@ def is_missing(cell: str) -> bool:
 
 def number(cell: str, decimal: str = ".") -> float | None:
     """The cell's value where `decimal` is the decimal mark; None if it is not a number."""
-    if isinstance(cell, Stored):
+    if isinstance(cell, NumericCell):
         return float(cell)
     text = cell.strip()
     if not text.isascii():
@@ -51,7 +51,7 @@ def is_number(cell: str) -> bool:
     return number(cell) is not None or number(cell, ",") is not None
 
 
-def is_amount(cell: str) -> bool:
+def means_number(cell: str) -> bool:
     """A number, or something meant as one, such as "12 kg" or "inf"."""
     text = cell.strip()
     return is_number(cell) or bool(_WITH_UNIT.fullmatch(text)) or text.lower() in ("inf", "-inf")
@@ -76,7 +76,7 @@ def plain_numbers(cells: list[str], decimal: str) -> list[float] | None:
         return None
 
 
-def bag_names(cells: Sequence[str], where: Where, options: Options) -> list[str]:
+def bag_names(cells: Sequence[str], where: RowNamer, options: Options) -> list[str]:
     tidy = {cell: tidy_name(cell) for cell in dict.fromkeys(cells)}
     for cell, name in tidy.items():
         if not name or name in ("?", "nan", "NaN", "#N/A"):
@@ -103,7 +103,7 @@ def tidy_name(cell: str) -> str:
     return text
 
 
-def labels_from(cells: Sequence[str], where: Where, options: Options) -> Labels:
+def labels_from(cells: Sequence[str], where: RowNamer, options: Options) -> Labels:
     """Booleans, integers, other numbers or text: the first that fits every cell."""
     counts = Counter(cells)
     for cell in counts:
@@ -166,5 +166,5 @@ def witness_flags(instance_labels: Labels) -> Labels:
     return codes if len(classes) == 2 and classes.tolist() != [0, 1] else instance_labels
 
 
-def on_lines(lines: Sequence[int], unit: str = "line") -> Where:
-    return lambda row: f"{unit} {lines[row]}"
+def on_lines(lines: Sequence[int], row_noun: str = "line") -> RowNamer:
+    return lambda row: f"{row_noun} {lines[row]}"

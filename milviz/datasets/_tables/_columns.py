@@ -12,7 +12,7 @@ from milviz.datasets._tables._table import Table
 
 _ID = r"(?:id|ids|name|names|no|nr|num|number|index|idx|key)"
 _CLASS = r"(?:labels?|class|classes|target)"
-# Patterns for `squeezed` names. An earlier one wins over a later one.
+# Patterns for names as `normal_name` spells them. An earlier one wins over a later one.
 BAG_NAMES = (
     rf"{_ID}?bags?{_ID}?|milbag|包(?:id|名|名称|号|编号)?",
     rf"{_ID}?(?:molecule|mol|compound|group|image|img|slide|patient|subject|document|doc){_ID}?",
@@ -33,7 +33,7 @@ class Roles:
     bag: int
     label: int  # the same column as `instance_label` where the bags' labels follow from it
     instance_label: int | None
-    assumed: bool  # whether custom, not a name, placed the bag or the label
+    by_position: bool  # whether the format's custom, not a name, placed the bag or the label
 
     @property
     def label_columns(self) -> list[int]:
@@ -44,14 +44,14 @@ class Roles:
         return sorted({self.bag, *self.label_columns})
 
 
-def squeezed(name: str) -> str:
+def normal_name(name: str) -> str:
     """One spelling for Bag ID, bag_id and bag.id."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def named_like(names: Sequence[str], patterns: Sequence[str]) -> list[int]:
     """The positions of the names that fit the first pattern that any name fits."""
-    keys = [squeezed(name) for name in names]
+    keys = [normal_name(name) for name in names]
     for pattern in patterns:
         if found := [index for index, key in enumerate(keys) if re.fullmatch(pattern, key)]:
             return found
@@ -64,7 +64,7 @@ def position(names: Sequence[str], column: Column, argument: str) -> int:
             return int(column) % len(names)
     elif isinstance(column, str):
         found = [i for i, name in enumerate(names) if name == column] or [
-            i for i, name in enumerate(names) if squeezed(name) == squeezed(column) != ""
+            i for i, name in enumerate(names) if normal_name(name) == normal_name(column) != ""
         ]
         if len(found) == 1:
             return found[0]
@@ -86,18 +86,24 @@ def find_roles(table: Table, options: Options) -> Roles:
     spoken_for |= set(_positions(table, options, "ignore"))
     free = ["" if i in spoken_for else name for i, name in enumerate(table.names)]
     if named_like(free, ["x"]):  # beside x, y is a coordinate
-        free = ["" if squeezed(name) == "y" else name for name in free]
+        free = ["" if normal_name(name) == "y" else name for name in free]
 
     def find(role: str, patterns: Sequence[str]) -> int | None:
-        return given[role] if role in given else _only(table, named_like(free, patterns), role)
+        return (
+            given[role] if role in given else _only_column(table, named_like(free, patterns), role)
+        )
 
     bag, label = find("bag", BAG_NAMES), find("label", LABEL_NAMES)
-    if bag is not None and "bag" not in given and not re.search("bag|mol|包", squeezed(free[bag])):
+    if (
+        bag is not None
+        and "bag" not in given
+        and not re.search("bag|mol|包", normal_name(free[bag]))
+    ):
         options.note(f"Took {quoted(free[bag])} for the bag column. Choose another with bag=.")
     instance_label = find("instance_label", INSTANCE_LABEL_NAMES)
     if label is None:
         label = instance_label
-    assumed = bag is None or label is None
+    by_position = bag is None or label is None
     bag = table.usual_bag if bag is None else bag
     label = table.usual_label if label is None else label
     if bag is None or label is None or bag == label:
@@ -108,7 +114,7 @@ def find_roles(table: Table, options: Options) -> Roles:
             "a name or a position; if those are not the column names, pass header=, skip_rows= "
             "or sep= to read()."
         )
-    return Roles(bag, label, instance_label, assumed)
+    return Roles(bag, label, instance_label, by_position)
 
 
 def find_features(table: Table, taken: Sequence[int], options: Options) -> list[int]:
@@ -123,24 +129,24 @@ def find_features(table: Table, taken: Sequence[int], options: Options) -> list[
     doubtful: list[int] = []
     roles = "|".join([*BAG_NAMES[:1], *LABEL_NAMES[:2], *INSTANCE_LABEL_NAMES, _CLASS + r"\d+"])
     for column, name in enumerate(table.names):
-        is_id = re.fullmatch(_PLAIN_ID, squeezed(name))
+        is_id = re.fullmatch(_PLAIN_ID, normal_name(name))
         if column in barred or (is_id and not has_fractions(table.sample_of(column))):
             continue
         if column == 0 and name in ("", "#"):  # the row numbers that pandas and R write
             continue
-        is_doubtful = is_id or re.search(_MAYBE_ID, name) or re.fullmatch(roles, squeezed(name))
+        is_doubtful = is_id or re.search(_MAYBE_ID, name) or re.fullmatch(roles, normal_name(name))
         (doubtful if is_doubtful else kept).append(column)
     _note_left_out(table, doubtful, "named like an id or a label", options)
     return kept
 
 
-def settle_features(table: Table, kept: list[int], textual: list[int], options: Options) -> None:
+def settle_features(table: Table, kept: list[int], others: list[int], options: Options) -> None:
     if not kept:
         raise ValueError(
             "No column of numbers is left to be a feature. Name the columns with features=, or "
             "check a text file's sep=."
         )
-    _note_left_out(table, textual, "holding no numbers", options)
+    _note_left_out(table, others, "holding no numbers", options)
 
 
 def _note_left_out(table: Table, columns: Sequence[int], why: str, options: Options) -> None:
@@ -153,7 +159,7 @@ def _positions(table: Table, options: Options, argument: str) -> list[int]:
     return [position(table.names, column, argument) for column in getattr(options, argument) or ()]
 
 
-def _only(table: Table, found: list[int], role: str) -> int | None:
+def _only_column(table: Table, found: list[int], role: str) -> int | None:
     if len(found) > 1 and not (role == "bag" and _group_alike(table, found)):
         raise ValueError(
             f"Any of {listed(table.names[column] for column in found)} could be the {role} "

@@ -8,7 +8,7 @@ from typing import Any
 
 from milviz.datasets._options import Options
 from milviz.datasets._tables._cells import is_number
-from milviz.datasets._tables._header import TYPED_HEADER, find_table
+from milviz.datasets._tables._extent import TYPED_HEADER, find_table
 from milviz.datasets._tables._table import Row, Table
 from milviz.datasets._text import Text
 
@@ -73,11 +73,11 @@ def _split(lines: Iterable[str], sep: str, skipped: int) -> Iterator[Row]:
 def _find_separator(head: list[str]) -> str:
     """The one that cuts out most numbers. (csv.Sniffer takes decimal commas for separators.)"""
 
-    def merit(sep: str) -> tuple[float, int]:
+    def score(sep: str) -> tuple[float, int]:
         rows = [cells for line in head for cells in _reader([line], sep) if len(cells) > 1]
         n_numbers = sum(is_number(cell) for cells in rows for cell in cells)
         # Names hold blanks more often than blanks separate them.
         return (n_numbers / 2 - len(rows) / 4 if sep == " " else n_numbers), len(rows)
 
     present = [sep for sep in _SEPARATORS if any(sep in line for line in head)] or [","]
-    return present[0] if len(present) == 1 else max(present, key=merit)
+    return present[0] if len(present) == 1 else max(present, key=score)

@@ -10,13 +10,13 @@ from milviz._types import Floats, Labels
 from milviz.datasets import _limits
 from milviz.datasets._options import Options, quoted
 from milviz.datasets._tables._cells import (
-    Where,
+    RowNamer,
     bag_names,
     has_fractions,
-    is_amount,
     is_missing,
     is_number,
     labels_from,
+    means_number,
     number,
     on_lines,
     plain_numbers,
@@ -33,7 +33,7 @@ from milviz.datasets._tables._columns import (
 )
 from milviz.datasets._tables._table import Table
 
-_USUAL_ORDER = (
+_UNUSUAL_ORDER = (
     "No name says which columns hold the bag and the label, and columns {0.bag} and {0.label}, "
     "the usual ones, do not fit. Pass bag= and label=, counting from 0 (-1 is the last)."
 )
@@ -46,7 +46,7 @@ class LabelledRows:
     labels: Labels
     instance_y: Labels | None = None
     feature_names: Sequence[str] | None = None
-    where: Where = "row {}".format
+    where: RowNamer = "row {}".format
     may_differ: bool = False  # whether the labels within one bag may
     remedy: str = ""  # for when they do and may not
 
@@ -55,9 +55,9 @@ class LabelledRows:
 class Instances:
     values: Floats  # (N, d)
     feature_names: list[str] | None
-    keys: dict[int, list[str]]  # column -> its N cells
+    texts: dict[int, list[str]]  # a column that is no feature -> its N cells
     lines: Sequence[int]  # where each row stands in the file
-    where: Where
+    where: RowNamer
 
 
 class _CommaInNumber(Exception):
@@ -67,13 +67,13 @@ class _CommaInNumber(Exception):
 def labelled_rows(table: Table, options: Options) -> LabelledRows:
     roles = find_roles(table, options)
     found = read_instances(table, roles.columns, options)
-    ids = bag_names(found.keys[roles.bag], found.where, options)
-    label_cells = found.keys[roles.label]
-    if roles.assumed and not _is_plausible(ids, label_cells):
-        raise ValueError(_USUAL_ORDER.format(roles))
+    ids = bag_names(found.texts[roles.bag], found.where, options)
+    label_cells = found.texts[roles.label]
+    if roles.by_position and not _is_plausible(ids, label_cells):
+        raise ValueError(_UNUSUAL_ORDER.format(roles))
     if not table.has_header and options.header is None:
         _check_first_row_is_data(label_cells, found.where)
-    labels = {c: labels_from(found.keys[c], found.where, options) for c in roles.label_columns}
+    labels = {c: labels_from(found.texts[c], found.where, options) for c in roles.label_columns}
     return by_roles(roles, found.values, ids, labels, found.feature_names, found.where)
 
 
@@ -83,55 +83,56 @@ def by_roles(
     ids: list[str],
     labels: dict[int, Labels],
     feature_names: list[str] | None,
-    where: Where,
+    where: RowNamer,
 ) -> LabelledRows:
     """`labels` holds the label columns by position."""
     flags = None if roles.instance_label is None else witness_flags(labels[roles.instance_label])
+    first = _UNUSUAL_ORDER.format(roles) if roles.by_position else "Correct one, or pass bag=."
     remedy = (
-        f" {_USUAL_ORDER.format(roles) if roles.assumed else 'Correct one, or pass bag=.'} If "
-        f"column {roles.label} labels instances, pass instance_label={roles.label}: a bag is then "
-        "positive if any of its instances is."
+        f" {first} If column {roles.label} labels instances, pass instance_label={roles.label}: "
+        "a bag is then positive if any of its instances is."
     )
     may_differ = roles.label == roles.instance_label
-    return LabelledRows(
-        values, ids, labels[roles.label], flags, feature_names, where, may_differ, remedy
-    )
+    y = labels[roles.label]
+    return LabelledRows(values, ids, y, flags, feature_names, where, may_differ, remedy)
 
 
-def read_instances(table: Table, keys: Sequence[int], options: Options) -> Instances:
-    candidates = find_features(table, keys, options)
+def read_instances(table: Table, textual: Sequence[int], options: Options) -> Instances:
+    candidates = find_features(table, textual, options)
     _limits.check_shape(table.n_rows, len(candidates))
     features = candidates
     if options.features is None:
-        features = [column for column in features if any(map(is_amount, table.sample_of(column)))]
+        features = [c for c in candidates if any(map(means_number, table.sample_of(c)))]
     others = sorted(set(candidates) - set(features))
     try:
-        found = _convert(table, features, [*keys, *others], options.decimal)
+        found = _convert(table, features, [*textual, *others], options.decimal)
     except _CommaInNumber:
-        found = _convert(table, features, [*keys, *others], _decimal_mark(table, features))
+        found = _convert(table, features, [*textual, *others], _decimal_mark(table, features))
     for column in others:  # one that began with text or gaps is not dropped if numbers follow
-        if any(map(is_amount, set(found.keys[column]))):
-            raise not_a_number(table, found.lines[0], column, found.keys[column][0])
+        if any(map(means_number, set(found.texts[column]))):
+            raise not_a_number(table, found.lines[0], column, found.texts[column][0])
     # A trailing separator makes a column with neither a name nor values: not worth a note.
-    named = [c for c in others if (table.has_header and table.names[c]) or any(found.keys[c])]
+    named = [c for c in others if (table.has_header and table.names[c]) or any(found.texts[c])]
     settle_features(table, features, named, options)
     return found
 
 
 def read_unlabelled(table: Table, options: Options) -> tuple[Instances, list[str]]:
     """A table whose bags are labelled elsewhere; and the cells of its instance labels, if any."""
-    keys = named_like(table.names, INSTANCE_LABEL_NAMES)[:1]
+    textual = named_like(table.names, INSTANCE_LABEL_NAMES)[:1]
     if options.instance_label is not None:
-        keys = [position(table.names, options.instance_label, "instance_label")]
-    found = read_instances(table, keys, options)
-    return found, found.keys[keys[0]] if keys else []
+        textual = [position(table.names, options.instance_label, "instance_label")]
+    found = read_instances(table, textual, options)
+    return found, found.texts[textual[0]] if textual else []
 
 
-def _convert(table: Table, features: list[int], keys: list[int], decimal: str | None) -> Instances:
+def _convert(
+    table: Table, features: list[int], textual: list[int], decimal: str | None
+) -> Instances:
     values, lines = array("d"), array("q")
-    texts: dict[int, list[str]] = {column: [] for column in keys}
+    texts: dict[int, list[str]] = {column: [] for column in textual}
     for line, cells in table.full_rows():
-        _limits.check_shape(len(lines) + 1, len(features) + max(0, len(keys) - 3))
+        _limits.check_shape(len(lines) + 1, len(features) + max(0, len(textual) - 3))
         row = plain_numbers([cells[column] for column in features], decimal or ".")
         if row is None:
             row = [_value(table, line, column, cells[column], decimal) for column in features]
@@ -146,12 +147,12 @@ def _convert(table: Table, features: list[int], keys: list[int], decimal: str | 
         at, index = np.argwhere(~np.isfinite(matrix))[0]
         raise not_a_number(table, lines[at], features[index], str(matrix[at, index]))
     names = [table.names[column] or f"x{i + 1}" for i, column in enumerate(features)]
-    where = on_lines(lines, table.unit)
+    where = on_lines(lines, table.row_noun)
     return Instances(matrix, names if table.has_header else None, texts, lines, where)
 
 
 def _value(table: Table, line: int, column: int, cell: str, decimal: str | None) -> float:
-    if decimal is None and "," in cell and is_amount(cell):
+    if decimal is None and "," in cell and means_number(cell):
         raise _CommaInNumber
     value = number(cell, decimal or ".")
     if value is not None:
@@ -193,7 +194,7 @@ def not_a_number(table: Table, line: object, column: int, cell: str) -> ValueErr
     )
 
 
-def _check_first_row_is_data(labels: list[str], where: Where) -> None:
+def _check_first_row_is_data(labels: list[str], where: RowNamer) -> None:
     """A header of numbers, such as wavelengths, looks like data but for its label."""
     if not is_number(labels[0]) and labels.count(labels[0]) == 1 and len(set(labels)) > 2:
         raise ValueError(
@@ -205,7 +206,5 @@ def _check_first_row_is_data(labels: list[str], where: Where) -> None:
 def _is_plausible(ids: list[str], labels: list[str]) -> bool:
     """Whether two columns picked by position alone look like bags and their classes."""
     bags, classes = set(ids), set(labels)
-    all_single = len(bags) == len(ids) > 4
-    return not (
-        has_fractions(bags | classes) or all_single or len(classes) > max(3, len(bags) // 2)
-    )
+    all_single, too_many = len(bags) == len(ids) > 4, len(classes) > max(3, len(bags) // 2)
+    return not (has_fractions(bags | classes) or all_single or too_many)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from milviz.datasets._options import quoted
 
 Row: TypeAlias = tuple[int, list[str]]  # its line in the file, from 1, and its cells
-Rows: TypeAlias = Callable[[], Iterator[Row]]
+RowSource: TypeAlias = Callable[[], Iterator[Row]]
 
 
 def first_rows(rows: Iterator[Row]) -> list[Row]:
@@ -26,10 +26,10 @@ def first_rows(rows: Iterator[Row]) -> list[Row]:
 @dataclass
 class Table:
     names: list[str]
-    rows: Rows
+    rows: RowSource
     has_header: bool = True
     n_rows: int = 0  # an estimate, where one is cheap, to refuse a huge table unread
-    unit: str = "line"
+    row_noun: str = "line"
     usual_bag: int | None = None  # where the format keeps these when no name says so
     usual_label: int | None = None
 
@@ -53,10 +53,10 @@ class Table:
                 if len(cells) > width:
                     remedy = "Look for a stray separator or an unquoted decimal comma"
                 raise ValueError(
-                    f"{self.unit.capitalize()} {line} has {len(cells)} values where the table has "
-                    f"{width} columns. {remedy}, or pass sep= or skip_rows=."
+                    f"{self.row_noun.capitalize()} {line} has {len(cells)} values where the "
+                    f"table has {width} columns. {remedy}, or pass sep= or skip_rows=."
                 )
 
     def place(self, line: object, column: int) -> str:
         name = quoted(self.names[column]) if self.has_header else column
-        return f"{self.unit.capitalize()} {line}, column {name},"
+        return f"{self.row_noun.capitalize()} {line}, column {name},"

@@ -13,15 +13,15 @@ from milviz.datasets._tables._columns import (
     INSTANCE_LABEL_NAMES,
     LABEL_NAMES,
     named_like,
-    squeezed,
+    normal_name,
 )
-from milviz.datasets._tables._table import Row, Rows, Table, first_rows
+from milviz.datasets._tables._table import Row, RowSource, Table, first_rows
 
 TYPED_HEADER = "bag (milviz "  # begins the header of a CSV that is to be read exactly as written
 _TOTAL = re.compile(r"(grand)?totals?|sum|mean|average|summe|gesamt|合计|总计")
 
 
-def find_table(source: Rows, options: Options, *, unit: str = "line") -> Table:
+def find_table(source: RowSource, options: Options, *, row_noun: str = "line") -> Table:
     def filled() -> Iterator[Row]:
         for line, cells in source():
             if line > (options.skip_rows or 0) and any(map(str.strip, cells)):
@@ -37,7 +37,7 @@ def find_table(source: Rows, options: Options, *, unit: str = "line") -> Table:
     first_line, top = sample[start]
     if start:
         options.note(
-            f"Skipped what stands above {unit} {first_line} as a title "
+            f"Skipped what stands above {row_noun} {first_line} as a title "
             f"({quoted(' '.join(sample[0][1]).strip())}). Say where the table starts with "
             "skip_rows= and header=."
         )
@@ -51,9 +51,11 @@ def find_table(source: Rows, options: Options, *, unit: str = "line") -> Table:
     def body() -> Iterator[Row]:
         rows = dropwhile(lambda row: row[0] < first_line, filled())
         # Files that were joined end to end repeat their header.
-        return _without_total((r for r in rows if not (has_header and r[1] == top)), options, unit)
+        return _without_total(
+            (r for r in rows if not (has_header and r[1] == top)), options, row_noun
+        )
 
-    table = Table(names, body, has_header, unit=unit)
+    table = Table(names, body, has_header, row_noun=row_noun)
     if not has_header and len(names) > 1:
         table.usual_label, table.usual_bag = 0, 1
     if not table.sample:
@@ -65,7 +67,7 @@ def names_the_roles(cells: list[str], options: Options) -> bool:
     """Whether a row names both a bag column and a label column."""
 
     def names(given: object, patterns: tuple[str, ...]) -> set[int]:
-        chosen = (re.escape(squeezed(given)),) if isinstance(given, str) else ()
+        chosen = (re.escape(normal_name(given)),) if isinstance(given, str) else ()
         return set(named_like(cells, chosen + patterns))
 
     bags = names(options.bag, BAG_NAMES)
@@ -132,7 +134,7 @@ def _has_row_numbers(header: list[str], below: list[Row]) -> bool:
     )
 
 
-def _without_total(rows: Iterator[Row], options: Options, unit: str) -> Iterator[Row]:
+def _without_total(rows: Iterator[Row], options: Options, row_noun: str) -> Iterator[Row]:
     before = last = None
     for row in rows:
         if last:
@@ -141,7 +143,7 @@ def _without_total(rows: Iterator[Row], options: Options, unit: str) -> Iterator
     if last is None or last[1][0].startswith("```"):
         return
     word = next(cell for cell in last[1] if cell.strip())
-    if before and _TOTAL.fullmatch(squeezed(word)) and word not in before[1]:
-        options.note(f"Skipped {unit} {last[0]} ({quoted(word)}) as a row of totals.")
+    if before and _TOTAL.fullmatch(normal_name(word)) and word not in before[1]:
+        options.note(f"Skipped {row_noun} {last[0]} ({quoted(word)}) as a row of totals.")
     else:
         yield last
