@@ -1,13 +1,16 @@
 """BagData: its checks, subsets, projection and display."""
 
+import os
 import re
 import subprocess
 import sys
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import milviz
 from milviz.datasets import BagData, load, read, toy
 from tests.datasets.samples import BAGS, CSV, Y
 
@@ -93,7 +96,16 @@ def test_display_keeps_names_as_text(file):
     assert "<script>" in text
 
 
-def test_toy_needs_no_slow_import():
-    code = "import sys, milviz.datasets as d; d.toy()._repr_html_(); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pandas", "scipy", "openpyxl", "sklearn", "tqdm"} & set(modules)
+def test_toy_bags_their_card_and_saving_need_only_numpy(tmp_path):
+    code = """
+import sys, numpy.random
+before = set(sys.modules)
+from milviz.datasets import BagData, toy
+data = toy().subset([0, 1])
+BagData(data.bags, data.y)._repr_html_()
+data.save("a.csv"), data.save("a.npz")
+print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
+"""
+    env = os.environ | {"PYTHONPATH": str(Path(milviz.__file__).parents[1])}
+    used = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path, env=env)
+    assert set(used.split()) - {"numpy"} == {"milviz"}

@@ -3,9 +3,11 @@
 import gzip
 import io
 import struct
+import traceback
 import tracemalloc
 import warnings
 import zlib
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -14,6 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+import milviz
 from milviz.datasets import _limits, read
 from tests.datasets import samples
 from tests.datasets.samples import BAGS, HEADER, ROWS, X, Y, cells, mat, npz, xlsx
@@ -171,8 +174,11 @@ def check_read_or_refused(path):
             data = read(path)
         except ValueError as error:
             assert str(error).startswith(f"Cannot read {path.name}. ")
-            # Our messages are sentences; a library's are not.
-            assert str(error).endswith((".", "?")) and str(error).split(". ")[1][0] in "'ABCILNT"
+            assert str(error).endswith((".", "?"))
+            # int() or numpy can fail on one of our lines too, so it must be our own `raise`.
+            origin = traceback.extract_tb(error.__context__.__traceback__)[-1]
+            assert Path(origin.filename).is_relative_to(Path(milviz.__file__).parent)
+            assert origin.line.startswith("raise ")
         else:
             assert len(data.y) == len(data.bags) > 0
             assert all(np.isfinite(bag).all() for bag in data.bags)
