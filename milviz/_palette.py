@@ -25,6 +25,12 @@ COLOURS = {
 }
 
 LIGHT = {name: light for name, (light, _) in COLOURS.items()}
+# Halfway between the two, for where the theme is not known.
+EITHER = {
+    name: "#"
+    + bytes((x + y) // 2 for x, y in zip(*(bytes.fromhex(c[1:]) for c in pair), strict=True)).hex()
+    for name, pair in COLOURS.items()
+}
 CSS_VARIABLES = "".join(f"--mv-{name}:light-dark({a},{b});" for name, (a, b) in COLOURS.items())
 
 

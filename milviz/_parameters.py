@@ -1,9 +1,9 @@
 """Checks of parameters. Each error names the parameter."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from numbers import Integral, Real
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -61,6 +61,16 @@ def generator(random_state: object) -> np.random.Generator:
     if random_state is None or isinstance(random_state, np.random.Generator):
         return np.random.default_rng(random_state)
     return np.random.default_rng(whole_number("random_state", random_state, minimum=0))
+
+
+def call(name: str, function: Callable[..., Any], **arguments: Any) -> Any:
+    """A user's function, by position; one that cannot take these arguments is told so."""
+    try:
+        return function(*arguments.values())
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:  # raised inside it
+            raise
+        raise ValueError(f"{name} must take ({', '.join(arguments)}). {error}") from None
 
 
 def draw_seed(random_state: object) -> int:

@@ -59,7 +59,8 @@ def count(n: int | np.integer, noun: str) -> str:
     return f"{n:,} {noun}" + ("" if n == 1 else "s")
 
 
-def shortened(name: str, most: int = 24) -> str:
+def shortened(value: object, most: int = 24) -> str:
+    name = str(value)
     return name if len(name) <= most else name[: most - 1] + "…"
 
 

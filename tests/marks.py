@@ -2,7 +2,17 @@
 
 from milviz.drawing._packing import Packer, to_json
 
-NAMES = ("bags", "kmeans", "vlad", "gmm", "fisher", "density", "milis", "representatives")
+NAMES = (
+    "bags",
+    "kmeans",
+    "vlad",
+    "gmm",
+    "fisher",
+    "density",
+    "milis",
+    "representatives",
+    "encoder",
+)
 
 
 def frame_named(walk, name):

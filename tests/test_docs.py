@@ -33,10 +33,13 @@ def test_the_readme_s_example_runs():
     assert len(names["model"].instance_scores(names["musk"].bags)) == 92
 
 
-def test_the_example_walkthrough_runs(tmp_path):
-    names = {}
-    exec(code_in("docs/extending.md")[-1], names)
-    assert names["farthest"]().save(tmp_path / "a.html").stat().st_size > 10_000
+def test_the_api_page_lists_the_attributes_that_docs_and_lessons_use():
+    page = build_api.PAGE.read_text(encoding="utf-8")
+    texts = [path.read_text(encoding="utf-8") for path in [*PAGES, *ROOT.glob("notebooks/*/*.md")]]
+    pattern = r"\b(?:walk|data|explorer|model|encoder_)\.([a-z_]+)\b(?<!\.md)"
+    used = set(re.findall(pattern, "\n".join(texts)))
+    assert {"frames", "bags", "centroids_"} <= used
+    assert [name for name in used if not re.search(rf"`\.?{name}\b", page)] == []
 
 
 def test_importing_milviz_loads_nothing_heavy():

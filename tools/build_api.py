@@ -1,11 +1,12 @@
 """Write docs/api.md from the code: python tools/build_api.py"""
 
 import inspect
+import re
 from importlib import import_module
 from pathlib import Path
 
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
-MATHS = ("kmeans", "vlad", "gmm", "fisher", "normalization", "density", "milis")
+MATHS = ("kmeans", "vlad", "gmm", "fisher", "normalization", "density", "milis", "svm")
 MODULES = {
     "milviz": "algorithms.md",
     "milviz.baselines": "baselines.md",
@@ -26,6 +27,8 @@ on a name gives its parameters in full. `python tools/build_api.py` writes this 
 `bags` is any sequence of `(n_i, d)` arrays, and `y` has one label per bag. Classifiers follow
 scikit-learn, with `fit(bags, y)`, `predict`, `decision_function` and `score`; most also have
 `instance_scores(bags)`, which gives one array per bag. Encoders have `fit` and `transform`.
+Once fitted, all have `n_features_in_`, classifiers have `classes_`, and each has the attributes
+listed under it.
 """
 
 
@@ -37,7 +40,12 @@ def call(name, function):
         for parameter in signature.parameters.values()
         if parameter.name != "self"
     ]
-    return f"{name}{inspect.Signature(parameters)}"
+    text = f"{name}{inspect.Signature(parameters)}"
+    return re.sub(
+        r"<function (\w+) at \w+>|(?<==)(?:Axis|Slot)\(.*?\)\)??(?=, [a-z]+=)|<factory>",
+        lambda m: m[1] or "...",
+        text,
+    )
 
 
 def entry(usage, thing, indent=""):
@@ -50,11 +58,14 @@ def entries(name, thing):
     if not callable(thing):
         yield f"- `{name} = {thing!r}`"
         return
-    made_for_you = name in ("Walkthrough", "Explorer")
-    yield entry(name if made_for_you else call(name, thing), thing)
-    if made_for_you or name == "BagData":
+    yield entry(name if name == "Explorer" else call(name, thing), thing)
+    attributes = (inspect.getdoc(thing) or "").partition("Attributes\n----------\n")[2]
+    for names, text in re.findall(r"(?m)^(\w[\w, ]*) : (.*(?:\n +.*)*)", attributes):
+        listed = ", ".join(f"`.{attribute}`" for attribute in names.split(", "))
+        yield f"  - {listed}<br>{' '.join(text.split())}"
+    if name in ("Walkthrough", "Explorer", "BagData"):
         for member, value in vars(thing).items():
-            if not member.startswith("_") and value.__doc__:
+            if not member.startswith("_") and value is not None and value.__doc__:
                 usage = call(member, value) if inspect.isfunction(value) else member
                 yield entry(f".{usage}", value, "  ")
 

@@ -33,6 +33,10 @@ def check(function: Function, exercise: Exercise | str | None = None) -> Feedbac
     """Try `function` on several inputs; the result is true only if it passed.
 
     `exercise` is your own, or the name of one of the course's; by default, the function's name.
+
+    Attributes
+    ----------
+    text : of the result, here and from `hint`, `solution`, `quiz` and `source`: its plain words.
     """
     if not callable(function):
         raise ValueError("check takes your function itself, without brackets: check(vlad_sum).")

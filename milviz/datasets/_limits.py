@@ -16,7 +16,7 @@ _REMEDY = "If it is sound, load it with other tools and pass the arrays to milvi
 
 
 class Refusal(ValueError):
-    """Our own verdict on a file, which `damaged` lets through."""
+    """Our own refusal of a file, which `refusing_damage` lets through."""
 
 
 def too_large(what: str) -> Refusal:
@@ -51,10 +51,8 @@ def unpacked_limit(packed: int) -> int:
 
 
 def check_unpacked(size: int, *, packed: int) -> None:
-    if size > unpacked_limit(packed):
-        raise too_large(
-            f"{packed:,} bytes would unpack to more than the limit of {unpacked_limit(packed):,}"
-        )
+    if size > (limit := unpacked_limit(packed)):
+        raise too_large(f"{packed:,} bytes would unpack to more than the limit of {limit:,}")
 
 
 def check_archive(archive: ZipFile, packed: int) -> None:
@@ -65,7 +63,7 @@ def check_archive(archive: ZipFile, packed: int) -> None:
 
 
 @contextmanager
-def damaged(kind: str) -> Iterator[None]:
+def refusing_damage(kind: str) -> Iterator[None]:
     """Libraries answer a damaged file with any exception at all; answer with ours."""
     try:
         yield

@@ -1,10 +1,13 @@
 """What the caller of `read` settled, and what the readers want to tell them."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
+
+from milviz._words import shortened
 
 Column: TypeAlias = str | int  # a name, or a position counted from 0
 
@@ -43,13 +46,19 @@ def as_columns(given: Column | Iterable[Column] | None) -> list[Column] | None:
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
 
 
-def quoted(text: object) -> str:
-    """A user's text, short enough for a message."""
-    shown = str(text)
-    return repr(shown if len(shown) <= 40 else shown[:39] + "…")
+def quoted(value: object) -> str:
+    return repr(shortened(value, 40))
 
 
-def listed(names: Iterable[object], most: int = 8) -> str:
+def listed(names: Iterable[object], most: int = 8, show: Callable[[object], str] = quoted) -> str:
     every = list(names)
     rest = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return ", ".join(map(quoted, every[:most])) + rest
+    return ", ".join(map(show, every[:most])) + rest
+
+
+@contextmanager
+def errors_prefixed(prefix: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{prefix} {error}") from None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from milviz._parameters import generator, one_of, positive_number, whole_number
+from milviz._parameters import call, generator, one_of, positive_number, whole_number
 from milviz._types import Floats, Labels, Seed
 from milviz.datasets._data import BagData
 from milviz.datasets._witnesses import witness_counts
@@ -117,7 +117,7 @@ def toy(
 
 def _own_scene(make: Callable[[bool, Generator], Any], n_bags: int, rng: Generator) -> BagData:
     y = np.arange(n_bags) % 2
-    made = [make(bool(label), rng) for label in y]
+    made = [call("make", make, positive=bool(label), rng=rng) for label in y]
     try:
         pairs = [isinstance(one, tuple) and len(one) == 2 and np.ndim(one[0]) == 2 for one in made]
         if any(pairs) and not all(pairs):

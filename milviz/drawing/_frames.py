@@ -65,7 +65,13 @@ class LegendItem(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """One picture: a sentence on what just happened, its formula in TeX, and panels of marks."""
+    """One picture: a sentence on what just happened, its formula in TeX, and panels of marks.
+
+    Attributes
+    ----------
+    caption, formula, panels, legend, note : what it shows.
+    phase, name : its part of the scrubber, and what `frame=` calls it.
+    """
 
     caption: str
     formula: str = ""

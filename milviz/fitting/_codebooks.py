@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from milviz._parameters import draw_seed, generator, whole_number
+from milviz._parameters import call, draw_seed, generator, whole_number
 from milviz._types import Floats, Seed
 from milviz.bags import Bags, check_centres, class_numbers
 from milviz.fitting._representatives import Representatives
@@ -114,7 +114,8 @@ def _users_centroids(
     if not callable(codebook):
         return check_centroids("codebook", codebook, d)
     K = check_centres("n_clusters", n_clusters, bags.n_instances)
-    centroids = codebook(bags.copies(), None if y is None else class_numbers(y, bags), K, rng)
+    codes = None if y is None else class_numbers(y, bags)
+    centroids = call("codebook", codebook, bags=bags.copies(), y=codes, n_clusters=K, rng=rng)
     expected = f"codebook(bags, y, n_clusters, rng) must return centroids in the shape ({K}, {d})"
     return returned_numbers(centroids, (K, d), expected)
 

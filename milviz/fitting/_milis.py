@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from milviz._numerics import squared_distances
-from milviz._parameters import flag, number_or_scale, positive_number, whole_number
+from milviz._parameters import call, flag, number_or_scale, positive_number, whole_number
 from milviz._types import Floats, Indices, Mask
 from milviz.bags import Bags
 from milviz.fitting._encodings import Encoding
@@ -138,8 +138,10 @@ class Density:
         bags = self._training.bags
         if start is None:
             return density.first_prototypes(bags.split(self.at_instances), self._positive)
-        name, verb = ("start(bags, y)", "return") if callable(start) else ("start", "hold")
-        given = start(bags.copies(), self._positive.astype(int)) if callable(start) else start
+        name, verb, given = "start", "hold", start
+        if callable(start):
+            name, verb = "start(bags, y)", "return"
+            given = call("start", start, bags=bags.copies(), y=self._positive.astype(int))
         expected = f"{name} must {verb} {len(bags)} whole numbers: a position in each training bag"
         positions = returned_numbers(given, (len(bags),), expected)
         for bag in np.flatnonzero(

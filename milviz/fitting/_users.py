@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from milviz._parameters import draw_seed
+from milviz._parameters import call, draw_seed
 from milviz._types import Floats, Indices, Seed
 from milviz.bags import Bags
 from milviz.fitting._encodings import Encoding
@@ -50,7 +50,7 @@ class UsersEncoding(Encoding):
         self.encoder = encoder
         if not self._is_function:
             self.encoder = seeded_copy(encoder, draw_seed(random_state))
-            self.encoder.fit(bags.copies(), codes.copy())
+            call("encoder.fit", self.encoder.fit, bags=bags.copies(), y=codes.copy())
         self.length = self._vectors([bags[0].astype(float)], None).shape[1]
 
     def encode(self, bags: Bags) -> Floats:
@@ -64,7 +64,11 @@ class UsersEncoding(Encoding):
         expected = f"encoder(bag) must return a vector of the same shape for every bag, ({size},)"
         return np.array(
             [
-                returned_numbers(self.encoder(bag), (length,), f"{expected}, also for bag {index}")
+                returned_numbers(
+                    call("encoder", self.encoder, bag=bag),
+                    (length,),
+                    f"{expected}, also for bag {index}",
+                )
                 for index, bag in enumerate(bags)
             ]
         )

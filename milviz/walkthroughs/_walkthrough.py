@@ -20,7 +20,8 @@ class Walkthrough:
 
     Attributes
     ----------
-    frames : a sequence of `Frame`; `frames.names` and `frames.phases` list theirs.
+    frames : a sequence of `Frame`; `frames.names` and `frames.phases` list theirs, and
+        `frames.states` the centroids, mixture or prototypes that each shows.
     title : what it is called.
     train, unseen : the bags that it learns from, and those that it is tested on (or None).
     """

@@ -178,7 +178,7 @@ def test_drawing_and_handing_on(notebook, tmp_path):
 def test_every_tab_fits_one_screen_and_is_accessible(notebook, name):
     explorer(notebook, f"{name}()")
     box, heights = notebook.locator(".milviz-explorer"), set()
-    for tab in box.locator(".mv-tabs button").all():
+    for tab in box.locator("[data-control=tab] button").all():
         tab.click()
         ask_kernel(notebook, "")
         heights.add(box.bounding_box()["height"])
@@ -191,7 +191,7 @@ def test_every_tab_fits_one_screen_and_is_accessible(notebook, name):
 def test_the_accuracy_map_is_drawn(notebook):
     explorer(notebook, "compare(milviz.datasets.toy('ring', 12))")
     notebook.get_by_role("button", name="Accuracy map").click()
-    expect(notebook.locator(".milviz-explorer .js-plotly-plot")).to_contain_text("accuracy")
+    expect(notebook.locator('[data-layer="map/scores"] > *')).to_have_count(25)
 
 
 def test_an_explorer_recovers_if_anywidget_gives_up_on_it(notebook):

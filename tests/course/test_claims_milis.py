@@ -1,6 +1,5 @@
 """What lessons 07 and 08, their quizzes and their things to try say about the pictures."""
 
-
 import numpy as np
 import pytest
 
@@ -27,7 +26,8 @@ def test_examples_by_hand():
     bag, prototype = np.array([[0.0], [1], [4], [8], [12]]), np.array([[5.0]])
     distance = maths.milis.distances_to_bags(prototype, bag, np.array([0, 5]))
     assert maths.milis.similarity(distance, 1).item() == pytest.approx(0.37, abs=0.005)
-    assert np.exp(-((bag - 5) ** 2)).mean() == pytest.approx(0.07, abs=0.005)
+    each = maths.milis.distances_to_bags(prototype, bag, np.arange(6))
+    assert maths.milis.similarity(each, 1).mean() == pytest.approx(0.07, abs=0.005)
 
 
 @each_seed

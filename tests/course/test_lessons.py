@@ -119,7 +119,7 @@ def lesson_07(ran):
 def lesson_08(ran):
     before, after = ran.percents("def witness_share")
     assert before + 3 < after < 100
-    from_density, *from_random = map(float, re.findall(r"to ([\d.]+)\.\n", ran.shown("def ending")))
+    from_density, *from_random = map(float, re.findall(r"at ([\d.]+)", ran.shown("Q ends")))
     assert len(set(from_random)) == 4
     assert from_density < min(from_random)
     *others, milis = ran.chart_means("over_seeds")
@@ -168,6 +168,8 @@ def lesson_11(ran):
     assert at_two >= negative
     assert ran.repeats.min().max() < ran.repeats.max().min()  # the dots overlap
     assert np.ptp(ran.repeats.mean()) < 0.05
+    mine, at_four, at_two = ran.chart_means("my codebook")
+    assert at_four + 30 <= mine <= at_two + 1
 
 
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)

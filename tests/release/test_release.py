@@ -15,11 +15,11 @@ import pytest
 import milviz
 from milviz import course, datasets, evaluation, explore, walkthroughs
 from milviz.cli import main
-from tests.marks import NAMES
 from tools.build_notebooks import NOTEBOOKS
 
 RELEASE = Path(__file__).with_name("0.1.0")
 FACTS = json.loads((RELEASE / "facts.json").read_text(encoding="utf-8"))
+NAMES = [key.split()[1] for key in FACTS if key.startswith("walkthrough ")]
 
 
 def released_names():

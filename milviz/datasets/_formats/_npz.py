@@ -11,51 +11,30 @@ from numpy.lib import format as npy
 from milviz._types import Floats
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
-from milviz.datasets._formats._arrays import from_arrays
-from milviz.datasets._formats._saved_csv import check_version
-from milviz.datasets._formats._text import file_bytes
-from milviz.datasets._formats._variables import Arrays
+from milviz.datasets._formats._arrays import Arrays, from_arrays
+from milviz.datasets._formats._csv import check_version
 from milviz.datasets._options import Options, quoted
-
-VERSION = 1
+from milviz.datasets._text import file_bytes
 
 
 def read(path: Path, options: Options) -> BagData:
     raw = file_bytes(path)
-    with _limits.damaged("an .npz file"), ZipFile(io.BytesIO(raw)) as archive:
+    with _limits.refusing_damage("an .npz file"), ZipFile(io.BytesIO(raw)) as archive:
         _limits.check_archive(archive, len(raw))
         if "milviz_format.npy" in archive.namelist():
             version = array_in(archive.read("milviz_format.npy"), "milviz_format")
-            check_version(int(version.item()), VERSION)
+            check_version(int(version.item()))
         names = [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
         arrays = {name: array_in(archive.read(f"{name}.npy"), name) for name in names}
     if "milviz_format" not in arrays:
         return from_arrays(arrays, options)
-    with _limits.damaged("a data set that milviz saved"):
+    with _limits.refusing_damage("a data set that milviz saved"):
         return _saved(arrays)
-
-
-def write(data: BagData, path: Path) -> None:
-    arrays: Arrays = {
-        "milviz_format": np.int64(VERSION),
-        "instances": np.concatenate(data.bags),
-        "bag_sizes": np.array([len(bag) for bag in data.bags], dtype=np.int64),
-        "y": data.y,
-        "bag_ids": np.array(data.bag_ids),
-        "feature_names": np.array(data.feature_names),
-        "name": np.array(str(data.name)),
-    }
-    if data.instance_y is not None:
-        arrays["instance_y"] = np.concatenate(data.instance_y)
-    if data.variance_share is not None:
-        arrays["variance_share"] = np.float64(data.variance_share)
-    with path.open("wb") as file:
-        np.savez(file, **arrays)  # uncompressed, so that `read` never takes it for a bomb
 
 
 def array_in(raw: bytes, name: str) -> Floats:
     """The array in .npy bytes. numpy would allocate whatever the header asks for, so look first."""
-    with _limits.damaged("a NumPy array"):
+    with _limits.refusing_damage("a NumPy array"):
         stream = io.BytesIO(raw)
         is_first_version = npy.read_magic(stream) == (1, 0)
         header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
@@ -79,11 +58,11 @@ def _saved(arrays: Arrays) -> BagData:
     if sizes.min() < 1 or sizes.sum() != len(instances):
         raise ValueError("its bag sizes do not add up to its instances")
     starts = np.cumsum(sizes[:-1])
-    truths = arrays.get("instance_y")
+    instance_y = arrays.get("instance_y")
     data = BagData(
         np.split(instances, starts),
         arrays["y"].copy(),
-        instance_y=None if truths is None else np.split(truths, starts),
+        instance_y=None if instance_y is None else np.split(instance_y, starts),
         bag_ids=arrays["bag_ids"].tolist(),
         feature_names=arrays["feature_names"].tolist(),
         name=str(arrays["name"].item()),

@@ -1,4 +1,4 @@
-"""Bag names and labels, from the text of their cells."""
+"""What the text of a cell means: a number, a bag's name or a label, as people write them."""
 
 import re
 import unicodedata
@@ -9,14 +9,74 @@ import numpy as np
 
 from milviz._types import Labels
 from milviz.datasets._options import Options, listed, quoted
-from milviz.datasets._tables._numbers import is_missing, number
 
-Where = Callable[[int], str]  # a row's position -> "line 12"
+_MISSING = {"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "<na>"}
+_SIGNED = re.compile(r"\((.+)\)|(.*\d)-")  # (12) and 12-, as accountants write -12
+_WRITTEN_WITH = {
+    mark: re.compile(
+        rf"[-+]?(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+(?:[{mark}]\d*)?"
+        rf"|\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
+    )
+    for mark, group in (".,", ",.")
+}
+_WITH_UNIT = re.compile(r"[$€£¥<>≈~] ?-?[\d.,]+|-?[\d.,]+(?: ?[%€°]| [^\W\d])\S{0,5}")
+RowNamer = Callable[[int], str]  # a row's position -> "line 12"
 _WHOLE_WITH_POINT = re.compile(r"-?\d{1,15}[.,]0+|-?\d\.\d+[eE]\+\d\d")
 _LONGEST_LABEL = 200  # numpy gives every label the room of the longest
 
 
-def bag_names(cells: Sequence[str], where: Where, options: Options) -> list[str]:
+class NumericCell(str):
+    """A number that the file held as a number, so that no decimal mark applies to it."""
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in _MISSING
+
+
+def number(cell: str, decimal: str = ".") -> float | None:
+    """The cell's value where `decimal` is the decimal mark; None if it is not a number."""
+    if isinstance(cell, NumericCell):
+        return float(cell)
+    text = cell.strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
+    if negative := _SIGNED.fullmatch(text):
+        text = "-" + (negative[1] or negative[2])
+    if _WRITTEN_WITH[decimal].fullmatch(text):
+        return float(re.sub(rf"[^\deE+\-{decimal}]", "", text).replace(",", "."))
+    return {"true": 1.0, "false": 0.0}.get(text.lower())
+
+
+def is_number(cell: str) -> bool:
+    return number(cell) is not None or number(cell, ",") is not None
+
+
+def means_number(cell: str) -> bool:
+    """A number, or something meant as one, such as "12 kg" or "inf"."""
+    text = cell.strip()
+    return is_number(cell) or bool(_WITH_UNIT.fullmatch(text)) or text.lower() in ("inf", "-inf")
+
+
+def has_fractions(cells: Iterable[str]) -> bool:
+    return any((number(cell) or number(cell, ",") or 0) % 1 for cell in cells)
+
+
+def plain_numbers(cells: list[str], decimal: str) -> list[float] | None:
+    """A whole row at C speed; None if any cell needs a closer look."""
+    joined = "\0".join(cells)
+    if "_" in joined:  # float() takes "188_1" for 1881
+        return None
+    if decimal == ",":
+        if "." in joined:
+            return None
+        cells = [cell.replace(",", ".") for cell in cells]
+    try:
+        return list(map(float, cells))
+    except ValueError:
+        return None
+
+
+def bag_names(cells: Sequence[str], where: RowNamer, options: Options) -> list[str]:
     tidy = {cell: tidy_name(cell) for cell in dict.fromkeys(cells)}
     for cell, name in tidy.items():
         if not name or name in ("?", "nan", "NaN", "#N/A"):
@@ -43,7 +103,7 @@ def tidy_name(cell: str) -> str:
     return text
 
 
-def labels_from(cells: Sequence[str], where: Where, options: Options) -> Labels:
+def labels_from(cells: Sequence[str], where: RowNamer, options: Options) -> Labels:
     """Booleans, integers, other numbers or text: the first that fits every cell."""
     counts = Counter(cells)
     for cell in counts:
@@ -98,3 +158,13 @@ def _spelt_alike(names: Iterable[str]) -> list[list[str]]:
     for name in names:
         groups[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
     return [group for group in groups.values() if len(group) > 1]
+
+
+def witness_flags(instance_labels: Labels) -> Labels:
+    """1 for a witness and 0 otherwise, where a file says -1 and 1, or no and yes."""
+    classes, codes = np.unique(instance_labels, return_inverse=True)
+    return codes if len(classes) == 2 and classes.tolist() != [0, 1] else instance_labels
+
+
+def on_lines(lines: Sequence[int], row_noun: str = "line") -> RowNamer:
+    return lambda row: f"{row_noun} {lines[row]}"

@@ -1,0 +1,90 @@
+"""CSV and its kin: an ordinary table, or the typed one that `save` writes."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from milviz._types import Labels
+from milviz.datasets import _limits
+from milviz.datasets._data import BagData
+from milviz.datasets._grouping import group
+from milviz.datasets._options import Options
+from milviz.datasets._save import VERSION
+from milviz.datasets._tables._delimited import delimited_table
+from milviz.datasets._tables._extent import TYPED_HEADER
+from milviz.datasets._tables._rows import LabelledRows, labelled_rows, read_instances
+from milviz.datasets._tables._table import Table
+from milviz.datasets._text import file_bytes
+
+_TYPES = re.compile(
+    re.escape(TYPED_HEADER) + r"1(?: bag_number=(?P<bag_number>i8))? label=(?P<label>\w+)"
+    r"(?: instance_label=(?P<instance_label>\w+))? features=(?P<features>f[48])\)"
+)
+_DTYPE = re.compile(r"b1|[iu][1248]|f[248]|U\d{1,4}")
+
+
+def read(path: Path, options: Options) -> BagData:
+    return from_table(delimited_table(file_bytes(path), options), options)
+
+
+def from_table(table: Table, options: Options) -> BagData:
+    if table.names[0].startswith(TYPED_HEADER):
+        is_own_choice = options.features or options.ignore or options.instance_label is not None
+        if not is_own_choice and options.bag in (None, "bag") and options.label in (None, "label"):
+            return _from_typed_table(table, options)
+        table.names[0] = "bag"
+        options.note("Read as a plain table, without the saved types, since columns were chosen.")
+    return group(labelled_rows(table, options))
+
+
+def check_version(version: int) -> None:
+    if version > VERSION:
+        raise _limits.Refusal(
+            f"It was saved by a newer milviz (format {version}; this one reads up to {VERSION}). "
+            "Upgrade milviz."
+        )
+
+
+def _from_typed_table(table: Table, options: Options) -> BagData:
+    if version := re.match(r"\d{1,9}", table.names[0].removeprefix(TYPED_HEADER)):
+        check_version(int(version[0]))
+    match = _TYPES.fullmatch(table.names[0])
+    dtypes = {name: kind for name, kind in match.groupdict().items() if kind} if match else {}
+    if not dtypes or not all(map(_DTYPE.fullmatch, dtypes.values())):
+        raise ValueError("Its first cell is damaged. Change that cell to 'bag'.")
+    precision, n_keys = dtypes.pop("features"), len(dtypes) + 1
+    if table.names[1:n_keys] != list(dtypes):
+        raise ValueError(
+            f"Its first cell promises the columns bag, {', '.join(dtypes)}, in that order. To "
+            "use others, change that cell to 'bag'."
+        )
+    table.names = [name.removeprefix("'") for name in table.names]
+    features = range(n_keys, len(table.names))
+    found = read_instances(table, range(n_keys), replace(options, features=features))
+    ids = [cell.removeprefix("'") for cell in found.texts[0]]
+    with _limits.refusing_damage("a table that milviz saved"), np.errstate(over="raise"):
+        columns = {
+            name: _as_dtype(found.texts[column], np.dtype(kind))
+            for column, (name, kind) in enumerate(dtypes.items(), 1)
+        }
+        values = found.values.astype(precision, copy=False)
+    owners = columns["bag_number"].tolist() if "bag_number" in columns else ids
+    labels, instance_y = columns["label"], columns.get("instance_label")
+    data = group(
+        LabelledRows(values, owners, labels, instance_y, table.names[n_keys:], found.where)
+    )
+    data.bag_ids = list(dict(zip(owners, ids, strict=True)).values())
+    return data
+
+
+def _as_dtype(cells: list[str], dtype: np.dtype) -> Labels:
+    if dtype.kind == "U":
+        texts = [cell.removeprefix("'") for cell in cells]
+        length = max(dtype.itemsize // 4, *map(len, texts))
+        _limits.check_unpacked(4 * length * len(texts), packed=sum(map(len, texts)))
+        return np.array(texts, dtype=f"U{length}")
+    if dtype.kind == "b":
+        return np.array([{"true": True, "false": False}[cell.lower()] for cell in cells])
+    return np.array(cells, dtype=dtype)
