@@ -4,16 +4,3 @@ from milviz.bags._bags import Bags, Layout, too_far
 from milviz.bags._check import check_bags, check_centres
 from milviz.bags._labels import against_the_rest, check_labels, class_numbers
 from milviz.bags._views import check_views, naming_view
-
-__all__ = [
-    "Bags",
-    "Layout",
-    "against_the_rest",
-    "check_bags",
-    "check_centres",
-    "check_labels",
-    "check_views",
-    "class_numbers",
-    "naming_view",
-    "too_far",
-]

@@ -1,6 +1,7 @@
 """CCE: describe a bag by the clusters that it touches, at several resolutions."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -14,6 +15,7 @@ from milviz.maths import kmeans
 from milviz.models import BagClassifier
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CCE(BagClassifier):
     """Constructive clustering ensemble (Zhou and Zhang 2007): one SVM per clustering, and a vote.
 
@@ -32,18 +34,10 @@ class CCE(BagClassifier):
     centroids_ : one (K, d) array per clustering.
     """
 
-    def __init__(
-        self,
-        *,
-        cluster_counts: Sequence[int] = tuple(range(3, 24, 2)),
-        C: float = 1.0,
-        standardize: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.cluster_counts = cluster_counts
-        self.C = C
-        self.standardize = standardize
-        self.random_state = random_state
+    cluster_counts: Sequence[int] = tuple(range(3, 24, 2))
+    C: float = 1.0
+    standardize: bool = True
+    random_state: Seed = None
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
         C, seed = positive_number("C", self.C), draw_seed(self.random_state)

@@ -1,5 +1,6 @@
 """EM-DD: find the point that is near every positive bag and far from every negative one."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ _TINY = 1e-10  # keeps log(1 - P) finite where a negative instance sits on the c
 _M_STEP: Any = {"maxiter": 20, "ftol": 1e-4}
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class EMDD(InstanceClassifier):
     """EM-DD (Zhang and Goldman 2001): one concept h, with P(x) = exp(-Σ s² (x - h)²).
 
@@ -35,20 +37,11 @@ class EMDD(InstanceClassifier):
     concepts_, scales_ : h and s, one row per two-class problem, in the rescaled space.
     """
 
-    def __init__(
-        self,
-        *,
-        n_start_bags: int = 3,
-        max_starts: int = 60,
-        max_iter: int = 10,
-        standardize: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_start_bags = n_start_bags
-        self.max_starts = max_starts
-        self.max_iter = max_iter
-        self.standardize = standardize
-        self.random_state = random_state
+    n_start_bags: int = 3
+    max_starts: int = 60
+    max_iter: int = 10
+    standardize: bool = True
+    random_state: Seed = None
 
     def _train(self, bags: Bags, codes: Indices) -> None:
         n_start_bags = whole_number("n_start_bags", self.n_start_bags)

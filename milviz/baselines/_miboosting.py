@@ -1,6 +1,7 @@
 """MIBoosting: AdaBoost in which a bag's error is the share of its instances misclassified."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from milviz.baselines._shared import new_classifier
 _LARGEST_STEP = 50.0
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MIBoosting(InstanceClassifier):
     """MIBoosting (Xu and Frank 2004): a bag scores the mean of its instances' weighted votes.
 
@@ -32,18 +34,10 @@ class MIBoosting(InstanceClassifier):
     ensembles_ : for each two-class problem, a list of (weight, fitted learner).
     """
 
-    def __init__(
-        self,
-        *,
-        n_estimators: int = 50,
-        classifier: Any = None,
-        standardize: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.classifier = classifier
-        self.standardize = standardize
-        self.random_state = random_state
+    n_estimators: int = 50
+    classifier: Any = None
+    standardize: bool = True
+    random_state: Seed = None
 
     def _train(self, bags: Bags, codes: Indices) -> None:
         rounds = whole_number("n_estimators", self.n_estimators)

@@ -1,5 +1,7 @@
 """miGraph: a kernel between bags in which a clique of similar instances counts as one."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 from sklearn.svm import SVC
@@ -12,6 +14,7 @@ from milviz.fitting import refuse_if_too_big
 from milviz.models import BagClassifier
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MiGraph(BagClassifier):
     """miGraph (Zhou, Sun and Li 2009): an SVM on weighted means of a kernel between instances.
 
@@ -28,20 +31,11 @@ class MiGraph(BagClassifier):
     gamma_ : the value used.
     """
 
-    def __init__(
-        self,
-        *,
-        gamma: float | str = "scale",
-        C: float = 100.0,
-        max_memory_gb: float = 2.0,
-        standardize: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.gamma = gamma
-        self.C = C
-        self.max_memory_gb = max_memory_gb
-        self.standardize = standardize
-        self.random_state = random_state
+    gamma: float | str = "scale"
+    C: float = 100.0
+    max_memory_gb: float = 2.0
+    standardize: bool = True
+    random_state: Seed = None
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
         C = positive_number("C", self.C)

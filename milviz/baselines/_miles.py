@@ -1,6 +1,7 @@
 """MILES: every training instance is a prototype, and a 1-norm SVM keeps a few."""
 
 import warnings
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +17,7 @@ from milviz.models import InstanceScorer
 _BYTES_PER_SIMILARITY = 250  # the solver holds several sparse copies of the matrix
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MILES(InstanceScorer):
     """MILES (Chen, Bi and Wang 2006): a sparse linear SVM on similarities to all instances.
 
@@ -34,20 +36,11 @@ class MILES(InstanceScorer):
     gamma_ : the value used.
     """
 
-    def __init__(
-        self,
-        *,
-        gamma: float | str = "scale",
-        C: float = 1.0,
-        max_memory_gb: float = 2.0,
-        standardize: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.gamma = gamma
-        self.C = C
-        self.max_memory_gb = max_memory_gb
-        self.standardize = standardize
-        self.random_state = random_state
+    gamma: float | str = "scale"
+    C: float = 1.0
+    max_memory_gb: float = 2.0
+    standardize: bool = True
+    random_state: Seed = None
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
         C = positive_number("C", self.C)

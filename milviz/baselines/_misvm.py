@@ -1,5 +1,7 @@
 """mi-SVM and MI-SVM: guess the instances' labels, train an SVM, and guess again."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from sklearn.svm import SVC
 
@@ -12,6 +14,7 @@ from milviz.baselines._shared import gaussian_kernel, kernel_gamma
 from milviz.fitting import refuse_if_too_big
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MiSVM(InstanceClassifier):
     """mi-SVM (Andrews, Tsochantaridis and Hofmann 2002): a bag scores as its best instance.
 
@@ -34,26 +37,14 @@ class MiSVM(InstanceClassifier):
     gamma_ : the value used.
     """
 
-    def __init__(
-        self,
-        *,
-        variant: str = "mi",
-        kernel: str = "rbf",
-        gamma: float | str = "scale",
-        C: float = 1.0,
-        max_iter: int = 20,
-        max_memory_gb: float = 2.0,
-        standardize: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.variant = variant
-        self.kernel = kernel
-        self.gamma = gamma
-        self.C = C
-        self.max_iter = max_iter
-        self.max_memory_gb = max_memory_gb
-        self.standardize = standardize
-        self.random_state = random_state
+    variant: str = "mi"
+    kernel: str = "rbf"
+    gamma: float | str = "scale"
+    C: float = 1.0
+    max_iter: int = 20
+    max_memory_gb: float = 2.0
+    standardize: bool = True
+    random_state: Seed = None
 
     def _train(self, bags: Bags, codes: Indices) -> None:
         one_witness = one_of("variant", self.variant, ("mi", "MI")) == "MI"

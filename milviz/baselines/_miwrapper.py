@@ -1,5 +1,6 @@
 """MIWrapper: pretend that every instance has its bag's label."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from sklearn.ensemble import RandomForestClassifier
@@ -11,6 +12,7 @@ from milviz.baselines._instance_level import InstanceClassifier
 from milviz.baselines._shared import centred_probabilities, new_classifier
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MIWrapper(InstanceClassifier):
     """MIWrapper (Frank and Xu 2003): a bag's probability is the mean of its instances'.
 
@@ -28,12 +30,9 @@ class MIWrapper(InstanceClassifier):
     classifier_ : the fitted classifier of instances.
     """
 
-    def __init__(
-        self, *, classifier: Any = None, standardize: bool = True, random_state: Seed = None
-    ) -> None:
-        self.classifier = classifier
-        self.standardize = standardize
-        self.random_state = random_state
+    classifier: Any = None
+    standardize: bool = True
+    random_state: Seed = None
 
     def _train(self, bags: Bags, codes: Indices) -> None:
         given = RandomForestClassifier(50) if self.classifier is None else self.classifier

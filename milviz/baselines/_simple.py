@@ -1,5 +1,6 @@
 """Simple-MI: a bag is its mean."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from milviz.baselines._shared import centred_probabilities, kernel_gamma, new_cl
 from milviz.models import BagClassifier
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SimpleMI(BagClassifier):
     """Simple-MI (Dong 2006): summarise each bag in one vector, then use any classifier.
 
@@ -28,22 +30,12 @@ class SimpleMI(BagClassifier):
     classifier_ : the fitted classifier.
     """
 
-    def __init__(
-        self,
-        *,
-        summary: str = "mean",
-        classifier: Any = None,
-        gamma: float | str = "scale",
-        C: float = 10.0,
-        standardize: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.summary = summary
-        self.classifier = classifier
-        self.gamma = gamma
-        self.C = C
-        self.standardize = standardize
-        self.random_state = random_state
+    summary: str = "mean"
+    classifier: Any = None
+    gamma: float | str = "scale"
+    C: float = 10.0
+    standardize: bool = True
+    random_state: Seed = None
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
         self._summary = one_of("summary", self.summary, ("mean", "minmax"))

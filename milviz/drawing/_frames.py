@@ -119,8 +119,6 @@ class Frames(Sequence[Frame]):
                 f"{', '.join(self.names)}; got {frame!r}."
             )
         return int(frame) % len(self)
-        self.names = tuple(plan.name for plan in self._plans)
-        self.states = tuple(plan.state for plan in self._plans)
 
     def __len__(self) -> int:
         return len(self._lazy)

@@ -28,33 +28,3 @@ from milviz.fitting._representatives import CHOOSERS, SOURCES, Representatives
 from milviz.fitting._rescaling import fit_rescaling
 from milviz.fitting._svm import LinearModel, train_svm
 from milviz.fitting._users import UsersEncoding, seeded_copy
-
-__all__ = [
-    "CHOOSERS",
-    "FISHER_BLOCKS",
-    "MAX_INSTANCES",
-    "SOURCES",
-    "Density",
-    "Encoding",
-    "FisherEncoding",
-    "LinearModel",
-    "MilisTraining",
-    "Progress",
-    "Representatives",
-    "Similarities",
-    "SumEncoding",
-    "UsersEncoding",
-    "VladEncoding",
-    "check_centroids",
-    "check_mixture",
-    "fit_centroids",
-    "fit_mixture",
-    "fit_rescaling",
-    "is_kmeans",
-    "kept_entries",
-    "kmeans_start",
-    "mixture_start",
-    "refuse_if_too_big",
-    "seeded_copy",
-    "train_svm",
-]

@@ -1,6 +1,7 @@
 """miVLAD and miFV: encode each bag as one vector, then train a linear SVM."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from milviz._types import Floats, Indices, Seed
@@ -52,6 +53,7 @@ class OneEncoder(BuiltInEncoders):
         return self.encoders_[0]
 
 
+@dataclass(eq=False, repr=False)
 class MiVLAD(OneEncoder):
     """miVLAD (Wei, Wu and Zhou 2017): a linear SVM on VLAD vectors.
 
@@ -71,30 +73,19 @@ class MiVLAD(OneEncoder):
 
     _encoder_types = (VLADEncoder,)
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        codebook: Any = "kmeans",
-        root: bool = True,
-        unit_length: bool = True,
-        standardize: bool = True,
-        pca_energy: float | None = None,
-        C: float = 1.0,
-        max_instances: int | None = MAX_INSTANCES,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.codebook = codebook
-        self.root = root
-        self.unit_length = unit_length
-        self.standardize = standardize
-        self.pca_energy = pca_energy
-        self.C = C
-        self.max_instances = max_instances
-        self.random_state = random_state
+    n_clusters: int = 2
+    _: KW_ONLY
+    codebook: Any = "kmeans"
+    root: bool = True
+    unit_length: bool = True
+    standardize: bool = True
+    pca_energy: float | None = None
+    C: float = 1.0
+    max_instances: int | None = MAX_INSTANCES
+    random_state: Seed = None
 
 
+@dataclass(eq=False, repr=False)
 class MiFV(OneEncoder):
     """miFV (Wei, Wu and Zhou 2017): a linear SVM on Fisher vectors.
 
@@ -112,27 +103,14 @@ class MiFV(OneEncoder):
 
     _encoder_types = (FisherEncoder,)
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        mixture: Any = None,
-        blocks: Sequence[str] = FISHER_BLOCKS,
-        root: bool = True,
-        unit_length: bool = True,
-        standardize: bool = True,
-        pca_energy: float | None = None,
-        C: float = 1.0,
-        max_instances: int | None = MAX_INSTANCES,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_components = n_components
-        self.mixture = mixture
-        self.blocks = blocks
-        self.root = root
-        self.unit_length = unit_length
-        self.standardize = standardize
-        self.pca_energy = pca_energy
-        self.C = C
-        self.max_instances = max_instances
-        self.random_state = random_state
+    n_components: int = 2
+    _: KW_ONLY
+    mixture: Any = None
+    blocks: Sequence[str] = FISHER_BLOCKS
+    root: bool = True
+    unit_length: bool = True
+    standardize: bool = True
+    pca_energy: float | None = None
+    C: float = 1.0
+    max_instances: int | None = MAX_INSTANCES
+    random_state: Seed = None

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -50,6 +51,7 @@ class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
         raise NotImplementedError
 
 
+@dataclass(eq=False, repr=False)
 class VLADEncoder(Encoder):
     """Bags to VLAD vectors of length K·d.
 
@@ -68,22 +70,13 @@ class VLADEncoder(Encoder):
     centroids_ : (K, d)
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        codebook: Any = "kmeans",
-        root: bool = True,
-        unit_length: bool = True,
-        max_instances: int | None = MAX_INSTANCES,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.codebook = codebook
-        self.root = root
-        self.unit_length = unit_length
-        self.max_instances = max_instances
-        self.random_state = random_state
+    n_clusters: int = 2
+    _: KW_ONLY
+    codebook: Any = "kmeans"
+    root: bool = True
+    unit_length: bool = True
+    max_instances: int | None = MAX_INSTANCES
+    random_state: Seed = None
 
     def _fit(self, bags: Bags, y: Any) -> None:
         self.centroids_ = fitting.fit_centroids(
@@ -94,6 +87,7 @@ class VLADEncoder(Encoder):
         return fitting.VladEncoding(self.centroids_, self.root, self.unit_length)
 
 
+@dataclass(eq=False, repr=False)
 class FisherEncoder(Encoder):
     """Bags to Fisher vectors of length K·(2d + 1).
 
@@ -112,24 +106,14 @@ class FisherEncoder(Encoder):
     means_, variances_ : (K, d)
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        mixture: Any = None,
-        blocks: Sequence[str] = FISHER_BLOCKS,
-        root: bool = True,
-        unit_length: bool = True,
-        max_instances: int | None = MAX_INSTANCES,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_components = n_components
-        self.mixture = mixture
-        self.blocks = blocks
-        self.root = root
-        self.unit_length = unit_length
-        self.max_instances = max_instances
-        self.random_state = random_state
+    n_components: int = 2
+    _: KW_ONLY
+    mixture: Any = None
+    blocks: Sequence[str] = FISHER_BLOCKS
+    root: bool = True
+    unit_length: bool = True
+    max_instances: int | None = MAX_INSTANCES
+    random_state: Seed = None
 
     def _fit(self, bags: Bags, y: Any) -> None:
         self._kept = fitting.kept_entries(self.blocks, bags.n_features)

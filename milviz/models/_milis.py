@@ -1,5 +1,6 @@
 """MILIS as an estimator."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from milviz.fitting import Density, MilisTraining, Progress, refuse_if_too_big
 from milviz.models._classifier import InstanceScorer
 
 
+@dataclass(eq=False, repr=False)
 class MILIS(InstanceScorer):
     """MILIS (Fu, Robles-Kelly and Zhou 2011): a linear SVM on similarities to chosen instances.
 
@@ -37,34 +39,19 @@ class MILIS(InstanceScorer):
     gamma_ : the value used.
     """
 
-    def __init__(
-        self,
-        gamma: float | str = "scale",
-        beta: float | str = "scale",
-        C: float = 10.0,
-        max_iter: int = 20,
-        *,
-        start: Any = None,
-        squared: bool = False,
-        n_neighbors: int | None = None,
-        standardize: bool = True,
-        pca_energy: float | None = None,
-        max_memory_gb: float = 2.0,
-        progress: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.gamma = gamma
-        self.beta = beta
-        self.C = C
-        self.max_iter = max_iter
-        self.start = start
-        self.squared = squared
-        self.n_neighbors = n_neighbors
-        self.standardize = standardize
-        self.pca_energy = pca_energy
-        self.max_memory_gb = max_memory_gb
-        self.progress = progress
-        self.random_state = random_state
+    gamma: float | str = "scale"
+    beta: float | str = "scale"
+    C: float = 10.0
+    max_iter: int = 20
+    _: KW_ONLY
+    start: Any = None
+    squared: bool = False
+    n_neighbors: int | None = None
+    standardize: bool = True
+    pca_energy: float | None = None
+    max_memory_gb: float = 2.0
+    progress: bool = True
+    random_state: Seed = None
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
         generator(self.random_state)  # unused, but refused if it is no seed, as everywhere

@@ -1,5 +1,6 @@
 """miV&F: a bag's VLAD vector and its Fisher vector, side by side."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from milviz._types import Seed
@@ -8,6 +9,7 @@ from milviz.models._embedding import BuiltInEncoders
 from milviz.models._encoders import FisherEncoder, VLADEncoder
 
 
+@dataclass(eq=False, repr=False)
 class MiVF(BuiltInEncoders):
     """miV&F (Wei, Wu and Zhou 2017): a linear SVM on both normalised vectors, concatenated.
 
@@ -25,23 +27,12 @@ class MiVF(BuiltInEncoders):
 
     _encoder_types = (VLADEncoder, FisherEncoder)
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        n_components: int = 2,
-        *,
-        codebook: Any = "kmeans",
-        standardize: bool = True,
-        pca_energy: float | None = None,
-        C: float = 1.0,
-        max_instances: int | None = MAX_INSTANCES,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_components = n_components
-        self.codebook = codebook
-        self.standardize = standardize
-        self.pca_energy = pca_energy
-        self.C = C
-        self.max_instances = max_instances
-        self.random_state = random_state
+    n_clusters: int = 2
+    n_components: int = 2
+    _: KW_ONLY
+    codebook: Any = "kmeans"
+    standardize: bool = True
+    pca_energy: float | None = None
+    C: float = 1.0
+    max_instances: int | None = MAX_INSTANCES
+    random_state: Seed = None

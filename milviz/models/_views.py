@@ -1,6 +1,7 @@
 """Multi-view bags: several descriptions of the same bags, encoded apart and classified together."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from sklearn.base import clone
@@ -12,6 +13,7 @@ from milviz.models._embedding import EncodeThenSVM
 from milviz.models._encoders import FisherEncoder, VLADEncoder
 
 
+@dataclass(eq=False, repr=False)
 class MultiView(EncodeThenSVM):
     """One encoder per view, the vectors concatenated, and a linear SVM.
 
@@ -33,20 +35,12 @@ class MultiView(EncodeThenSVM):
     n_features_in_ : the features of all views together.
     """
 
-    def __init__(
-        self,
-        encoder: Any = None,
-        *,
-        standardize: bool = True,
-        pca_energy: float | None = None,
-        C: float = 1.0,
-        random_state: Seed = None,
-    ) -> None:
-        self.encoder = encoder
-        self.standardize = standardize
-        self.pca_energy = pca_energy
-        self.C = C
-        self.random_state = random_state
+    encoder: Any = None
+    _: KW_ONLY
+    standardize: bool = True
+    pca_energy: float | None = None
+    C: float = 1.0
+    random_state: Seed = None
 
     def _check(self, bags: Any, layouts: Sequence[Layout] | None) -> list[Bags]:
         return check_views(bags, layouts)

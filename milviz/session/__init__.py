@@ -7,15 +7,3 @@ from milviz.session._outcome import Outcome
 from milviz.session._scene_file import parse_scene, scene_text
 from milviz.session._session import Session
 from milviz.session._setup import Setup, new_setup
-
-__all__ = [
-    "CONTROLS",
-    "Messenger",
-    "Outcome",
-    "Session",
-    "Setup",
-    "edits",
-    "new_setup",
-    "parse_scene",
-    "scene_text",
-]

@@ -60,7 +60,8 @@ class _EncoderFrames(ClassifierFrames):
     learnt = "encoder"
 
     def encoded(self, bag: CloseUp) -> tuple[Panel, Panel, Sequence[LegendItem]]:
-        return self._plane(bag), self._bars(bag, INNER), [LegendItem("other instances", "circle", "grey")]
+        legend = [LegendItem("other instances", "circle", "grey")]
+        return self._plane(bag), self._bars(bag, INNER), legend
 
     def one_bag(self, bag: CloseUp, who: str) -> Frame:
         vector = self._vector(bag)
