@@ -7,6 +7,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from milviz._parameters import one_of
 from milviz._words import count
 from milviz.course._card import Card, heading, prose
 from milviz.course._exercises import EXERCISES
-from milviz.course._exercises._exercise import Case, Exercise
+from milviz.course._exercises._exercise import Case, Exercise, Slip
 from milviz.course._overlays import overlay
 from milviz.course._source import listing
 
@@ -57,13 +58,13 @@ def check(function: Function, exercise: Exercise | str | None = None) -> Feedbac
 
     wrong = [i for i in range(len(cases)) if not _same(yours[i], right[i])]
     shown = wrong[0] if wrong else 0
-    picture = overlay(exercise.picture, cases[shown], yours[shown], right[shown])
+    picture = overlay(exercise.name * bool(offer), cases[shown], yours[shown], right[shown])
     if not wrong:
         compare = f' Compare it with `course.solution("{exercise.name}")`.' if offer else ""
         done = f"It agrees on all {count(len(cases), 'input')}.{compare}"
         return _feedback("passed", f"✓ `{name}` is right", done, picture)
 
-    diagnosis = _named_mistake(exercise, yours) or _symptom(yours[shown], right[shown])
+    diagnosis = _named_mistakes(exercise, yours, wrong) or _symptom(yours[shown], right[shown])
     evidence = _evidence(exercise, cases[shown], yours[shown], right[shown])
     more = f'<pre tabindex="0">{escape(evidence)}</pre>{picture}<p>{prose(offer)}</p>{folded}'
     title = f"✗ `{name}` is wrong on {len(wrong)} of {count(len(cases), 'input')}"
@@ -139,13 +140,23 @@ def _same(a: Any, b: Any) -> bool:
     return not isinstance(a, np.ndarray) and not isinstance(b, np.ndarray) and bool(a == b)
 
 
-def _named_mistake(exercise: Exercise, yours: list[Any]) -> str | None:
-    """The message of the known mistake that gives these very results on every input."""
-    for message, mistaken in exercise.mistakes.items():
-        theirs = (_outcome(mistaken, case) for case in exercise.cases)
-        if all(map(_same, yours, theirs)):
+def _named_mistakes(exercise: Exercise, yours: list[Any], wrong: list[int]) -> str:
+    """The mistake, or two, that give these very results; else one that gives some of them."""
+    suspects = dict(exercise.mistakes)
+    for (one, a), (other, b) in permutations(exercise.mistakes.items(), 2):
+        if isinstance(a, Slip) and isinstance(b, Slip):
+            suspects[f"Two things. {one} {other}"] = Slip(a.solution, a.edits + b.edits)
+    runs = not all(isinstance(outcome, Exception) for outcome in yours)
+    for message, mistaken in suspects.items():
+        if runs and all(map(_same, yours, (_outcome(mistaken, case) for case in exercise.cases))):
             return message
-    return None
+    for message, mistaken in exercise.mistakes.items():
+        for own, case in ((yours[i], exercise.cases[i]) for i in wrong):
+            is_finite = getattr(own, "dtype", None) == np.float64 and np.isfinite(own).all()
+            # One whole number may agree by chance.
+            if is_finite and (own.size > 1 or own % 1) and _same(own, _outcome(mistaken, case)):
+                return f"{message} Something else is wrong too: mend this, and check again."
+    return ""
 
 
 def _symptom(yours: Any, right: Any) -> str:

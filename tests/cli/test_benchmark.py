@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from milviz import datasets, evaluation
+from milviz._methods import ESTIMATORS
 from milviz.baselines import MiGraph
 from milviz.cli import main
 
@@ -44,9 +45,9 @@ def test_tuning_records_what_it_chose():
 
 
 def test_every_tuning_grid_starts_with_the_defaults():
-    for name, grid in evaluation._grids.GRIDS.items():
-        defaults = evaluation._inputs.named_methods(name)[name].get_params()
-        assert all(values[0] == defaults[parameter] for parameter, values in grid.items())
+    for method in ESTIMATORS.values():
+        defaults = method.new_estimator().get_params()
+        assert all(values[0] == defaults[parameter] for parameter, values in method.grid.items())
 
 
 def test_a_failing_method_is_reported_as_text_and_sets_the_status(tmp_path, monkeypatch, capsys):

@@ -1,3 +1,6 @@
+import ast
+import inspect
+
 import numpy as np
 import pytest
 from sklearn.decomposition import PCA
@@ -33,6 +36,98 @@ def test_mistake_gets_its_message(name, message, monkeypatch):
     feedback = checked(name, EXERCISES[name].mistakes[message])
     assert feedback.kind == "failed"
     assert feedback.text.endswith(message)
+
+
+SWAPS = {
+    **{"sum": "mean", "mean": "sum", "min": "max", "maximum": "minimum", "any": "all"},
+    **{"argmin": "argmax", "argmax": "argmin", "std": "var", "cumsum": "sort"},
+}
+OPERATORS = {
+    **{ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult},
+    **{ast.Pow: ast.Mult, ast.BitAnd: ast.BitOr, ast.Eq: ast.NotEq},
+    **{ast.Lt: ast.LtE, ast.Gt: ast.GtE},
+}
+
+
+def changes(node, parameters):
+    """Other texts that could stand in the place of this expression."""
+    text = ast.unparse
+    if isinstance(node, ast.BinOp):
+        other = ast.BinOp(node.left, OPERATORS[type(node.op)](), node.right)
+        yield from (text(node.left), text(node.right), text(other))
+    elif isinstance(node, ast.Compare):
+        yield text(ast.Compare(node.left, [OPERATORS[type(node.ops[0])]()], node.comparators))
+    elif isinstance(node, ast.UnaryOp):
+        yield text(node.operand)
+    elif isinstance(node, ast.IfExp):
+        yield from (text(node.body), text(node.orelse))
+    elif isinstance(node, ast.Constant) and node.value is not None:
+        yield from (str(node.value + 1), str(node.value - 1))
+    elif isinstance(node, ast.Attribute) and node.attr in SWAPS:
+        yield f"{text(node.value)}.{SWAPS[node.attr]}"
+    elif isinstance(node, ast.Call) and text(node.func)[3:] in ("sqrt", "abs", "exp", "sign"):
+        yield text(node.args[0])
+    elif isinstance(node, ast.Name) and node.id in parameters:
+        yield from (other for other in [*parameters, "1"] if other != node.id)
+
+
+def mutants(solution):
+    source = inspect.getsource(solution)
+    for statement in ast.parse(source).body[0].body:
+        for node in ast.walk(statement):
+            for change in changes(node, inspect.signature(solution).parameters):
+                lines, names = source.splitlines(), dict(solution.__globals__)
+                line = lines[node.lineno - 1]
+                line = f"{line[: node.col_offset]}({change}){line[node.end_col_offset :]}"
+                lines[node.lineno - 1] = line
+                exec("\n".join(lines), names)
+                yield line.partition("#")[0].strip(), names[solution.__name__]
+
+
+STILL_RIGHT = {
+    "return count / len((g)), mean, np.sqrt(variance)",
+    "return int((distances.mean)(axis=1).argmax())",
+}
+
+
+@each_exercise
+def test_no_wrong_mutant_of_a_solution_passes(name, monkeypatch):
+    monkeypatch.setattr("milviz.course._check.overlay", lambda *_: "")
+    monkeypatch.setattr("milviz.course._check._named_mistakes", lambda *_: "")
+    verdicts = {line: course.check(mutant) for line, mutant in mutants(EXERCISES[name].solution)}
+    assert verdicts
+    assert {line for line, passed in verdicts.items() if passed} <= STILL_RIGHT
+
+
+def last_of_the_least(losses, current):
+    best = 0
+    for position, loss in enumerate(losses):
+        if loss <= losses[best]:
+            best = position
+    return best
+
+
+@pytest.mark.parametrize(
+    ("name", "attempt", "said"),
+    [
+        ("best_prototype", last_of_the_least, ["keep `current`"]),
+        ("normalise", lambda v: v / np.linalg.norm(v), ["signed root", "vector of zeros"]),
+        ("normalise", lambda v: v / np.linalg.norm(v) if v.any() else v + 7, ["root", "else"]),
+        ("swap_loss", lambda f, y, w, a, b: sum(1 - y * (f + w * (b - a))), ["Square", "Cut"]),
+        ("width_pull", lambda x, g, w, m, s: g @ (((x - m) / s) ** 2 - 1), ["√(2w)"]),
+        ("width_pull", lambda x, g, w, m, s: g @ ((x - m) / s) ** 2, ["√(2w)", "−1"]),
+        ("bag_similarity", lambda b, p, g: np.exp(g * min(((b - p) ** 2).sum(1))), ["minus"]),
+        (
+            "density",
+            lambda x, n, b: sum(np.exp(b * np.linalg.norm(n - x, axis=1))),
+            ["minus", "sum"],
+        ),
+    ],
+)
+def test_a_mistake_is_named_even_beside_another(name, attempt, said):
+    feedback = checked(name, attempt)
+    assert not feedback
+    assert all(words in feedback.text for words in said), feedback.text
 
 
 @each_exercise

@@ -1,13 +1,9 @@
 """What an exercise is made of."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-
-import numpy as np
-
-from milviz._types import Floats
-from milviz.course._overlays import Picture
 
 Case = tuple[Any, ...]
 
@@ -28,7 +24,6 @@ class Exercise:
     cases: Sequence[Case]
     mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     hints: Sequence[str] = ()
-    picture: Picture | None = None
 
     def __post_init__(self) -> None:
         if not callable(self.solution):
@@ -46,15 +41,16 @@ class Exercise:
         return getattr(self.solution, "__name__", "solution")
 
 
-def floats(*entries: Any) -> Floats:
-    return np.array(entries, dtype=float)
+@dataclass(frozen=True)
+class Slip:
+    """One of the course's solutions with (right, wrong) edits to its text. Edits can be joined."""
 
+    solution: Callable[..., Any]
+    edits: tuple[tuple[str, str], ...]
 
-def scattered(*shape: int) -> Floats:
-    """Arbitrary short numbers, the same every time."""
-    return np.random.default_rng(shape).normal(0, 2, shape).round(1)
-
-
-# The bag and the codebook that the lessons work through by hand.
-FIVE_POINTS = floats([1, 1], [2, 0], [1, -1], [4, 1], [7, 3])
-TWO_CENTROIDS = floats([0, 0], [6, 0])
+    def __call__(self, *case: Any) -> Any:
+        source, names = inspect.getsource(self.solution), dict(self.solution.__globals__)
+        for right, wrong in self.edits:
+            source = source.replace(right, wrong)
+        exec(source, names)
+        return names[self.solution.__name__](*case)
