@@ -2,5 +2,5 @@
 
 from milviz.bags._bags import Bags, Layout, too_far
 from milviz.bags._check import check_bags, check_centres
-from milviz.bags._labels import against_the_rest, check_labels, class_numbers
+from milviz.bags._labels import against_the_rest, check_labels, class_numbers, positive_note
 from milviz.bags._views import check_views, naming_view

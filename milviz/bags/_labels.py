@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from milviz._parameters import one_of
 from milviz._types import Indices, Labels, Mask
 from milviz.bags._bags import Bags
 
@@ -39,9 +40,29 @@ def check_labels(y: Any, bags: Bags, *, need_two_classes: bool = True) -> Labels
     return labels
 
 
-def class_numbers(y: Any, bags: Bags) -> Indices:
-    """Each bag's class, counted from 0. Of two classes, 1 is the positive one."""
-    return np.unique(check_labels(y, bags), return_inverse=True)[1]
+def class_numbers(labels: Labels, positive: Any = None) -> Indices:
+    """Each bag's class, counted from 0. Of two classes, 1 is `positive`, or else the greater."""
+    classes, codes = np.unique(labels, return_inverse=True)
+    if positive is None:
+        return codes
+    label = one_of("positive", positive, classes.tolist())
+    if len(classes) > 2:
+        raise ValueError(
+            f"positive={positive!r} needs two classes, but there are {len(classes)}. Leave it out, "
+            f"or label the bags by whether they are {label!r}."
+        )
+    return np.asarray(labels == label, dtype=np.intp)
+
+
+def positive_note(labels: Labels, positive: Any) -> str:
+    """What to say if only the spelling of two labels decides which is positive; otherwise ""."""
+    classes = np.unique(labels).tolist()
+    if positive is not None or len(classes) != 2 or not isinstance(classes[0], str | bytes):
+        return ""
+    return (
+        f"{classes[1]!r} is the positive class, because it sorts last; pass "
+        f"positive={classes[0]!r} if the witnesses are in those bags."
+    )
 
 
 def against_the_rest(codes: Indices) -> list[Mask]:

@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.svm import SVC
 
 from milviz._parameters import draw_seed, positive_number, whole_number
-from milviz._types import Floats, Indices, Seed
+from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
 from milviz.baselines._shared import kernel_gamma
 from milviz.maths import kmeans
@@ -26,7 +26,7 @@ class CCE(BagClassifier):
     ----------
     cluster_counts : one clustering each; a count is lowered to the number of distinct instances.
     C : the price of each SVM's loss. Their Gaussian kernels follow the data.
-    standardize : scale each feature to mean 0 and variance 1 first.
+    positive, standardize : as in `MiVLAD`.
     random_state : seeds k-means.
 
     Attributes
@@ -36,8 +36,6 @@ class CCE(BagClassifier):
 
     cluster_counts: Sequence[int] = tuple(range(3, 24, 2))
     C: float = 1.0
-    standardize: bool = True
-    random_state: Seed = None
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
         C, seed = positive_number("C", self.C), draw_seed(self.random_state)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from milviz._parameters import generator, whole_number
-from milviz._types import Floats, Indices, Mask, Seed
+from milviz._types import Floats, Indices, Mask
 from milviz.bags import Bags, against_the_rest
 from milviz.baselines._instance_level import InstanceClassifier
 from milviz.baselines._shared import kernel_gamma
@@ -29,7 +29,7 @@ class EMDD(InstanceClassifier):
         restart with the best likelihood on the training bags wins.
     max_starts : the most restarts; beyond that, a random choice of those instances.
     max_iter : the most rounds of E and M in one restart.
-    standardize : scale each feature to mean 0 and variance 1 first.
+    positive, standardize : as in `MiVLAD`.
     random_state : seeds the choice of starts.
 
     Attributes
@@ -37,11 +37,11 @@ class EMDD(InstanceClassifier):
     concepts_, scales_ : h and s, one row per two-class problem, in the rescaled space.
     """
 
+    _is_one_sided = True
+
     n_start_bags: int = 3
     max_starts: int = 60
     max_iter: int = 10
-    standardize: bool = True
-    random_state: Seed = None
 
     def _train(self, bags: Bags, codes: Indices) -> None:
         n_start_bags = whole_number("n_start_bags", self.n_start_bags)

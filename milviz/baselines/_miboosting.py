@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
 from milviz._parameters import draw_seed, whole_number
-from milviz._types import Floats, Indices, Mask, Seed
+from milviz._types import Floats, Indices, Mask
 from milviz.bags import Bags, against_the_rest
 from milviz.baselines._instance_level import InstanceClassifier
 from milviz.baselines._shared import new_classifier
@@ -26,7 +26,7 @@ class MIBoosting(InstanceClassifier):
     ----------
     n_estimators : the most rounds.
     classifier : the weak learner, which must accept `sample_weight`; None is a tree of depth 3.
-    standardize : scale each feature to mean 0 and variance 1 first.
+    positive, standardize : as in `MiVLAD`.
     random_state : seeds a weak learner that has no seed of its own.
 
     Attributes
@@ -36,8 +36,6 @@ class MIBoosting(InstanceClassifier):
 
     n_estimators: int = 50
     classifier: Any = None
-    standardize: bool = True
-    random_state: Seed = None
 
     def _train(self, bags: Bags, codes: Indices) -> None:
         rounds = whole_number("n_estimators", self.n_estimators)

@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.svm import SVC
 
 from milviz._parameters import generator, positive_number
-from milviz._types import Floats, Indices, Seed
+from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
 from milviz.baselines._shared import gaussian_kernel, kernel_gamma
 from milviz.fitting import refuse_if_too_big
@@ -23,7 +23,7 @@ class MiGraph(BagClassifier):
     gamma : of the Gaussian kernel; "scale" follows the distances between instances.
     C : the price of the SVM's loss. Means of kernels differ little, hence the large default.
     max_memory_gb : refuse data that would need more.
-    standardize : scale each feature to mean 0 and variance 1 first.
+    positive, standardize : as in `MiVLAD`.
     random_state : unused; accepted so that methods can be swapped.
 
     Attributes
@@ -34,8 +34,6 @@ class MiGraph(BagClassifier):
     gamma: float | str = "scale"
     C: float = 100.0
     max_memory_gb: float = 2.0
-    standardize: bool = True
-    random_state: Seed = None
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
         C = positive_number("C", self.C)

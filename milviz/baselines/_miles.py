@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from milviz._parameters import generator, number_or_scale, positive_number
-from milviz._types import Floats, Indices, Mask, Seed
+from milviz._types import Floats, Indices, Mask
 from milviz.bags import Bags, against_the_rest
 from milviz.fitting import LinearModel, Similarities, refuse_if_too_big
 from milviz.maths import milis
@@ -26,7 +26,7 @@ class MILES(InstanceScorer):
     gamma : how fast similarity falls with squared distance; "scale" is as in `MILIS`.
     C : the price of the hinge loss against ||w||₁; smaller keeps fewer prototypes.
     max_memory_gb : refuse data that would need more.
-    standardize : scale each feature to mean 0 and variance 1 first.
+    positive, standardize : as in `MiVLAD`.
     random_state : unused; accepted so that methods can be swapped.
 
     Attributes
@@ -39,8 +39,6 @@ class MILES(InstanceScorer):
     gamma: float | str = "scale"
     C: float = 1.0
     max_memory_gb: float = 2.0
-    standardize: bool = True
-    random_state: Seed = None
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
         C = positive_number("C", self.C)
@@ -56,7 +54,7 @@ class MILES(InstanceScorer):
             message = "MILES kept no prototype, so it gives every bag one label. Raise C."
             warnings.warn(message, stacklevel=3)
         self.prototypes_ = bags.instances[kept]
-        self.coef_, self.intercept_ = weights[:, kept], weights[:, -1]
+        self.coef_, self.intercept_ = self._sign * weights[:, kept], self._sign * weights[:, -1]
         encoding = Similarities(self.prototypes_, self.gamma_)
         self._model = LinearModel([encoding], weights[:, [*kept, -1]])
 

@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 
 from milviz._numerics import in_blocks
 from milviz._parameters import generator, one_of, positive_number, whole_number
-from milviz._types import Floats, Indices, Mask, Seed
+from milviz._types import Floats, Indices, Mask
 from milviz.bags import Bags, against_the_rest
 from milviz.baselines._instance_level import InstanceClassifier
 from milviz.baselines._shared import gaussian_kernel, kernel_gamma
@@ -28,7 +28,7 @@ class MiSVM(InstanceClassifier):
         then no label ever changes.
     max_iter : the most SVMs to train, since the guesses can go round in a circle.
     max_memory_gb : refuse data that would need more.
-    standardize : scale each feature to mean 0 and variance 1 first.
+    positive, standardize : as in `MiVLAD`.
     random_state : unused; accepted so that methods can be swapped.
 
     Attributes
@@ -37,14 +37,14 @@ class MiSVM(InstanceClassifier):
     gamma_ : the value used.
     """
 
+    _is_one_sided = True
+
     variant: str = "mi"
     kernel: str = "rbf"
     gamma: float | str = "scale"
     C: float = 1.0
     max_iter: int = 20
     max_memory_gb: float = 2.0
-    standardize: bool = True
-    random_state: Seed = None
 
     def _train(self, bags: Bags, codes: Indices) -> None:
         one_witness = one_of("variant", self.variant, ("mi", "MI")) == "MI"

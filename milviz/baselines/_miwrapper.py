@@ -6,7 +6,7 @@ from typing import Any
 from sklearn.ensemble import RandomForestClassifier
 
 from milviz._parameters import draw_seed
-from milviz._types import Floats, Indices, Seed
+from milviz._types import Floats, Indices
 from milviz.bags import Bags
 from milviz.baselines._instance_level import InstanceClassifier
 from milviz.baselines._shared import centred_probabilities, new_classifier
@@ -22,7 +22,7 @@ class MIWrapper(InstanceClassifier):
     ----------
     classifier : a scikit-learn classifier with `predict_proba` and `sample_weight`; None is a
         random forest of 50 trees.
-    standardize : scale each feature to mean 0 and variance 1 first.
+    positive, standardize : as in `MiVLAD`.
     random_state : seeds a classifier that has no seed of its own.
 
     Attributes
@@ -31,8 +31,6 @@ class MIWrapper(InstanceClassifier):
     """
 
     classifier: Any = None
-    standardize: bool = True
-    random_state: Seed = None
 
     def _train(self, bags: Bags, codes: Indices) -> None:
         given = RandomForestClassifier(50) if self.classifier is None else self.classifier

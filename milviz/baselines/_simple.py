@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from milviz._parameters import draw_seed, one_of, positive_number
-from milviz._types import Floats, Indices, Seed
+from milviz._types import Floats, Indices
 from milviz.bags import Bags
 from milviz.baselines._shared import centred_probabilities, kernel_gamma, new_classifier
 from milviz.models import BagClassifier
@@ -22,7 +22,7 @@ class SimpleMI(BagClassifier):
     summary : "mean", or "minmax" for each feature's least and greatest value.
     classifier : any scikit-learn classifier; None is an SVM with a Gaussian kernel.
     gamma, C : of that default SVM; "scale" follows the distances between the summaries.
-    standardize : scale each feature to mean 0 and variance 1 first.
+    positive, standardize : as in `MiVLAD`.
     random_state : seeds a classifier that has no seed of its own.
 
     Attributes
@@ -34,8 +34,6 @@ class SimpleMI(BagClassifier):
     classifier: Any = None
     gamma: float | str = "scale"
     C: float = 10.0
-    standardize: bool = True
-    random_state: Seed = None
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
         self._summary = one_of("summary", self.summary, ("mean", "minmax"))

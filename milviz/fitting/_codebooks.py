@@ -8,7 +8,7 @@ import numpy as np
 
 from milviz._parameters import call, draw_seed, generator, whole_number
 from milviz._types import Floats, Seed
-from milviz.bags import Bags, check_centres, class_numbers
+from milviz.bags import Bags, check_centres, check_labels, class_numbers
 from milviz.fitting._representatives import Representatives
 from milviz.fitting._users import returned_numbers, seeded_copy
 from milviz.maths import gmm, kmeans
@@ -21,6 +21,12 @@ _STARTS_SAMPLE = 1_000
 
 def is_kmeans(codebook: object) -> bool:
     return isinstance(codebook, str) and codebook == "kmeans"
+
+
+def reads_labels(codebook: object) -> bool:
+    if isinstance(codebook, str):
+        return codebook == "representatives"
+    return isinstance(codebook, Representatives) or callable(codebook)
 
 
 def kmeans_start(points: Floats, name: str, count: object, random_state: Seed) -> Floats:
@@ -114,7 +120,7 @@ def _users_centroids(
     if not callable(codebook):
         return check_centroids("codebook", codebook, d)
     K = check_centres("n_clusters", n_clusters, bags.n_instances)
-    codes = None if y is None else class_numbers(y, bags)
+    codes = None if y is None else class_numbers(check_labels(y, bags))
     centroids = call("codebook", codebook, bags=bags.copies(), y=codes, n_clusters=K, rng=rng)
     expected = f"codebook(bags, y, n_clusters, rng) must return centroids in the shape ({K}, {d})"
     return returned_numbers(centroids, (K, d), expected)

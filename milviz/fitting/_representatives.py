@@ -8,7 +8,14 @@ from numpy.random import Generator
 from milviz._numerics import squared_distances, typical
 from milviz._parameters import generator, one_of, whole_number
 from milviz._types import Floats, Mask, Seed
-from milviz.bags import Bags, against_the_rest, check_bags, check_centres, class_numbers
+from milviz.bags import (
+    Bags,
+    against_the_rest,
+    check_bags,
+    check_centres,
+    check_labels,
+    class_numbers,
+)
 from milviz.maths import density, kmeans, representatives
 
 
@@ -75,7 +82,7 @@ class Representatives:
     def choose(self, bags: Any, y: Any, n_clusters: int, random_state: Seed = None) -> Floats:
         """The centroids for these labelled bags, one per row."""
         checked = check_bags(bags)
-        problems = against_the_rest(class_numbers(y, checked))
+        problems = against_the_rest(class_numbers(check_labels(y, checked)))
         runs = (self.steps(checked, positive, n_clusters, random_state) for positive in problems)
         return np.vstack([steps[-1].centroids for steps in runs], dtype=float)
 

@@ -1,30 +1,52 @@
 """What all bag classifiers share: the input check, labels, rescaling and prediction."""
 
+import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from milviz._types import Floats, Indices, Labels
-from milviz.bags import Bags, Layout, check_bags, check_labels
+from milviz._types import Floats, Indices, Labels, Seed
+from milviz.bags import Bags, Layout, check_bags, check_labels, class_numbers, positive_note
 from milviz.fitting import fit_rescaling
 
 
-class BagClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Subclasses see checked, rescaled bags and class numbers 0, 1, ...
+class BagEstimator(BaseEstimator):  # type: ignore[misc]
+    def __getstate__(self) -> dict[str, Any]:
+        """Checkpoints know an estimator by this, so parameters newer than they are stay out."""
+        state = super().__getstate__().items()
+        return {k: v for k, v in state if v is not None or k not in ("positive", "class_weight")}
 
-    Their scores have one column for two classes, and otherwise one per class.
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class BagClassifier(ClassifierMixin, BagEstimator):  # type: ignore[misc]
+    """Subclasses see checked, rescaled bags and class numbers: 1 for positive, or 0, 1, 2, ...
+
+    Their scores have one column for two classes, high for positive, and otherwise one per class.
     """
 
-    standardize: bool
+    positive: Any = None
+    standardize: bool = True
+    random_state: Seed = None
+
+    @property
+    def _is_one_sided(self) -> bool:
+        """Whether the predictions depend on which class is positive."""
+        return False
 
     def fit(self, bags: Any, y: Any) -> Self:
         """Learn from a sequence of (n_i, d) arrays and one label per bag."""
         views = self._check(bags, None)
-        classes, codes = np.unique(check_labels(y, views[0]), return_inverse=True)
+        labels = check_labels(y, views[0])
+        classes, codes = np.unique(labels), class_numbers(labels, self.positive)
         self.__dict__.pop("classes_", None)  # a fit that fails leaves the model unfitted, not mixed
+        self._note = positive_note(labels, self.positive)
+        if self._note and self._is_one_sided:
+            warnings.warn(self._note, stacklevel=2)
+        self._sign = -1 if codes[labels == classes[0]][0] else 1  # from our scores to classes_[1]'s
         energy = getattr(self, "pca_energy", None)
         self._rescalings = [fit_rescaling(view, self.standardize, energy) for view in views]
         self._fit_views(self._rescaled(views), codes)
@@ -35,7 +57,8 @@ class BagClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def decision_function(self, bags: Any) -> Floats:
         """(n_bags,), positive for ``classes_[1]``; with more classes, (n_bags, n_classes)."""
-        return _squeezed(self._decide(*self._prepare(bags)))
+        scores = _squeezed(self._decide(*self._prepare(bags)))
+        return scores if self._sign > 0 else np.finfo(float).tiny - scores  # a tie stays negative
 
     def predict(self, bags: Any) -> Labels:
         """One of the training labels for each bag."""
@@ -72,12 +95,15 @@ class InstanceScorer(BagClassifier):
     """A bag classifier that can also say which instances mattered."""
 
     def instance_scores(self, bags: Any) -> list[Floats]:
-        """One array per bag, (n_i,) or (n_i, n_classes); high where an instance speaks for it.
+        """One array per bag, (n_i,) or (n_i, n_classes); high where an instance speaks for a class.
 
-        For a method that turns bags into vectors, this is how far the bag's decision value drops
+        Of two classes that is the `positive` one, even where it is not ``classes_[1]``. For a
+        method that turns bags into vectors, this is how far the bag's score for the class drops
         when the instance is left out (for a bag of one, down to the bias).
         """
         (prepared,) = self._prepare(bags)
+        if self._note and not self._is_one_sided:
+            warnings.warn(self._note, stacklevel=2)
         return [_squeezed(self._score_instances(prepared[i])) for i in range(len(prepared))]
 
     def _score_instances(self, bag: Floats) -> Floats:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from milviz._types import Floats, Indices, Seed
+from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
-from milviz.fitting import FISHER_BLOCKS, MAX_INSTANCES, Encoding, LinearModel
+from milviz.fitting import FISHER_BLOCKS, MAX_INSTANCES, Encoding, LinearModel, reads_labels
 from milviz.models._classifier import BagClassifier, InstanceScorer
 from milviz.models._encoders import Encoder, FisherEncoder, VLADEncoder
 
@@ -16,11 +16,11 @@ class EncodeThenSVM(BagClassifier):
 
     @property
     def coef_(self) -> Floats:
-        return self._model.weights[:, :-1]
+        return self._sign * self._model.weights[:, :-1]
 
     @property
     def intercept_(self) -> Floats:
-        return self._model.weights[:, -1]
+        return self._sign * self._model.weights[:, -1]
 
     def _train(self, encodings: list[Encoding], views: list[Bags], codes: Indices) -> None:
         self._model = LinearModel.train(encodings, views, against_the_rest(codes), self.C)
@@ -31,8 +31,12 @@ class BuiltInEncoders(EncodeThenSVM, InstanceScorer):
 
     _encoder_types: tuple[type[Encoder], ...]
 
+    @property
+    def _is_one_sided(self) -> bool:
+        return reads_labels(getattr(self, "codebook", None))
+
     def _fit(self, bags: Bags, codes: Indices) -> None:
-        given = self.get_params(deep=False)
+        given = self.get_params(deep=False) | {"positive": None}  # they get the class numbers
         encoders = [
             kind(**{name: given[name] for name in kind().get_params() if name in given})
             for kind in self._encoder_types
@@ -61,6 +65,9 @@ class MiVLAD(OneEncoder):
     ----------
     n_clusters, codebook, root, unit_length, max_instances, random_state : as in `VLADEncoder`.
         A codebook sees the instances after standardising and PCA; an array is taken to be so too.
+    positive : of two labels, the one whose bags hold the witnesses; None is the greater. Only
+        `instance_scores` takes its sign from it: `decision_function` and `coef_` are always
+        positive for ``classes_[1]``.
     standardize : scale each feature to mean 0 and variance 1 first.
     pca_energy : keep the fewest principal components that reach this share of the variance.
     C : the price of the SVM's loss; larger fits the training bags more tightly.
@@ -78,11 +85,9 @@ class MiVLAD(OneEncoder):
     codebook: Any = "kmeans"
     root: bool = True
     unit_length: bool = True
-    standardize: bool = True
     pca_energy: float | None = None
     C: float = 1.0
     max_instances: int | None = MAX_INSTANCES
-    random_state: Seed = None
 
 
 @dataclass(eq=False, repr=False)
@@ -93,7 +98,7 @@ class MiFV(OneEncoder):
     ----------
     n_components, mixture, blocks, root, unit_length, max_instances, random_state : as in
         `FisherEncoder`.
-    standardize, pca_energy, C : as in `MiVLAD`.
+    positive, standardize, pca_energy, C : as in `MiVLAD`.
 
     Attributes
     ----------
@@ -109,8 +114,6 @@ class MiFV(OneEncoder):
     blocks: Sequence[str] = FISHER_BLOCKS
     root: bool = True
     unit_length: bool = True
-    standardize: bool = True
     pca_energy: float | None = None
     C: float = 1.0
     max_instances: int | None = MAX_INSTANCES
-    random_state: Seed = None

@@ -1,22 +1,23 @@
 """Transformers from bags to one vector each. They do not rescale their input."""
 
+import warnings
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from milviz import fitting
 from milviz._types import Floats, Seed
-from milviz.bags import Bags, check_bags
+from milviz.bags import Bags, check_bags, check_labels, class_numbers, positive_note
 from milviz.fitting import FISHER_BLOCKS, MAX_INSTANCES
 from milviz.maths.gmm import Mixture
-from milviz.models._classifier import describe_input
+from milviz.models._classifier import BagEstimator, describe_input
 
 
-class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
+class Encoder(TransformerMixin, BagEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """A bag's vector is the normalised sum of one term per instance."""
 
     def fit(self, bags: Any, y: Any = None) -> Self:
@@ -61,6 +62,7 @@ class VLADEncoder(Encoder):
     codebook : "kmeans"; "representatives" or a `RepresentativeCodebook`, which need y; a (K, d)
         array of centroids; a clusterer with ``cluster_centers_``, which sets its own K; or a
         ``rule(bags, y, n_clusters, rng)`` that returns (K, d), where y numbers the classes from 0.
+    positive : of two labels, the one that such a codebook sees as 1; None is the greater.
     root, unit_length : whether to apply each step of the normalisation.
     max_instances : k-means sees a random sample of at most this many instances; None is all.
     random_state : seeds k-means and the sample.
@@ -73,12 +75,18 @@ class VLADEncoder(Encoder):
     n_clusters: int = 2
     _: KW_ONLY
     codebook: Any = "kmeans"
+    positive: Any = None
     root: bool = True
     unit_length: bool = True
     max_instances: int | None = MAX_INSTANCES
     random_state: Seed = None
 
     def _fit(self, bags: Bags, y: Any) -> None:
+        if y is not None and fitting.reads_labels(self.codebook):
+            labels = check_labels(y, bags)
+            if note := positive_note(labels, self.positive):
+                warnings.warn(note, stacklevel=3)
+            y = class_numbers(labels, self.positive)
         self.centroids_ = fitting.fit_centroids(
             bags, y, self.codebook, self.n_clusters, self.random_state, self.max_instances
         )

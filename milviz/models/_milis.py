@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from milviz._parameters import flag, generator
-from milviz._types import Floats, Indices, Seed
+from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
 from milviz.fitting import Density, MilisTraining, Progress, refuse_if_too_big
 from milviz.models._classifier import InstanceScorer
@@ -26,7 +26,7 @@ class MILIS(InstanceScorer):
         returns those, where y is 1 for a positive bag. None uses the density.
     squared : use squared distances in the density.
     n_neighbors : count only this many nearest negatives in the density.
-    standardize, pca_energy : as in `MiVLAD`.
+    positive, standardize, pca_energy : as in `MiVLAD`.
     max_memory_gb : refuse bags whose fit would need more memory than this.
     progress : show a progress bar once a fit has taken three seconds.
     random_state : unused, since MILIS draws nothing; accepted so that methods can be swapped.
@@ -39,6 +39,8 @@ class MILIS(InstanceScorer):
     gamma_ : the value used.
     """
 
+    _is_one_sided = True
+
     gamma: float | str = "scale"
     beta: float | str = "scale"
     C: float = 10.0
@@ -47,11 +49,9 @@ class MILIS(InstanceScorer):
     start: Any = None
     squared: bool = False
     n_neighbors: int | None = None
-    standardize: bool = True
     pca_energy: float | None = None
     max_memory_gb: float = 2.0
     progress: bool = True
-    random_state: Seed = None
 
     def _fit(self, bags: Bags, codes: Indices) -> None:
         generator(self.random_state)  # unused, but refused if it is no seed, as everywhere

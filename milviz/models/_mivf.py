@@ -3,7 +3,6 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from milviz._types import Seed
 from milviz.fitting import MAX_INSTANCES
 from milviz.models._embedding import BuiltInEncoders
 from milviz.models._encoders import FisherEncoder, VLADEncoder
@@ -17,7 +16,7 @@ class MiVF(BuiltInEncoders):
     ----------
     n_clusters, codebook : as in `MiVLAD`.
     n_components : as in `MiFV`.
-    standardize, pca_energy, C, max_instances, random_state : as in both.
+    positive, standardize, pca_energy, C, max_instances, random_state : as in both.
 
     Attributes
     ----------
@@ -31,8 +30,6 @@ class MiVF(BuiltInEncoders):
     n_components: int = 2
     _: KW_ONLY
     codebook: Any = "kmeans"
-    standardize: bool = True
     pca_energy: float | None = None
     C: float = 1.0
     max_instances: int | None = MAX_INSTANCES
-    random_state: Seed = None

@@ -6,9 +6,9 @@ from typing import Any
 
 from sklearn.base import clone
 
-from milviz._types import Floats, Indices, Seed
+from milviz._types import Floats, Indices
 from milviz.bags import Bags, Layout, check_views, naming_view
-from milviz.fitting import Encoding, UsersEncoding
+from milviz.fitting import Encoding, UsersEncoding, reads_labels
 from milviz.models._embedding import EncodeThenSVM
 from milviz.models._encoders import FisherEncoder, VLADEncoder
 
@@ -25,7 +25,7 @@ class MultiView(EncodeThenSVM):
     encoder : an object with ``fit(bags, y)`` and ``transform(bags)``, copied for each view; a
         function from one bag to its vector; or a list with one of these per view.
         None is ``FisherEncoder()``.
-    standardize, pca_energy, C : as in `MiVLAD`; each view is rescaled on its own.
+    positive, standardize, pca_energy, C : as in `MiVLAD`; each view is rescaled on its own.
     random_state : seeds the encoders that have no seed of their own.
 
     Attributes
@@ -37,10 +37,18 @@ class MultiView(EncodeThenSVM):
 
     encoder: Any = None
     _: KW_ONLY
-    standardize: bool = True
     pca_energy: float | None = None
     C: float = 1.0
-    random_state: Seed = None
+
+    @property
+    def _is_one_sided(self) -> bool:
+        listed = self.encoder if isinstance(self.encoder, list | tuple) else [self.encoder]
+        return any(
+            reads_labels(encoder.codebook)
+            if isinstance(encoder, VLADEncoder)
+            else hasattr(encoder, "fit") and not isinstance(encoder, FisherEncoder)
+            for encoder in listed
+        )
 
     def _check(self, bags: Any, layouts: Sequence[Layout] | None) -> list[Bags]:
         return check_views(bags, layouts)
@@ -69,7 +77,8 @@ class MultiView(EncodeThenSVM):
             return encoding.encoder, encoding
         own = clone(encoder)
         if own.random_state is None:
-            own.set_params(random_state=self.random_state)
+            own.random_state = self.random_state
+        vars(own).pop("positive", None)  # it gets the class numbers
         return own.fit(bags, codes), own._encoding()
 
     def _decide(self, *views: Bags) -> Floats:
