@@ -15,6 +15,7 @@ from milviz._types import Indices, Labels
 from milviz._words import shortened
 from milviz.datasets._fields import Fields
 from milviz.datasets._options import listed
+from milviz.datasets._positive import positive_and_note
 
 _POSITIVE, _NEGATIVE, _NEUTRAL = EITHER["positive"], EITHER["negative"], EITHER["grey"]
 _RULE = "1px solid rgba(128,136,150,0.35)"
@@ -25,6 +26,7 @@ _MOST_CLASSES, _MOST_NAMES, _MOST_BARS = 5, 6, 24
 
 def card_html(data: Fields) -> str:
     sizes = np.array([len(bag) for bag in data.bags])
+    classes = _classes(data.y, *positive_and_note(data.y, data.instance_y, data._positive))
     counts = {"bag": len(sizes), "instance": sizes.sum(), "feature": len(data.feature_names)}
     top = [_div("flex:1 1 auto;font-size:20px;font-weight:600", _text(data.name, 60))] + [
         _div("margin-left:22px", f'<b style="font-size:20px">{count:,}</b> ', _noun(count, noun))
@@ -32,7 +34,7 @@ def card_html(data: Fields) -> str:
     ]
     panels = [
         _div("flex:1 1 260px", _div(f"margin-bottom:4px;{_SOFT}", heading), content)
-        for heading, content in (("Classes", _classes(data.y)), ("Bag sizes", _sizes(sizes)))
+        for heading, content in (("Classes", classes), ("Bag sizes", _sizes(sizes)))
     ]
     card = _div(
         f"max-width:720px;padding:14px 20px;border:{_RULE};border-radius:10px;font-size:14px;"
@@ -45,11 +47,12 @@ def card_html(data: Fields) -> str:
     return f'<div class="milviz-data tex2jax_ignore mathjax_ignore">{card}</div>'
 
 
-def _classes(y: Labels) -> str:
+def _classes(y: Labels, positive: object, note: str) -> str:
     labels, counts = np.unique(y, return_counts=True)
     shown = [(at, "", _NEUTRAL) for at in np.argsort(-counts, kind="stable")[:_MOST_CLASSES]]
     if len(labels) == 2:
-        shown = [(1, "<b>positive</b> · ", _POSITIVE), (0, "<b>negative</b> · ", _NEGATIVE)]
+        at = labels.tolist().index(positive)
+        shown = [(at, "<b>positive</b> · ", _POSITIVE), (1 - at, "<b>negative</b> · ", _NEGATIVE)]
     html = ""
     for at, role, colour in shown:
         share = counts[at] / len(y)
@@ -59,7 +62,7 @@ def _classes(y: Labels) -> str:
         html += _div("margin:2px 0 8px;background:rgba(128,136,150,0.2)", bar)
     if len(labels) > len(shown):
         html += _div(_SOFT, f"the largest {len(shown)} of {len(labels):,} classes")
-    return html
+    return html + (_div(_SOFT, escape(note)) if note else "")
 
 
 def _sizes(sizes: Indices) -> str:
@@ -86,10 +89,12 @@ def _facts(data: Fields) -> Iterator[str]:
     said = f"<b>{len(constant):,}</b> of {len(first):,}: {names}" if constant else "none"
     yield _fact("Features", listed(data.feature_names, _MOST_NAMES, _text))
     yield _fact("Constant columns", said)
-    if data.instance_y is not None:
-        flags = np.concatenate(data.instance_y)
-        if set(np.unique(flags).tolist()) <= {0, 1}:
-            yield _fact("Witnesses", f"{int(flags.sum()):,} of {len(flags):,} instances")
+    if witnesses := data.witnesses:
+        flags = np.concatenate(witnesses)
+        yield _fact("Witnesses", f"{flags.sum():,} of {len(flags):,} instances")
+    if data.groups is not None:
+        groups = np.unique(data.groups)
+        yield _fact("Groups", f"<b>{len(groups):,}</b>: {listed(groups, _MOST_NAMES, _text)}")
     if data.variance_share is not None:
         yield _fact("Projection", f"keeps {data.variance_share:.0%} of the variance")
     yield from (_fact("On reading", escape(note)) for note in data._notes[:_MOST_NAMES])

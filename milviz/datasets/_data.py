@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from milviz._parameters import flag
-from milviz._types import Floats, Labels
+from milviz._types import Floats, Labels, Mask
 from milviz.bags import check_bags, check_labels
 from milviz.datasets._card import card_html
+from milviz.datasets._positive import label_called, positive_and_note, witnesses_of
 from milviz.datasets._save import dataframe, save
 
 if TYPE_CHECKING:
@@ -22,8 +23,9 @@ class BagData:
     Attributes
     ----------
     bags : a list of (n_i, d) arrays.
-    y : (n_bags,). With two labels, the greater in sort order is the positive class.
-    instance_y : one array per bag, 1 for a witness and 0 otherwise; None where nobody knows.
+    y : (n_bags,).
+    instance_y : one array of labels per bag; None where nobody knows. See `witnesses`.
+    groups : (n_bags,), the patient or source of each bag; or None.
     bag_ids, feature_names : lists of str.
     name : what the data set is called in pictures.
     variance_share : for a projection, the share of the variance that it keeps; otherwise None.
@@ -38,6 +40,8 @@ class BagData:
         bag_ids: Iterable[object] | None = None,
         feature_names: Iterable[object] | None = None,
         name: str = "bags",
+        positive: object = None,
+        groups: Any = None,
     ) -> None:
         ids = None if bag_ids is None else [str(bag_id) for bag_id in bag_ids]
         if ids is not None and hasattr(bags, "__len__"):
@@ -52,9 +56,32 @@ class BagData:
         self.feature_names = [str(feature) for feature in feature_names]
         _check_count("feature_names", self.feature_names, checked.n_features, "features")
         self.name = name
+        self.positive = positive
+        self.groups = None if groups is None else _check_groups(groups, self.bag_ids)
         self.variance_share: float | None = None
         self._recipe: dict[str, Any] | None = None  # arguments of `toy`, to draw fresh bags
         self._notes: list[str] = []  # what `read` left out or assumed
+
+    @property
+    def positive(self) -> Any:
+        """The positive label: as given or assigned, else by the instance labels, else the last."""
+        return positive_and_note(self.y, self.instance_y, self._positive)[0]
+
+    @positive.setter
+    def positive(self, label: object) -> None:
+        self._positive = None if label is None else label_called(label, self.y)
+
+    @property
+    def positive_note(self) -> str:
+        """Which of two classes was taken as positive, if nothing settled it; otherwise ""."""
+        return positive_and_note(self.y, self.instance_y, self._positive)[1]
+
+    @property
+    def witnesses(self) -> list[Mask] | None:
+        """For each bag, which instances are witnesses; None without instance labels."""
+        if self.instance_y is None:
+            return None
+        return witnesses_of(self.y, self.instance_y, self.positive)
 
     def __len__(self) -> int:
         return len(self.bags)
@@ -73,7 +100,7 @@ class BagData:
         save(self, path)
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row per instance: bag, label, instance_label (where known), then the features."""
+        """One row per instance: bag, label, any instance_label and groups, then the features."""
         return dataframe(self)
 
     def subset(self, indices: Any) -> "BagData":
@@ -81,13 +108,16 @@ class BagData:
         chosen = np.arange(len(self))[indices].tolist()
         part = BagData(
             [self.bags[i] for i in chosen],
-            self.y[chosen],
+            np.asarray(self.y)[chosen],
             instance_y=self.instance_y and [self.instance_y[i] for i in chosen],
             bag_ids=[self.bag_ids[i] for i in chosen],
             feature_names=self.feature_names,
             name=self.name,
+            groups=None if self.groups is None else np.asarray(self.groups)[chosen],
         )
-        part.variance_share = self.variance_share
+        part.variance_share, part._positive = self.variance_share, self._positive
+        if (part.positive, part.positive_note) != (self.positive, self.positive_note):
+            part._positive = self.positive  # these bags alone would not show it
         return part
 
     def project(self, *, standardize: bool = False) -> "BagData":
@@ -107,7 +137,9 @@ class BagData:
             bag_ids=self.bag_ids,
             feature_names=[f"PC {i + 1} ({s:.0%} of variance)" for i, s in enumerate(shares)],
             name=self.name,
+            groups=self.groups,
         )
+        view._positive = self._positive
         view.variance_share = float(shares.sum()) * (self.variance_share or 1.0)
         return view
 
@@ -127,6 +159,18 @@ def _first_two_components(centred: Floats) -> tuple[Floats, Floats]:
 def _check_count(name: str, values: Sequence[object], expected: int, what: str) -> None:
     if len(values) != expected:
         raise ValueError(f"{name} has {len(values)} entries for {expected} {what}.")
+
+
+def _check_groups(groups: Any, bag_ids: list[str]) -> Labels:
+    if np.ndim(groups) != 1:
+        raise ValueError("groups must be a flat sequence with a patient or source for each bag.")
+    values = np.asarray(groups, dtype=object).tolist()
+    _check_count("groups", values, len(bag_ids), "bags")
+    for bag_id, value in zip(bag_ids, values, strict=True):
+        if str(value) in ("", "None", "nan", "<NA>", "NaT"):
+            raise ValueError(f"Bag {bag_id!r} has no entry in groups. Give it a group of its own.")
+    array = np.array(values)
+    return array.astype(str) if array.dtype == object else array
 
 
 def _check_instance_y(instance_y: Sequence[Any], bags: list[Floats]) -> list[Labels]:

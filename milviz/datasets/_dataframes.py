@@ -10,7 +10,7 @@ from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
 from milviz.datasets._options import Column, Options, as_columns, quoted
 from milviz.datasets._review import reviewed
-from milviz.datasets._tables._cells import means_number, tidy_name
+from milviz.datasets._tables._cells import groups_from, means_number, tidy_name
 from milviz.datasets._tables._columns import find_features, find_roles, settle_features
 from milviz.datasets._tables._rows import by_roles, not_a_number
 from milviz.datasets._tables._table import Table
@@ -28,6 +28,7 @@ def from_frame(
     features: Column | Iterable[Column] | None = None,
     ignore: Column | Iterable[Column] | None = None,
     positive: object = None,
+    groups: Column | None = None,
 ) -> BagData:
     """Group a DataFrame's rows into bags. The arguments are those of `read`.
 
@@ -49,11 +50,19 @@ def from_frame(
 
     chosen = None if features is None else list(map(by_name, as_columns(features) or ()))
     ignored = list(map(by_name, as_columns(ignore) or ()))
-    options = Options(by_name(bag), by_name(label), by_name(instance_label), chosen, ignored)
+    options = Options(
+        by_name(bag),
+        by_name(label),
+        by_name(instance_label),
+        by_name(groups),
+        positive,
+        chosen,
+        ignored,
+    )
     top = list(zip(*(map(str, column.iloc[:200]) for column in columns), strict=True))
     table = Table(list(map(str, own + levels)), lambda: enumerate(map(list, top)), row_noun="row")
     roles = find_roles(table, options)
-    for column in roles.columns:
+    for column in (roles.bag, *roles.label_columns):
         if (gaps := np.flatnonzero(columns[column].isna())).size:
             name = quoted(table.names[column])
             raise ValueError(f"Row {index[gaps[0]]} has no {name}. Fill it in or drop it.")
@@ -69,14 +78,16 @@ def from_frame(
         ids = list(map(tidy_name, ids))
     labels = {column: _labels(columns[column]) for column in roles.label_columns}
     matrix, names = np.column_stack(list(kept.values())), [table.names[c] for c in kept]
-    rows = by_roles(roles, matrix, ids, labels, names, lambda row: f"row {index[row]}")
-    data = reviewed(group(rows), positive, options)
+    cells = None if roles.groups is None else columns[roles.groups].tolist()
+    sources = None if cells is None else groups_from(cells, ids, options)
+    rows = by_roles(roles, matrix, ids, labels, names, lambda row: f"row {index[row]}", sources)
+    data = reviewed(group(rows), options)
     options.warn()
     return data
 
 
 def to_frame(data: BagData) -> "pd.DataFrame":
-    """One row per instance: bag, label, instance_label (where known), then the features.
+    """One row per instance: bag, label, instance_label and groups (where known), then the features.
 
     A name that repeats gains " (2)", " (3)", ..., so that bags and columns stay apart.
     """

@@ -1,8 +1,8 @@
 """What a data set holds. The card and the writers take this, since `BagData` calls them."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
-from milviz._types import Floats, Labels
+from milviz._types import Floats, Labels, Mask
 
 
 class Fields(Protocol):
@@ -13,4 +13,9 @@ class Fields(Protocol):
     feature_names: list[str]
     name: str
     variance_share: float | None
+    groups: Labels | None
+    _positive: Any  # as it was given, or None
     _notes: list[str]
+
+    @property
+    def witnesses(self) -> list[Mask] | None: ...

@@ -33,4 +33,5 @@ def group(rows: LabelledRows) -> BagData:
         instance_y=None if instance_y is None else np.split(instance_y[order], starts[1:]),
         bag_ids=numbers,
         feature_names=rows.feature_names,
+        groups=None if rows.groups is None else rows.groups[order[starts]],
     )

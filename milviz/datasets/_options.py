@@ -17,6 +17,8 @@ class Options:
     bag: Column | None = None
     label: Column | None = None
     instance_label: Column | None = None
+    groups: Column | None = None
+    positive: object = None
     features: Sequence[Column] | None = None
     ignore: Sequence[Column] | None = None
     header: bool | None = None

@@ -11,7 +11,7 @@ from milviz.datasets._options import Column, Options, as_columns, errors_prefixe
 from milviz.datasets._review import reviewed
 from milviz.datasets._text import PACKED
 
-_COLUMNS = {"bag", "label", "instance_label", "features", "ignore"}
+_COLUMNS = {"bag", "label", "instance_label", "groups", "features", "ignore"}
 _LAYOUT = {"header", "skip_rows", "decimal"}
 _TEXT_TABLE = {*_COLUMNS, *_LAYOUT, "sep", "encoding"}
 _VARIABLES = {"bag", "label", "instance_label", "features", "transpose"}
@@ -50,6 +50,7 @@ def read(
     features: Column | Iterable[Column] | None = None,
     ignore: Column | Iterable[Column] | None = None,
     positive: object = None,
+    groups: Column | None = None,
     header: bool | None = None,
     skip_rows: int | None = None,
     sep: str | None = None,
@@ -72,6 +73,7 @@ def read(
         variable. With only `instance_label`, a bag is positive if any of its instances is.
     features, ignore : the columns to use, or to leave out.
     positive : the label of the positive class; ``y`` is then 1 for it and 0 for all others.
+    groups : the column of each bag's patient or source, to be kept as ``data.groups``.
     header, skip_rows : whether there is a header; how many lines above the table to skip.
     sep, decimal, encoding : one character (" " for any blanks); "." or ","; such as "gbk".
     sheet : of a workbook, by name or position.
@@ -87,6 +89,8 @@ def read(
         bag=bag,
         label=label,
         instance_label=instance_label,
+        groups=groups,
+        positive=positive,
         features=as_columns(features),
         ignore=as_columns(ignore),
         header=None if header is None else flag("header", header),
@@ -99,14 +103,12 @@ def read(
         transpose=None if transpose is None else flag("transpose", transpose),
         labels=None if labels is None else Path(labels).expanduser(),
     )
-    data = read_with_options(source, options, positive=positive, format=format)
+    data = read_with_options(source, options, format=format)
     options.warn(f"{source.name}: ")
     return data
 
 
-def read_with_options(
-    source: Path, options: Options, *, positive: object = None, format: str | None = None
-) -> BagData:
+def read_with_options(source: Path, options: Options, *, format: str | None = None) -> BagData:
     if not (source.is_file() or source.is_dir()):
         raise FileNotFoundError(f"There is no file or folder at {source.absolute()}.")
     unpacked = source.with_suffix("") if source.suffix.lower() in PACKED else source
@@ -114,12 +116,12 @@ def read_with_options(
         kind = "folder" if source.is_dir() else _format_of(unpacked.suffix.lower(), format)
         reader, accepted = _READERS[kind]
         for name, value in vars(options).items():
-            if value is not None and name not in {*accepted, "notes"}:
+            if value is not None and name not in {*accepted, "positive", "notes"}:
                 raise ValueError(f"{name}= does not apply to the {kind} format.")
         data = reader(source, options)
         if data.name == "bags":
             data.name = source.resolve().name if source.is_dir() else unpacked.stem
-        return reviewed(data, positive, options)
+        return reviewed(data, options)
 
 
 def _format_of(suffix: str, given: str | None) -> str:

@@ -1,49 +1,37 @@
 """A look at assembled bags: which class is positive, and what would give the answer away."""
 
-import re
-
 import numpy as np
 
 from milviz._types import Floats
 from milviz.datasets._data import BagData
-from milviz.datasets._options import Options, listed, quoted
+from milviz.datasets._options import Options, listed
 
-_SOUNDS_NEGATIVE = re.compile(r"no[nt]\W.*|no|normal|healthy|control|benign|neg(ative)?|other|-")
 _ENOUGH_ROWS = 20  # below this, a column may match the labels by chance
 _AGREEMENT = 0.9  # not 1: Elephant's column contradicts its own labels on a few rows
 
 
-def reviewed(data: BagData, positive: object, options: Options) -> BagData:
-    classes = np.unique(data.y).tolist()
+def reviewed(data: BagData, options: Options) -> BagData:
     with np.errstate(over="ignore"):
-        _note_giveaways(data, len(classes), options)
-    if positive is not None:
-        _make_positive(data, classes, positive)
-    elif len(classes) == 2 and isinstance(classes[0], str):
-        lesser, greater = (label.casefold() for label in classes)
-        is_negated = re.fullmatch(rf"(no[nt]?|in|un)[\W_]?{re.escape(lesser)}", greater)
-        if is_negated or _SOUNDS_NEGATIVE.fullmatch(greater):
-            options.note(
-                f"{quoted(classes[1])} is the positive class, because it sorts last. Pass "
-                f"positive={quoted(classes[0])} if the witnesses are in those bags."
-            )
-    data._notes = list(options.notes)
+        _note_giveaways(data, len(np.unique(data.y)), options)
+    if options.positive is not None:
+        _make_positive(data, options.positive)
+    data._notes = list(options.notes)  # the card has its own place for the next one
+    if data.positive_note and data.y.dtype.kind == "U" and data.positive.lower() != "positive":
+        options.note(data.positive_note)
     return data
 
 
-def _make_positive(data: BagData, classes: list[object], positive: object) -> None:
-    chosen = [label for label in classes if label == positive or str(label) == str(positive)]
-    if not chosen:
-        raise ValueError(f"positive={positive!r} is not among the labels {listed(classes)}.")
-    y = (data.y == chosen[0]).astype(np.int64)
-    if any(
-        flags.any() for flags, label in zip(data.instance_y or (), y, strict=False) if not label
-    ):
+def _make_positive(data: BagData, positive: object) -> None:
+    data.positive = positive
+    y = (data.y == data.positive).astype(np.int64)
+    if not y.any():
+        raise ValueError(f"positive={positive!r} is not among the labels {listed(data.y[:1])}.")
+    if any(flags.any() for flags, label in zip(data.witnesses or (), y, strict=False) if not label):
         raise ValueError(
             f"positive={positive!r} contradicts the instance labels, whose greater value marks "
             "a witness. Recode them as 1 for a witness and 0 otherwise, or ignore= them."
         )
-    data.y = y
+    data.y, data.positive = y, 1
 
 
 def _note_giveaways(data: BagData, n_classes: int, options: Options) -> None:

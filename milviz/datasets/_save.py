@@ -21,6 +21,7 @@ from milviz._types import Labels
 from milviz.datasets import _limits
 from milviz.datasets._fields import Fields
 from milviz.datasets._options import Options
+from milviz.datasets._positive import positive_and_note
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._extent import TYPED_HEADER
 from milviz.datasets._tables._rows import LabelledRows, labelled_rows
@@ -76,6 +77,10 @@ def _write_npz(data: Fields, path: Path) -> None:
     }
     if data.instance_y is not None:
         arrays["instance_y"] = np.concatenate(data.instance_y)
+    if data.groups is not None:
+        arrays["groups"] = data.groups
+    if (positive := _positive_to_keep(data)) is not None:
+        arrays["positive"] = positive
     if data.variance_share is not None:
         arrays["variance_share"] = np.float64(data.variance_share)
     with path.open("wb") as file:
@@ -85,6 +90,9 @@ def _write_npz(data: Fields, path: Path) -> None:
 def _write_csv(data: Fields, path: Path) -> None:
     text = "".join([*data.bag_ids, *data.feature_names, *map(str, data.y)])
     is_tame = text.isprintable() and not set(text) & set(";|")
+    if data.groups is not None or _positive_to_keep(data) is not None:
+        is_tame = False
+        text += str(data._positive) + "".join(map(str, () if data.groups is None else data.groups))
     is_plain = is_tame and data.bags[0].dtype == np.float64 and _survives_plain_table(data)
     # Excel needs the byte-order mark to see UTF-8; other programs are happier without.
     with path.open("w", encoding="utf-8" if text.isascii() else "utf-8-sig", newline="") as file:
@@ -96,6 +104,8 @@ def _write_csv(data: Fields, path: Path) -> None:
 def _rows(data: Fields, names: list[str], *, is_plain: bool) -> Iterator[list[Any]]:
     """The header, then each instance with as many features as there are `names`."""
     columns = _label_columns(data)
+    if (positive := _positive_to_keep(data)) is not None:
+        columns["positive"] = np.full(len(columns["label"]), positive)
     if len(set(data.bag_ids)) < len(data.bags):
         numbers = np.arange(len(data.bags), dtype=np.int64)
         columns = {"bag_number": _per_instance(numbers, data), **columns}
@@ -138,7 +148,15 @@ def _label_columns(data: Fields) -> dict[str, Labels]:
     columns = {"label": _per_instance(data.y, data)}
     if data.instance_y is not None:
         columns["instance_label"] = np.concatenate(data.instance_y)
+    if data.groups is not None:
+        columns["groups"] = _per_instance(data.groups, data)
     return columns
+
+
+def _positive_to_keep(data: Fields) -> Any:
+    """The positive label, unless the other fields tell it anyway."""
+    given, found = (positive_and_note(data.y, data.instance_y, p) for p in (data._positive, None))
+    return None if given == found else data._positive
 
 
 def _per_instance(per_bag: Labels, data: Fields) -> Labels:

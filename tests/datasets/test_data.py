@@ -89,7 +89,7 @@ def test_display_of_witnesses_projections_and_many_classes():
 def test_display_keeps_names_as_text(file):
     name = '"><img src=x>'
     tags, text = shown(BagData([[[1]], [[1]]], [name, "b"], feature_names=[name], name=name))
-    assert (tags, text.count(name)) == ({"div", "b"}, 4)
+    assert (tags, text.count(name)) == ({"div", "b"}, 5)
     with pytest.warns(UserWarning, match="title"):
         tags, text = shown(read(file("<script>\n" + CSV)))
     assert tags == {"div", "b"}

@@ -14,7 +14,7 @@ FRAME = pd.DataFrame(ROWS, columns=HEADER)
     [
         toy(),
         BagData([np.float32(bag) for bag in BAGS], np.int8(Y), bag_ids=["a", "A", "007"]),
-        BagData(BAGS, ["yes", "no", "yes"]),
+        BagData(BAGS, ["positive", "negative", "positive"]),
         BagData(BAGS, [True, False, True]),
     ],
 )

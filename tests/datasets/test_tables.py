@@ -155,7 +155,7 @@ def test_labels_keep_their_values(file, negative, positive, expected):
 
 
 def test_a_label_in_another_case_is_the_same_class(file):
-    with pytest.warns(UserWarning, match="'yes', 'YES'"):
+    with pytest.warns(UserWarning, match="sorts last"), pytest.warns(match="'yes', 'YES'"):
         data = read(file(with_labels("yes", "YES", "no", "yes", "yes", "yes")))
     assert data.y.tolist() == ["yes", "no", "yes"]
 

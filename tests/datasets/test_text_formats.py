@@ -89,7 +89,8 @@ def test_c45_with_names_and_text_classes(file):
         "no, yes. | classes: two\nmol: a,\n b, c.\nshape: ignore.\nw: continuous.\nh: continuous.",
         "a.names",
     )
-    data = read(file(C45.replace(",1.\n", ",yes.\n").replace(",0.\n", ",no.\n"), "a.data"))
+    with pytest.warns(UserWarning, match="'yes' is the positive class"):
+        data = read(file(C45.replace(",1.\n", ",yes.\n").replace(",0.\n", ",no.\n"), "a.data"))
     assert_sample(data, ["yes", "no", "yes"])
     assert data.feature_names == ["w", "h"]
 

@@ -20,7 +20,8 @@ from milviz.datasets._text import file_bytes
 
 _TYPES = re.compile(
     re.escape(TYPED_HEADER) + r"1(?: bag_number=(?P<bag_number>i8))? label=(?P<label>\w+)"
-    r"(?: instance_label=(?P<instance_label>\w+))? features=(?P<features>f[48])\)"
+    r"(?: instance_label=(?P<instance_label>\w+))?(?: groups=(?P<groups>\w+))?"
+    r"(?: positive=(?P<positive>\w+))? features=(?P<features>f[48])\)"
 )
 _DTYPE = re.compile(r"b1|[iu][1248]|f[248]|U\d{1,4}")
 
@@ -32,6 +33,7 @@ def read(path: Path, options: Options) -> BagData:
 def from_table(table: Table, options: Options) -> BagData:
     if table.names[0].startswith(TYPED_HEADER):
         is_own_choice = options.features or options.ignore or options.instance_label is not None
+        is_own_choice = is_own_choice or options.groups not in (None, "groups")
         if not is_own_choice and options.bag in (None, "bag") and options.label in (None, "label"):
             return _from_typed_table(table, options)
         table.names[0] = "bag"
@@ -72,9 +74,9 @@ def _from_typed_table(table: Table, options: Options) -> BagData:
         values = found.values.astype(precision, copy=False)
     owners = columns["bag_number"].tolist() if "bag_number" in columns else ids
     labels, instance_y = columns["label"], columns.get("instance_label")
-    data = group(
-        LabelledRows(values, owners, labels, instance_y, table.names[n_keys:], found.where)
-    )
+    names, groups = table.names[n_keys:], columns.get("groups")
+    data = group(LabelledRows(values, owners, labels, instance_y, names, found.where, groups))
+    data.positive = columns["positive"][0] if "positive" in columns else None
     data.bag_ids = list(dict(zip(owners, ids, strict=True)).values())
     return data
 

@@ -66,6 +66,8 @@ def _saved(arrays: Arrays) -> BagData:
         bag_ids=arrays["bag_ids"].tolist(),
         feature_names=arrays["feature_names"].tolist(),
         name=str(arrays["name"].item()),
+        positive=arrays["positive"].item() if "positive" in arrays else None,
+        groups=arrays.get("groups"),
     )
     if "variance_share" in arrays:
         data.variance_share = float(arrays["variance_share"].item())

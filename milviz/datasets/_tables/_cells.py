@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from milviz._types import Labels
+from milviz.datasets import _limits
 from milviz.datasets._options import Options, listed, quoted
 
 _MISSING = {"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "<na>"}
@@ -94,6 +95,24 @@ def bag_names(cells: Sequence[str], where: RowNamer, options: Options) -> list[s
         options.note(f"{doubt} They were kept apart.")
         break
     return [tidy[cell] for cell in cells]
+
+
+def groups_from(
+    cells: Sequence[object], bag_ids: Sequence[object], options: Options
+) -> Labels | None:
+    """Each row's patient or source. A faulty column is refused only if the user chose it."""
+    names = {cell: tidy_name(str(cell)) for cell in set(cells)}
+    first: dict[object, str] = {}
+    for bag, name in dict.fromkeys(zip(bag_ids, map(names.__getitem__, cells), strict=True)):
+        if is_missing(name) or name == "None" or first.setdefault(bag, name) != name:
+            fault = f"Bag {quoted(bag)} needs the same patient or source on all its rows, but has "
+            fault += f"{listed([first[bag], name] if bag in first else [name])}. Correct that"
+            if options.groups is not None:
+                raise ValueError(f"{fault}, or choose another column with groups=....")
+            options.note(f"{fault} to have data.groups.")
+            return None
+    _limits.check_unpacked(4 * len(cells) * max(map(len, first.values())), packed=4 * len(cells))
+    return np.array([names[cell] for cell in cells])
 
 
 def tidy_name(cell: str) -> str:

@@ -24,6 +24,10 @@ LABEL_NAMES = (
     r"y|outcome|response",
 )
 INSTANCE_LABEL_NAMES = (rf"inst(?:ance)?(?:{_CLASS}|y)|(?:{_CLASS}|y)inst(?:ance)?|示例标签",)
+GROUP_NAMES = (
+    rf"groups|{_ID}?(?:patient|subject|donor|participant|患者|病人)s?(?:{_ID}|编号)?",
+    rf"(?:case|person|animal){_ID}",
+)
 _PLAIN_ID = rf"id|index|idx|no|nr|unnamed\d+|(?:inst|instance|row|conformation){_ID}?|序号|编号"
 _MAYBE_ID = r"(?i:(?:^|[\W_])id(?:$|[\W_])|^(?:fold|split)$)|[a-z](?:ID|Id)$"
 
@@ -33,6 +37,7 @@ class Roles:
     bag: int
     label: int  # the same column as `instance_label` where the bags' labels follow from it
     instance_label: int | None
+    groups: int | None
     by_position: bool  # whether the format's custom, not a name, placed the bag or the label
 
     @property
@@ -41,7 +46,9 @@ class Roles:
 
     @property
     def columns(self) -> list[int]:
-        return sorted({self.bag, *self.label_columns})
+        return sorted(
+            {self.bag, *self.label_columns, self.bag if self.groups is None else self.groups}
+        )
 
 
 def normal_name(name: str) -> str:
@@ -79,7 +86,7 @@ def position(names: Sequence[str], column: Column, argument: str) -> int:
 def find_roles(table: Table, options: Options) -> Roles:
     given = {
         role: position(table.names, column, role)
-        for role in ("bag", "label", "instance_label")
+        for role in ("bag", "label", "instance_label", "groups")
         if (column := getattr(options, role)) is not None
     }
     spoken_for = {*given.values(), *_positions(table, options, "features")}
@@ -114,7 +121,14 @@ def find_roles(table: Table, options: Options) -> Roles:
             "a name or a position; if those are not the column names, pass header=, skip_rows= "
             "or sep= to read()."
         )
-    return Roles(bag, label, instance_label, by_position)
+    named = named_like(["" if i in (bag, label) else n for i, n in enumerate(free)], GROUP_NAMES)
+    groups = given.get("groups", next((c for c in named if _is_per_bag(table, c, bag)), None))
+    return Roles(bag, label, instance_label, groups, by_position)
+
+
+def _is_per_bag(table: Table, column: int, bag: int) -> bool:
+    cells, bags = table.sample_of(column), table.sample_of(bag)
+    return not has_fractions(cells) and len(set(zip(bags, cells, strict=False))) == len(set(bags))
 
 
 def find_features(table: Table, taken: Sequence[int], options: Options) -> list[int]:

@@ -12,6 +12,7 @@ from milviz.datasets._options import Options, quoted
 from milviz.datasets._tables._cells import (
     RowNamer,
     bag_names,
+    groups_from,
     has_fractions,
     is_missing,
     is_number,
@@ -47,6 +48,7 @@ class LabelledRows:
     instance_y: Labels | None = None
     feature_names: Sequence[str] | None = None
     where: RowNamer = "row {}".format
+    groups: Labels | None = None
     may_differ: bool = False  # whether the labels within one bag may
     remedy: str = ""  # for when they do and may not
 
@@ -74,7 +76,8 @@ def labelled_rows(table: Table, options: Options) -> LabelledRows:
     if not table.has_header and options.header is None:
         _check_first_row_is_data(label_cells, found.where)
     labels = {c: labels_from(found.texts[c], found.where, options) for c in roles.label_columns}
-    return by_roles(roles, found.values, ids, labels, found.feature_names, found.where)
+    groups = None if roles.groups is None else groups_from(found.texts[roles.groups], ids, options)
+    return by_roles(roles, found.values, ids, labels, found.feature_names, found.where, groups)
 
 
 def by_roles(
@@ -84,6 +87,7 @@ def by_roles(
     labels: dict[int, Labels],
     feature_names: list[str] | None,
     where: RowNamer,
+    groups: Labels | None,
 ) -> LabelledRows:
     """`labels` holds the label columns by position."""
     flags = None if roles.instance_label is None else witness_flags(labels[roles.instance_label])
@@ -94,7 +98,7 @@ def by_roles(
     )
     may_differ = roles.label == roles.instance_label
     y = labels[roles.label]
-    return LabelledRows(values, ids, y, flags, feature_names, where, may_differ, remedy)
+    return LabelledRows(values, ids, y, flags, feature_names, where, groups, may_differ, remedy)
 
 
 def read_instances(table: Table, textual: Sequence[int], options: Options) -> Instances:
