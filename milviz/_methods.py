@@ -26,7 +26,7 @@ class Method:
     pins: str = ""  # what a reader can move by hand: "centroids", "mixture" or "prototypes"
     hint: str = "Drag an instance, or click it to see its bag."
     opens_on: str | None = None  # an explorer's first frame; None is the headline
-    margin: float = 0.11  # round the instances, for arrows and ellipses
+    is_quadratic: bool = False  # its pictures compare all instances, so large data is sampled
     question: str = ""  # for the gallery, with something to try
     task: str = ""
     thumbnail: str | None = None  # the frame that the gallery shows; None is the first
@@ -111,7 +111,7 @@ _ALL = (
         scene="needle",
         classifies=False,
         controls=("beta", "squared", "bag", "reveal"),
-        margin=0.05,
+        is_quadratic=True,
         question="Which instance made the bag positive?",
         task="Lower β until the hole fills in. Where do the prototypes go?",
     ),
@@ -127,7 +127,7 @@ _ALL = (
         pins="prototypes",
         hint="Click an instance to make it its bag's prototype, or drag it.",
         opens_on="result",
-        margin=0.04,
+        is_quadratic=True,
         question="Can the classifier mend a bad guess?",
         task="Click a poor instance to make it a prototype, then resume the fit.",
     ),
@@ -157,6 +157,7 @@ _ALL = (
         scene="ring",
         controls=("methods", "n_clusters", "reveal", "map"),
         hint="Drag an instance in any of the pictures.",
+        is_quadratic=True,
         question="Is there a best method?",
         task="Under Data, go through the scenes. Does one method always win?",
         thumbnail="MILIS",

@@ -6,53 +6,67 @@ from functools import lru_cache
 
 import numpy as np
 
-
-def _power_of_ten(value: float) -> str:
-    mantissa, exponent = f"{value:.2e}".split("e")
-    return rf"{mantissa} \cdot 10^{{{int(exponent)}}}"
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def tex_parameter(value: float) -> str:
-    """However small: `tex` takes anything below a millionth for rounding error."""
-    return _power_of_ten(value) if value < 1e-3 else tex(value)
-
-
-def tex(value: float) -> str:
+def _written(value: float, digits: int = 2) -> tuple[str, str]:
+    """Two decimals, or more if `digits` significant ones need them; and any power of ten."""
     size = abs(value)
-    if size >= 1e9:
-        return _power_of_ten(value)
-    if size >= 1000:
-        return f"{value:.0f}"
-    if size >= 100:
-        return f"{value:.1f}"
-    if size >= 0.01:
-        return f"{value:.2f}"
-    return f"{value:.{1 - math.floor(math.log10(size))}f}" if size >= 1e-6 else "0"
+    if size and not 1e-5 <= size < 1e9:
+        mantissa, exponent = f"{value:.{max(digits - 1, 2)}e}".split("e")
+        return mantissa, str(int(exponent))
+    usual = 0 if size >= 1000 else 1 if size >= 100 else 2
+    return f"{value:.{max(usual, digits - 1 - math.floor(math.log10(size)))}f}" if size else "0", ""
 
 
-def precise(value: float) -> str:
-    """Four significant digits, for a positive quantity that changes by small steps."""
-    return f"{value:.{3 - math.floor(math.log10(value))}f}" if 1e-6 <= value < 100 else tex(value)
+def tex(value: float, digits: int = 2) -> str:
+    mantissa, power = _written(value, digits)
+    return rf"{mantissa} \cdot 10^{{{power}}}" if power else mantissa
 
 
 @lru_cache(maxsize=8192)  # between two moments of a drag, most numbers stay the same
-def number(value: float) -> str:
-    return (f"{value:.2e}" if abs(value) >= 1e9 else tex(value)).replace("-", "−")
+def number(value: float, digits: int = 2) -> str:
+    mantissa, power = _written(value, digits)
+    return mantissa.replace("-", "−") + f"×10{power.translate(_RAISED)}" * bool(power)
+
+
+def precise(value: float) -> str:
+    """For a quantity that changes by small steps."""
+    return number(value, 4)
+
+
+def parameter(value: float) -> str:
+    """As a person would set it: 1000, 0.5."""
+    if not 1e-5 <= value < 1e9:
+        return number(value)
+    return np.format_float_positional(value, 3, fractional=False, trim="-")
+
+
+def cleaned(values: Iterable[float]) -> list[float]:
+    """With 0 for what is only rounding error beside the others, in whatever units they are."""
+    array = np.asarray(values, dtype=float)
+    noise = 1e-5 * min(1, np.abs(array).max(initial=0)) + 1e-15
+    return list(np.where(np.abs(array) < noise, 0, array).tolist())
 
 
 def numbers(values: Iterable[float]) -> list[str]:
-    return [number(value) for value in np.asarray(values).tolist()]
+    return [number(value) for value in cleaned(values)]
 
 
 def tex_term(value: float) -> str:
     """In brackets if negative, so that it can follow an operator."""
-    return f"({{{tex(value)}}})" if tex(value).startswith("-") else tex(value)
+    return f"({{{tex(value)}}})" if value < 0 else tex(value)
 
 
 def tex_vector(values: Iterable[float], most: int = 6) -> str:
-    entries = [f"{{{tex(value)}}}" for value in values]
+    entries = [f"{{{tex(value)}}}" for value in cleaned(values)]
     shown = entries if len(entries) <= most else [*entries[: most - 1], r"\ldots"]
     return "(" + r",\, ".join(shown) + ")"
+
+
+def tex_share(part: int, whole: int) -> str:
+    sign = r"\approx" if 100 * part % whole else "="
+    return f"{part} / {whole} {sign} {part / whole:.2f}"
 
 
 def count(n: int | np.integer, noun: str) -> str:

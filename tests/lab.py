@@ -72,10 +72,6 @@ class Lab:
         command += ["--expose-app-in-browser", "--LabApp.news_url=None"]
         command += ["--LabApp.extension_manager=readonly"]
         command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-        settings = Path(self.environment["JUPYTER_CONFIG_DIR"], "lab/user-settings/@jupyterlab")
-        (settings / "apputils-extension").mkdir(parents=True, exist_ok=True)
-        quiet = settings / "apputils-extension/notification.jupyterlab-settings"
-        quiet.write_text('{"fetchNews": "false"}', encoding="utf-8")
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
         deadline = time.monotonic() + PATIENCE_MS / 1000

@@ -1,4 +1,4 @@
-"""Charts worth zooming or turning. Each function returns a plain plotly ``Figure``."""
+"""Charts worth zooming or turning. Each function returns a plotly ``Figure``."""
 
 from milviz.charts._bags import projection, terrain
 from milviz.charts._digits import digits

@@ -42,7 +42,9 @@ def projection(
     )
     if len(classes) > 4:
         figure.update_layout(legend={"orientation": "v", "x": 1.01, "yanchor": "top"})
-    colours = ["negative", "positive"] if len(classes) == 2 else [f"k{k}" for k in range(8)]
+    colours = [f"k{k}" for k in range(8)]
+    if len(classes) == 2:
+        colours, classes = ["negative", "positive"], classes[np.argsort(classes == data.positive)]
     for index, label in enumerate(classes):
         rows = shown[view.y[bags.owners[shown]] == label]
         kind = f"{colours[index]} bags ({text(label)})" if len(classes) == 2 else text(label)
@@ -88,7 +90,7 @@ def terrain(data: BagData, *, beta: float | str = "scale", squared: bool = False
     classes = np.unique(check_labels(data.y, bags))
     if len(classes) != 2:
         raise ValueError(f"The terrain needs two classes, not {len(classes)}. Use data.subset().")
-    positive = data.y == classes[1]
+    positive = data.y == data.positive
     density = Density(MilisTraining(bags), positive, beta, squared)
     x, y = _grid_lines(bags)
     ground = density.at(np.dstack(np.meshgrid(x, y)).reshape(-1, 2)).reshape(_GRID, _GRID)
@@ -170,6 +172,7 @@ def _scene(feature_names: list[str], depth: float) -> dict[str, Any]:
     longest = max(1, depth) / 1.7
     return {
         **{axis: {"title": {"text": text(title)}, **style} for axis, title in titles.items()},
+        "dragmode": "turntable",
         "aspectratio": {"x": 1 / longest, "y": depth / longest, "z": 0.5},
         "camera": {"eye": {"x": 0.8, "y": 1.6, "z": 1.45}, "center": {"z": -0.4}},
     }

@@ -32,7 +32,7 @@ def digits(
         raise ValueError(
             "scores must hold a number per instance: model.instance_scores(data.bags)."
         )
-    positive = data.y == np.unique(data.y)[-1]
+    positive = data.y == data.positive
     usual = [*np.flatnonzero(positive)[:3], *np.flatnonzero(~positive)[:1]]
     shown = bag_positions("bags", usual if bags is None else bags, data)
     if not shown:
@@ -61,11 +61,12 @@ def digits(
             "showgrid": False,
         },
     )
+    witnesses = data.witnesses
     for row, bag in enumerate(shown):
         for column, image in enumerate(data.bags[bag]):
             x, y = _ACROSS * column, _DOWN * row
             canvas[y : y + _SIDE, x : x + _SIDE] = image.reshape(_SIDE, _SIDE)
-            witness = data.instance_y is not None and bool(data.instance_y[bag][column])
+            witness = witnesses is not None and bool(witnesses[bag][column])
             score = "" if scores is None else f"{scores[bag][column]:+.2f}".replace("-", "−")
             font = {
                 "color": LIGHT["positive" if witness else "soft"],

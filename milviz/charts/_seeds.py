@@ -19,9 +19,9 @@ def seed_chart(accuracies: pd.DataFrame, title: str = "Held-out accuracy") -> go
         text(title),
         f"Each dot is one of {n_seeds} seeds. The diamond and the number are their mean.",
         height=190 + 40 * n_models,
-        margin={"t": 116},
+        margin={"t": 116, "r": 48},
         showlegend=False,
-        xaxis={"title": {"text": "Accuracy (%)"}, "range": [min(percents.min(), 50) - 4, 106]},
+        xaxis={"title": {"text": "Accuracy (%)"}, "range": [min(percents.min(), 50) - 4, 103]},
         yaxis=named_axis(accuracies.columns, range=[n_models - 0.5, -0.5], ticklabelstandoff=8),
     )
     figure.add_vline(50, line={"dash": "dot", "color": LIGHT["soft"], "width": 1.5})
@@ -37,5 +37,5 @@ def seed_chart(accuracies: pd.DataFrame, title: str = "Held-out accuracy") -> go
     diamond = {"color": LIGHT["ink"], "size": 13, "symbol": "diamond"}
     figure.add_scatter(x=means, y=rows, mode="markers", marker=diamond, hoverinfo="skip")
     for row, mean in enumerate(means):
-        figure.add_annotation(x=1, xref="paper", xanchor="right", y=row, text=f"<b>{mean:.0f}</b>")
+        figure.add_annotation(x=1, xref="paper", xanchor="left", y=row, text=f"<b>{mean:.0f}</b>")
     return figure

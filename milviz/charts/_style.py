@@ -43,11 +43,28 @@ _TEMPLATE = go.layout.Template(
             "yanchor": "bottom",
             "itemsizing": "constant",
         },
+        "dragmode": False,  # a swipe scrolls the page; the toolbar still zooms
         "annotationdefaults": {"showarrow": False},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
     }
 )
+
+
+# Plotly knows no theme. A chart that can be turned would take every swipe, so it waits for a tap.
+_CHART = ".jp-OutputArea:has(.milviz-chart) .js-plotly-plot"
+_IN_A_NOTEBOOK = f"""<span class="milviz-chart"><style>
+[data-jp-theme-light=false] {_CHART} {{ filter: invert(0.933) hue-rotate(180deg) }}
+@media (pointer: coarse) {{ {_CHART}:not(:hover) canvas {{ pointer-events: none }} }}
+</style></span>"""
+
+
+class Chart(go.Figure):  # type: ignore[misc]
+    def _ipython_display_(self) -> None:
+        from IPython.display import publish_display_data
+
+        publish_display_data({"text/html": _IN_A_NOTEBOOK})  # type: ignore[no-untyped-call]
+        super()._ipython_display_()
 
 
 def new_figure(title: str, subtitle: str, height: float, **layout: Any) -> go.Figure:
@@ -61,7 +78,7 @@ def new_figure(title: str, subtitle: str, height: float, **layout: Any) -> go.Fi
         "yanchor": "top",
         "pad": {"l": 24, "t": 16},
     }
-    return go.Figure(layout={"template": _TEMPLATE, "title": heading, "height": height, **layout})
+    return Chart(layout={"template": _TEMPLATE, "title": heading, "height": height, **layout})
 
 
 def text(name: object) -> str:

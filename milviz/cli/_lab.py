@@ -6,9 +6,11 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from milviz._files import bundled, is_checkout, replacing
+from milviz.demo import JUPYTER_FILES
 
 PASSES_OPTIONS = True
 _DEFAULT_FOLDER = "~/milviz-course"
@@ -28,12 +30,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     folder = course_folder(arguments.dir)
     print(f"Your notebooks are in {folder}", flush=True)
-    given = {word.partition("=")[0] for word in arguments.extra}
     ours = {"--LabApp.default_url": f"/lab/tree/{_FIRST_LESSON}"}
-    options = [f"{name}={value}" for name, value in ours.items() if name not in given]
-    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in given:
-        options.append("--allow-root")  # as in most containers
-    return serve(["jupyterlab", *options, *arguments.extra], folder)
+    options = with_defaults(ours, arguments.extra)
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
+        options.insert(0, "--allow-root")  # as in most containers
+    return serve(["jupyterlab", *options], folder)
+
+
+def with_defaults(ours: Mapping[str, object], theirs: list[str]) -> list[str]:
+    given = {word.partition("=")[0] for word in theirs}
+    return [*(f"{name}={value}" for name, value in ours.items() if name not in given), *theirs]
 
 
 def course_folder(chosen: Path | None) -> Path:
@@ -55,6 +61,9 @@ def serve(module_and_options: list[str], folder: Path) -> int:
     """Run a Jupyter server from this Python in `folder`, and leave Ctrl-C to it."""
     command = [sys.executable, "-m", *module_and_options]
     os.chdir(folder)
+    # The demo's template and Lab's quieter defaults, which only some ways of installing put there.
+    for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):
+        os.environ[name] = os.pathsep.join(filter(None, [str(JUPYTER_FILES), os.getenv(name)]))
     if os.name == "posix":
         os.execv(sys.executable, command)
     with subprocess.Popen(command) as server:  # on Windows, exec would detach from the console

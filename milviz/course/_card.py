@@ -1,4 +1,4 @@
-"""The box that quizzes, feedback and listings are shown in. It needs no script and no kernel."""
+"""The box that quizzes, feedback and listings are shown in. It needs no kernel."""
 
 import re
 from dataclasses import dataclass
@@ -21,11 +21,12 @@ class Card:
         return self.text
 
     def _repr_html_(self) -> str:
-        # JupyterLab would otherwise take Enter for itself, and MathJax any pair of dollar signs.
+        script = _part("quiz.js") if self.kind == "quiz" else ""
         return (
-            f"<style>{_stylesheet()}</style>"
-            f'<div class="milviz-card milviz-{self.kind} mathjax_ignore" '
-            f'data-lm-suppress-shortcuts="true">{self.body}</div>'
+            f"<style>.milviz-card{{{CSS_VARIABLES}}}{_part('card.css')}</style>"
+            f'<div class="milviz-card milviz-{self.kind} mathjax_ignore">{self.body}</div>'
+            + f"<script>{{{script}}}</script>"
+            * bool(script)
         )
 
 
@@ -39,6 +40,5 @@ def heading(text: str) -> str:
 
 
 @cache
-def _stylesheet() -> str:
-    rules = Path(__file__).with_name("card.css").read_text(encoding="utf-8")
-    return f".milviz-card{{{CSS_VARIABLES}}}" + re.sub(r"\s+", " ", rules)
+def _part(name: str) -> str:
+    return re.sub(r"\s+", " ", Path(__file__).with_name(name).read_text(encoding="utf-8"))

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from milviz._methods import ESTIMATORS, name_of
 from milviz._parameters import whole_number
 from milviz.datasets import BagData, toy
-from milviz.walkthroughs import default_split
+from milviz.walkthroughs import fresh_bags
 
 _AS_IN_THE_PICTURES = {"standardize": False, "random_state": 0}
 
@@ -27,8 +27,8 @@ def over_seeds(
         raise ValueError('models must name its estimators, as in {"miVLAD": milviz.MiVLAD()}.')
     rows = []
     for seed in range(whole_number("n_seeds", n_seeds)):
-        train, unseen, _ = default_split(toy(scene, random_state=seed))
-        assert unseen is not None  # a toy scene can always draw more bags
+        recipe: dict[str, Any] = {"scene": scene, "random_state": seed}
+        train, unseen = toy(**recipe), fresh_bags(recipe)
         rows.append([_accuracy(model, train, unseen) for model in models.values()])
     return pd.DataFrame(rows, columns=list(models)).rename_axis("seed")
 

@@ -6,5 +6,6 @@ from milviz.datasets._digits import digit_bags
 from milviz.datasets._named import load
 from milviz.datasets._read import read
 from milviz.datasets._toy import SCENES, toy
+from milviz.datasets._toy import recipe_of as recipe_of
 
 __all__ = ["SCENES", "BagData", "digit_bags", "from_frame", "load", "read", "to_frame", "toy"]

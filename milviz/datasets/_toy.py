@@ -1,5 +1,6 @@
 """Named, seeded, two-dimensional scenes."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -42,19 +43,24 @@ def _square_with_hole(rng: Generator, n: int, noise: float) -> Floats:
     return points[:n]
 
 
+def _strays(rng: Generator, n: int, noise: float) -> Floats:
+    return np.asarray(_ring(1, 0)(rng, n, noise) * rng.uniform(3.5, 5.5, (n, 1)) * [1.4, 1])
+
+
 @dataclass(frozen=True)
 class _Scene:
     background: Source
     witnesses: Source
     witness_rate: float = 2 / 12
     bag_size: int = 12
-    decoy_rate: float = 0.0  # the share of all bags in which one instance is a far outlier
+    stray_rate: float = 0.0  # the share of all bags in which one instance is a far outlier
+    strays: Source | None = None
 
     def draw(self, rng: Generator, size: int, count: int, noise: float) -> tuple[Floats, Labels]:
         """One bag with `count` witnesses, and which they are."""
         background = self.background(rng, size - count, noise)
-        if rng.random() < self.decoy_rate and len(background):
-            background[0] = _decoys(rng, 1, noise)[0]
+        if rng.random() < self.stray_rate and self.strays and len(background):
+            background[0] = self.strays(rng, 1, noise)[0]
         order = rng.permutation(size)
         bag = np.vstack([self.witnesses(rng, count, noise), background])[order]
         return bag, (order < count).astype(int)
@@ -67,11 +73,13 @@ _SCENES = {
     "witness": _Scene(_blobs(0.6, (-2, 0), (2, 0)), _blobs(0.3, (0, 3.5))),
     "spread": _Scene(_blobs(0.8, (0, 0)), _blobs(1.6, (0, 0)), 1.0),
     "needle": _Scene(_square_with_hole, _blobs(0.15, _HOLE), 1 / 20, bag_size=20),
-    "decoy": _Scene(_blobs(0.6, (-2, 0), (2, 0)), _blobs(0.3, (0, 3.5)), decoy_rate=0.4),
+    "decoy": _Scene(
+        _blobs(0.6, (-2, 0), (2, 0)), _blobs(0.3, (0, 3.5)), stray_rate=0.4, strays=_ring(7, 0)
+    ),
     "ring": _Scene(_blobs(0.8, (0, 0)), _ring(3.5, 0.1)),
+    "strays": _Scene(_blobs(0.5, (-2, 0), (2, 0)), _blobs(0.2, (0, 1)), 1 / 6, 6, 1.0, _strays),
 }
 SCENES = tuple(_SCENES)
-_decoys = _ring(7.0, 0.0)
 
 
 def toy(
@@ -87,9 +95,9 @@ def toy(
 
     Parameters
     ----------
-    scene : "between", "witness", "spread", "needle", "decoy" or "ring"; or your own
+    scene : "between", "witness", "spread", "needle", "decoy", "ring" or "strays"; or your own
         ``make(positive, rng)``, which returns one bag, or a bag and its instances' labels.
-    bag_size : instances per bag; None is the scene's own (12, or 20 in "needle").
+    bag_size : instances per bag; None is the scene's own (12; 20 in "needle", 6 in "strays").
     witness_rate : the witnesses' share of a positive bag; None is the scene's own.
     noise : multiplies the width of every blob.
     """
@@ -111,8 +119,19 @@ def toy(
         bags, truths = zip(*(design.draw(rng, size, n, noise) for n in counts), strict=True)
         data = BagData(bags, np.sign(counts), instance_y=truths, name=scene)
         recipe |= {"bag_size": int(size), "witness_rate": float(rate), "noise": noise}
-    data._recipe = recipe | {"random_state": np.asarray(seed).item()}
+    data._recipe = recipe | {"random_state": np.asarray(seed).item(), "digest": _digest(data)}
     return data
+
+
+def recipe_of(data: BagData) -> dict[str, Any] | None:
+    """The arguments of `toy` that drew these bags, unless they have been changed since."""
+    recipe = dict(data._recipe or {})
+    return recipe if recipe and recipe.pop("digest") == _digest(data) else None
+
+
+def _digest(data: BagData) -> bytes:
+    values = np.concatenate([np.ravel(bag) for bag in data.bags])
+    return hashlib.sha256(values.tobytes() + str(list(data.y)).encode()).digest()
 
 
 def _own_scene(make: Callable[[bool, Generator], Any], n_bags: int, rng: Generator) -> BagData:

@@ -19,7 +19,7 @@ from milviz.drawing._frames import (
     Slot,
 )
 from milviz.drawing._html import embed, script, stylesheet
-from milviz.drawing._layout import Scale, equal_axes, padded, plot_size
+from milviz.drawing._layout import Scale, equal_axes, extent, padded, plot_size
 from milviz.drawing._marks import (
     Areas,
     Boxes,

@@ -10,7 +10,7 @@ import numpy as np
 from milviz._palette import COLOURS, SHAPES
 from milviz._parameters import one_of
 from milviz.drawing._frames import LEFT, LOWER, RIGHT, UPPER, Frame, LazyFrame, Panel
-from milviz.drawing._layout import GEOMETRY, padded
+from milviz.drawing._layout import GEOMETRY, extent, padded
 from milviz.drawing._marks import Layer
 from milviz.drawing._packing import mathml
 
@@ -32,7 +32,7 @@ def arranged(given: Iterable[Frame]) -> list[LazyFrame]:
 
     def with_axes(panel: Panel) -> Panel:
         layers = [one for f in frames for p in f.panels if p.id == panel.id for one in p.layers]
-        xy = np.vstack([part for layer in layers for part in _extent(layer)] or [[0, 0]])
+        xy = extent(layers) if len(extent(layers)) else np.zeros((1, 2))
         x, y = (
             replace(padded(values, axis.label, axis.room), ticks=axis.ticks)
             if math.isnan(axis.stop - axis.start) or axis.start == axis.stop
@@ -93,8 +93,3 @@ def _checked_layer(layer: Layer) -> Layer:
         for value in set(column.ravel().tolist()) if name in _CHOICES else ():
             one_of(f"{name} of {layer.id!r}", value, _CHOICES[name])
     return replace(layer, **places, **{n: column.tolist() for n, column in columns.items()})
-
-
-def _extent(layer: Layer) -> list[Any]:
-    xy, radii = getattr(layer, "xy", np.empty((0, 2))), getattr(layer, "radii", 0)
-    return [xy - radii, xy + radii, getattr(layer, "to", xy)]

@@ -1,7 +1,7 @@
 """Turn a panel into plain layers in pixels, axes included. Both renderers draw only these."""
 
 import base64
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -39,9 +39,9 @@ class Scale:
             np.array([x.stop - x.start, y.stop - y.start]),
         )
 
-    def pixels(self, xy: Any) -> Floats:
+    def pixels(self, xy: Any, far: float = _FAR) -> Floats:
         exact = self.corner + (np.reshape(xy, (-1, 2)) - self.start) / self.span * self.extent
-        return np.asarray(np.clip(exact, -_FAR, _FAR).round(1))
+        return np.asarray(np.clip(exact, -far, far).round(1))
 
     def units(self, x: float, y: float) -> Floats:
         """The point at these pixels, or the nearest one within the axes."""
@@ -54,9 +54,20 @@ def plot_size(slot: Slot, x_room: float, y_room: float) -> tuple[float, float]:
     return slot.width - y_room - _RIGHT_ROOM, slot.height - x_room - _TITLE_ROOM
 
 
+def extent(layers: Iterable[Layer]) -> Floats:
+    """Points that axes must hold if they are to hold these marks. Areas may be cut off."""
+    points = [np.empty((0, 2))]
+    for layer in layers:
+        xy, radii = getattr(layer, "xy", points[0]), getattr(layer, "radii", 0)
+        points += [xy - radii, xy + radii, getattr(layer, "to", xy)]
+    return np.vstack(points)
+
+
 def padded(values: Floats, label: str, room: float, margin: float = 0.12) -> Axis:
     low, high = float(np.min(values)), float(np.max(values))
-    pad = margin * max(high - low, 1e-3 * abs(high), 1e-9) if high > low else max(abs(high), 1) / 10
+    pad = (
+        margin * max(high - low, 1e-3 * abs(high), 1e-15) if high > low else max(abs(high), 1) / 10
+    )
     return Axis(low - pad, high + pad, label, room=room)
 
 
@@ -107,7 +118,10 @@ def _place(layer: Layer, panel_id: str, scale: Scale) -> Placed:
         radii = np.minimum(np.abs(layer.radii / scale.span * scale.extent), _FAR)
         placed["rx"], placed["ry"] = np.round(radii, 1).T.tolist()
     if isinstance(layer, Areas):
-        placed["rings"] = [[scale.pixels(r).ravel().tolist() for r in area] for area in layer.rings]
+        rings = ([scale.pixels(ring, np.inf) for ring in area] for area in layer.rings)
+        placed["rings"] = [[ring.ravel().tolist() for ring in area] for area in rings]
+        zoom = scale.extent / scale.span  # lets the outlines glide along when the view changes
+        placed["origin"] = "{} {} {}".format(*(scale.corner - scale.start * zoom), zoom[0])
     if isinstance(layer, Heatmap):
         levels = np.round(np.clip(layer.values, 0, 1) * 255).astype(np.uint8)
         placed["hue"] = COLOURS[layer.colour][0]
@@ -152,6 +166,7 @@ def _axes(panel: Panel, width: float, height: float) -> Iterator[Layer]:
             across[:, 1 - along] = (y, x)[along].stop
             yield Segments(f"_grid{along}", at, across, key=texts, colour="grid", width=1)
         side: dict[str, Any] = {"dx": -6, "anchor": "end"} if along else {"dy": 12}
+        side["key"] = texts if axis.ticks is None else None
         yield Texts(f"_ticks{along}", at, texts, colour="soft", size=12, **side)
     middle = [(x.start + x.stop) / 2, (y.start + y.stop) / 2]
     yield Texts("_x", np.array([middle[0], y.start]), x.label, colour="soft", dy=x.room - 10)

@@ -47,10 +47,10 @@ def half_of(polygon: Floats, through: Floats, towards: Floats) -> Floats:
 
 
 def voronoi_cells(sites: Floats, x: Axis, y: Axis) -> list[list[Floats]]:
-    """The part of the axes nearest to each site. scipy's Voronoi needs three, not in a line."""
-    cells = []
+    """What is nearest to each site, well beyond the axes, since a view may widen."""
+    cells, corners = [], corners_of(x, y)
     for site in sites:
-        cell = corners_of(x, y)
+        cell = corners + 8 * (corners - corners.mean(axis=0))
         for other in sites:
             cell = half_of(cell, (site + other) / 2, site - other)
         cells.append([cell] if len(cell) else [])

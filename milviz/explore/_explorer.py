@@ -19,6 +19,11 @@ from milviz.drawing import THEME, script, still, stylesheet
 from milviz.session import Messenger, Session, Setup, edits, scene_text
 from milviz.walkthroughs import Walkthrough
 
+_WITHOUT_A_KERNEL = (
+    "<style>.jp-OutputArea:has(.milviz-still) .jupyter-widgets-error-widget{display:none}"
+    "[data-jp-theme-light=false] .milviz-still img{filter:invert(.933) hue-rotate(180deg)}</style>"
+    "<p><b>This is a still picture.</b> Run the cells down to this one to bring it to life.</p>"
+)
 _by_cell: dict[str, tuple[str, list["Explorer"]]] = {}  # cell id -> its run's id, and what it made
 
 
@@ -114,7 +119,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         # Two outputs: a saved widget cannot draw without its kernel, but the still beside it can.
         session = self._open_messenger().session
         picture = still(session.frames[session.step])
-        html = f'<div class="milviz-still {self._still}">{picture}</div>'
+        html = f'<div class="milviz-still {self._still}">{_WITHOUT_A_KERNEL}{picture}</div>'
         for output in (self._repr_mimebundle_(), {"text/html": html, "text/plain": repr(self)}):
             publish_display_data(output)  # type: ignore[no-untyped-call]
 

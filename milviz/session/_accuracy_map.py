@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from milviz._methods import Method
+from milviz._words import parameter
 from milviz.drawing import RIGHT, Axis, Boxes, Frame, Panel, Texts
 from milviz.session._controls import CONTROLS
 from milviz.session._setup import Setup
@@ -38,7 +39,7 @@ def accuracy_map(setup: Setup, method: Method) -> Frame:
         ),
     ]
     x, y = (
-        Axis(-0.5, 4.5, name, [(i, f"{value:g}") for i, value in enumerate(values)], room)
+        Axis(-0.5, 4.5, name, [(i, parameter(value)) for i, value in enumerate(values)], room)
         for name, values, room in [(label, across, 40), ("C", _PRICES, 56)]
     )
     return Frame(

@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any
 
 from milviz._methods import ESTIMATORS
-from milviz._words import shortened
+from milviz._words import parameter, shortened
 from milviz.datasets import SCENES
 from milviz.fitting import CHOOSERS, SOURCES
 from milviz.session import _edits as edits
+from milviz.session._settings import COMMON_CONTROLS
 from milviz.session._setup import Setup
 from milviz.walkthroughs import MethodWalkthrough
 
@@ -42,21 +43,21 @@ def _count(most: int, name: str, setup: Setup, walk: MethodWalkthrough | None) -
     return {n: str(n) for n in range(1, max(most, value) + 1)}, value
 
 
-def _rungs(values: Iterable[float], current: float, style: str) -> Options:
+def _rungs(values: Iterable[float], current: float, write: Any = parameter) -> Options:
     """A slider with even steps would round the value that it is given."""
     others = (value for value in values if not math.isclose(value, current, rel_tol=0.02))
-    return {value: format(value, style) for value in sorted({*others, current})}
+    return {value: write(value) for value in sorted({*others, current})}
 
 
 def _ladder(name: str, setup: Setup, walk: MethodWalkthrough | None) -> Any:
     value, usual = setup.settings[name], walk.scales[name]() if walk and name != "C" else 1.0
     power = round(math.log10(usual))
     ladder = [float(f"{m}e{p}") for p in range(power - 3, power + 4) for m in (1, 2, 5)]
-    rungs = _rungs(ladder, usual if value == "scale" else value, "g")
+    rungs = _rungs(ladder, usual if value == "scale" else value)
     if name == "C":
         return rungs, value
     options = [rung for rung in rungs.items() if value != "scale" or rung[0] != usual]
-    options.insert(sum(v < usual for v, _ in options), ("scale", f"{usual:.3g} (auto)"))
+    options.insert(sum(v < usual for v, _ in options), ("scale", f"{parameter(usual)} (auto)"))
     return dict(options), value
 
 
@@ -94,9 +95,11 @@ def _recipe(name: str, setup: Setup, _: object) -> Any:
     if name == "seed":
         return {seed: str(seed) for seed in sorted({*range(21), value})}, value
     if name == "noise":
-        return _rungs([tenths / 10 for tenths in range(0, 31, 2)], value, ".2g"), value
+        return _rungs([tenths / 10 for tenths in range(0, 31, 2)], value), value
     size = setup.recipe["bag_size"]
-    return _rungs([n / size for n in range(1, size + 1, 1 + size // 25)], value, ".0%"), value
+    return _rungs(
+        [n / size for n in range(1, size + 1, 1 + size // 25)], value, "{:.0%}".format
+    ), value
 
 
 def _data_control(label: str, argument: str, kind: str = "slider") -> Control:
@@ -133,6 +136,22 @@ CONTROLS = {
     "witness_rate": _data_control("witness rate", "witness_rate"),
     "noise": _data_control("noise", "noise"),
 }
+
+
+MAP_TAB = "Accuracy map"
+
+
+def tabs_of(setup: Setup) -> dict[str, list[str]]:
+    """A teacher's own choice of controls stands in one row, as far as it can."""
+    own, tabs = setup.method.controls, {"Settings": list[str]()}
+    for name in (*own, *COMMON_CONTROLS) if setup.controls is None else setup.controls:
+        tab = {"draw": "Draw", "share": "Share", "map": MAP_TAB}.get(name)
+        if tab is None:
+            tab = CONTROLS[name].tab
+            is_few = setup.controls is not None or (tab == "Bag" and len(own) <= 4)
+            tab = "Settings" if is_few and tab != "Methods" else tab
+        tabs.setdefault(tab, []).append(name)
+    return {title: names for title, names in tabs.items() if names}
 
 
 def in_words(error: Exception) -> str:

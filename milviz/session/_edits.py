@@ -22,17 +22,18 @@ class _Row(NamedTuple):
     label: Any
     truth: Any
     id: str
+    group: Any
 
 
 def _rows(data: BagData) -> list[_Row]:
-    truths: list[Any] = [None] * len(data) if data.instance_y is None else data.instance_y
-    return [
-        _Row(*row) for row in zip(data.bags, data.y.tolist(), truths, data.bag_ids, strict=True)
-    ]
+    truths, groups = (
+        [None] * len(data) if x is None else x for x in (data.instance_y, data.groups)
+    )
+    return list(map(_Row, data.bags, data.y.tolist(), truths, data.bag_ids, groups))
 
 
 def _data(rows: list[_Row], like: BagData) -> BagData:
-    bags, labels, truths, ids = zip(*rows, strict=True)
+    bags, labels, truths, ids, groups = zip(*rows, strict=True)
     data = BagData(
         bags,
         labels,
@@ -40,8 +41,9 @@ def _data(rows: list[_Row], like: BagData) -> BagData:
         bag_ids=ids,
         feature_names=like.feature_names,
         name=like.name,
+        groups=None if like.groups is None else groups,
     )
-    data.variance_share = like.variance_share
+    data.variance_share, data._positive = like.variance_share, like._positive
     return data
 
 
@@ -134,6 +136,10 @@ def dragged(setup: Setup, key: int, to: Floats, *, shown: Any, handle: str) -> S
     """`shown` is the centroids or mixture of the frame in which the drag began."""
     if handle == "instance":
         return _instance_moved(setup, key, to)
+    if handle == "fixed":
+        raise ValueError(
+            "These centroids come from the instances: drag those, or change a control."
+        )
     if handle == "centroid":
         centroids = np.array(shown)
         centroids[key] = to
@@ -157,6 +163,9 @@ def _instance_moved(setup: Setup, row: int, to: Floats) -> Setup:
         return _data(rows, data)
 
     beyond = row - sum(map(len, setup.train.bags))
+    if beyond >= 0 and setup.test_bag is not None:
+        is_moved = np.arange(len(setup.test_bag))[:, None] == beyond
+        return replace(setup, test_bag=np.where(is_moved, to, setup.test_bag))
     if beyond >= 0 and setup.unseen is not None:
         return replace(setup, unseen=moved(setup.unseen, setup.plotted().new_bag_index, beyond))
     return replace(setup, train=moved(setup.train, *locate(setup.train, row)))
@@ -172,7 +181,16 @@ def _with_rows(setup: Setup, rows: list[_Row], bag: int) -> Setup:
 
 def _no_witness(setup: Setup) -> Any:
     """The truth about a drawn instance: nobody has said that it is a witness."""
-    return None if setup.train.instance_y is None else np.zeros(1, setup.train.instance_y[0].dtype)
+    if setup.train.instance_y is None or (witnesses := setup.train.witnesses) is None:
+        return None
+    labels = np.concatenate(setup.train.instance_y)
+    return np.append(labels[~np.concatenate(witnesses)], np.zeros_like(labels))[:1]
+
+
+def test_instance_added(setup: Setup, at: Floats) -> Setup:
+    return replace(
+        setup, test_bag=np.vstack([*([] if setup.test_bag is None else setup.test_bag), at])
+    )
 
 
 def instance_added(setup: Setup, at: Floats) -> Setup:
@@ -186,11 +204,14 @@ def instance_added(setup: Setup, at: Floats) -> Setup:
 def bag_added(setup: Setup, at: Floats, positive: bool) -> Setup:
     rows, taken = _rows(setup.train), set(whole_data(setup).bag_ids)
     name = next(str(n) for n in count(len(taken)) if str(n) not in taken)
-    rows.append(_Row(at[None], setup.classes[positive], _no_witness(setup), name))
+    rows.append(_Row(at[None], setup.classes[positive], _no_witness(setup), name, name))
     return _with_rows(setup, rows, len(rows) - 1)
 
 
 def instance_removed(setup: Setup, row: int) -> Setup:
+    if setup.test_bag is not None and (beyond := row - sum(map(len, setup.train.bags))) >= 0:
+        rest = np.delete(setup.test_bag, beyond, axis=0)
+        return replace(setup, test_bag=rest if len(rest) else None)
     bag, position = locate(setup.train, row)
     rows = _rows(setup.train)
     old = rows[bag]
@@ -207,11 +228,13 @@ def bag_removed(setup: Setup) -> Setup:
 
 
 def bag_moved(setup: Setup, row: int, to: Floats) -> Setup:
-    """The whole bag goes along with one of its instances."""
+    """The whole bag goes along with one of its instances, until one of them meets the edge."""
     bag, position = locate(setup.train, row)
-    rows = _rows(setup.train)
-    instances = rows[bag].instances
-    rows[bag] = rows[bag]._replace(instances=instances + (to - instances[position]))
+    rows, (x, y) = _rows(setup.train), setup.axes
+    instances, edges = rows[bag].instances, np.array([[x.start, y.start], [x.stop, y.stop]])
+    low, high = edges + 0.02 * (edges[::-1] - edges) - [instances.min(0), instances.max(0)]
+    shift = np.clip(to - instances[position], np.minimum(low, 0), np.maximum(high, 0))
+    rows[bag] = rows[bag]._replace(instances=instances + shift)
     return replace(setup, train=_data(rows, setup.train))
 
 
@@ -228,5 +251,6 @@ def cleared(setup: Setup) -> Setup:
         [[x.start + share * (x.stop - x.start), (y.start + y.stop) / 2]] for share in (0.35, 0.65)
     ]
     train = BagData(spots, setup.classes, feature_names=setup.train.feature_names, name="my bags")
-    blank = released(setup).with_settings(bag=1)
+    train.positive = setup.classes[1]
+    blank = replace(released(setup).with_settings(bag=1), test_bag=None, remark="")
     return replace(blank, train=train, unseen=None, set_aside=(), recipe=None)

@@ -57,7 +57,11 @@ class Messenger:
             )
         accuracy, how = session.outcome.score
         more |= {"status": ["" if accuracy is None else f"{accuracy:.0%}", how]}
-        more |= {"tool": session.tool, "hint": session.hint, "news": session.news}
+        more |= {
+            "tool": session.tool,
+            "hint": session.hint,
+            "news": session.news or session.verdict,
+        }
         more |= {"method": session.setup.method.walkthrough, "title": session.title}
         session.replay = None
         self._send_frames(steps, **more, **{"controls": panel(session)} if controls else {})
@@ -67,7 +71,6 @@ class Messenger:
         if kind in ("turn", "slide"):
             session.turn(name, action["value"], sliding=kind == "slide")
         elif kind == "open":
-            session.tab = ""
             session.open(parse_scene(action["text"], name))
         elif kind != "press":
             session.act(action)

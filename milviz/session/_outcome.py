@@ -56,7 +56,8 @@ class Outcome:
         if self.walk is None or self.walk.vectors is None:
             return None, ""
         if self.setup.unseen is not None:
-            return self.walk.accuracy, "held-out accuracy"
+            is_stuck = "every" in self.walk.caveat
+            return self.walk.accuracy, self.walk.caveat if is_stuck else "held-out accuracy"
         folds = [Outcome(fold).walk for fold in self.setup.folds()]
         right = [w.accuracy * len(w.unseen) for w in folds if w and w.unseen and w.accuracy]
         if not folds or None in folds:  # such as more centres than a fold has instances

@@ -5,9 +5,8 @@ from typing import Any
 
 from milviz._methods import ESTIMATORS
 from milviz._words import shortened
-from milviz.session._controls import CONTROLS
-from milviz.session._session import MAP_TAB, Session
-from milviz.session._settings import COMMON_CONTROLS
+from milviz.session._controls import CONTROLS, tabs_of
+from milviz.session._session import Session
 
 TOOLS = {
     "move": "Move",
@@ -16,6 +15,7 @@ TOOLS = {
     "positive": "New + bag",
     "negative": "New − bag",
     "erase": "Erase",
+    "test": "Test bag",
 }
 EXPORTS = {"png": "PNG", "svg": "SVG", "pdf": "PDF", "html": "Web page"}
 Row = list[dict[str, Any]]
@@ -23,8 +23,7 @@ Row = list[dict[str, Any]]
 
 def panel(session: Session) -> list[Row]:
     """The tabs with the buttons that are always there; then the controls of the open tab."""
-    setup, tabs = session.setup, tabs_of(session)
-    tab = session.tab if session.tab in tabs else next(iter(tabs), "")
+    setup, tabs, tab = session.setup, tabs_of(session.setup), session.tab
     top = [
         _item("tab", "", "toggles", {title: title for title in tabs} if len(tabs) > 1 else {}, tab),
         _item("resume", "Resume the fit", "button", value=setup.is_pinned),
@@ -34,25 +33,14 @@ def panel(session: Session) -> list[Row]:
     return [top, [item for name in tabs.get(tab, ()) for item in _items(session, name)]]
 
 
-def tabs_of(session: Session) -> dict[str, list[str]]:
-    """A teacher's own choice of controls stands in one row, as far as it can."""
-    setup = session.setup
-    own, tabs = setup.method.controls, {"Settings": list[str]()}
-    for name in (*own, *COMMON_CONTROLS) if setup.controls is None else setup.controls:
-        tab = {"draw": "Draw", "share": "Share", "map": MAP_TAB}.get(name)
-        if tab is None:
-            tab = CONTROLS[name].tab
-            is_few = setup.controls is not None or (tab == "Bag" and len(own) <= 4)
-            tab = "Settings" if is_few and tab != "Methods" else tab
-        tabs.setdefault(tab, []).append(name)
-    return {title: names for title, names in tabs.items() if names}
-
-
 def _items(session: Session, name: str) -> Iterator[dict[str, Any]]:
     setup = session.setup
     if name == "draw":
         chosen = shortened(setup.train.bag_ids[setup.settings["bag"]], 5)
-        yield _item("tool", "", "toggles", TOOLS, session.tool)
+        tools = {
+            name: text for name, text in TOOLS.items() if name != "test" or setup.method.classifies
+        }
+        yield _item("tool", "", "toggles", tools, session.tool)
         yield _item("flip", f"Flip bag {chosen}", "button")
         yield _item("delete", f"Delete bag {chosen}", "button")
         yield _item("blank", "Blank sheet", "button")

@@ -30,12 +30,13 @@ def scene_text(setup: Setup) -> tuple[str, str]:
         "start_number": setup.start_number,
         "recipe": None if not setup.recipe or is_code(setup.recipe["scene"]) else setup.recipe,
         "classes": setup.classes,
-        "axes": [
-            {"from": a.start, "to": a.stop, "label": a.label, "room": a.room} for a in setup.axes
-        ],
+        "axes": list(map(_axis_record, setup.axes)),
         "train": _data_record(setup.train),
         "unseen": None if setup.unseen is None else _data_record(setup.unseen),
         "set_aside": setup.set_aside,
+        "remark": setup.remark,
+        "held": setup.held and [setup.held[0], *map(_axis_record, setup.held[1:])],
+        "test_bag": None if setup.test_bag is None else setup.test_bag.tolist(),
     }
     lines = (f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in record.items())
     remark = (
@@ -83,7 +84,7 @@ def parse_scene(content: bytes | str, name: str) -> Setup:
         return _setup(record)
     except KeyError as error:
         raise ValueError(f"{name} is damaged: {error} is missing.") from None
-    except (ValueError, TypeError, AttributeError, OverflowError) as error:
+    except (ValueError, TypeError, AttributeError, OverflowError, IndexError) as error:
         raise ValueError(f"{name} is damaged: {error}") from None
 
 
@@ -91,6 +92,7 @@ def _setup(record: dict[str, Any]) -> Setup:
     method = WALKTHROUGHS[one_of("method", record["method"], WALKTHROUGHS)]
     negative, positive = record["classes"]
     x, y = map(_axis, record["axes"])
+    held, test_bag = record.get("held"), record.get("test_bag")
     setup = Setup(
         method,
         checked_settings(method, dict(record["settings"])),
@@ -103,10 +105,18 @@ def _setup(record: dict[str, Any]) -> Setup:
         checked_controls(method, record["controls"]),
         str(record["frame"]),
         one_of("start_number", record["start_number"], range(10)),
+        remark=str(record.get("remark", "")),
+        held=held and (str(held[0]), _axis(held[1]), _axis(held[2])),
+        test_bag=None if test_bag is None else plane_data(([test_bag], [0]), "test_bag").bags[0],
     )
     if not all(isinstance(label, str | int | float) for label in setup.classes):
         raise ValueError("classes must be two labels.")
+    setup.train._positive = positive
     return setup.with_settings(bag=setup.plotted().focus_index)
+
+
+def _axis_record(axis: Axis) -> dict[str, Any]:
+    return {"from": axis.start, "to": axis.stop, "label": axis.label, "room": axis.room}
 
 
 def _axis(record: dict[str, Any]) -> Axis:

@@ -12,20 +12,20 @@ import numpy as np
 
 from milviz._methods import ESTIMATORS
 from milviz._words import precise
-from milviz.drawing import Frames, LazyFrame, Packer, Scale, save
+from milviz.drawing import Frame, Frames, LazyFrame, Packer, Panel, Scale, save
 from milviz.session import _edits as edits
 from milviz.session._accuracy_map import accuracy_map
-from milviz.session._controls import CONTROLS
+from milviz.session._controls import CONTROLS, MAP_TAB, tabs_of
 from milviz.session._outcome import Outcome, Place
 from milviz.session._setup import Setup
 
-MAP_TAB = "Accuracy map"
 _TOOL_HINTS = {
     "move-bag": "Drag any instance, and its whole bag comes along.",
     "add": "Click the picture to add an instance to bag {}.",
     "positive": "Click the picture where the new positive bag should begin.",
     "negative": "Click the picture where the new negative bag should begin.",
     "erase": "Click an instance to delete it.",
+    "test": "Click the picture to add instances to a bag that is not learnt from, only judged.",
 }
 _MOST_UNDOS = 100
 
@@ -54,6 +54,13 @@ class Session:
         usual = "Pinned where you put it." if setup.is_pinned else setup.method.hint
         return _TOOL_HINTS.get(self.tool, usual).format(setup.train.bag_ids[setup.settings["bag"]])
 
+    @property
+    def verdict(self) -> str:
+        bag, walk = self.outcome.setup.test_bag, self.outcome.walk
+        return (
+            f"Your test bag is called {walk.verdict_on(bag)}." if walk and bag is not None else ""
+        )
+
     def go_to(self, step: int) -> None:
         self.step = step
         if self.outcome.walk and self.tab != MAP_TAB:  # these do not lose the reader's place
@@ -63,7 +70,8 @@ class Session:
         """Show another setup, as one step that can be undone."""
         self.history.append(self.setup)
         self._gesture = None
-        self._show(setup)
+        is_gesture = setup.held is not self.setup.held  # any other change may choose a new view
+        self._show(setup if is_gesture else replace(setup, held=None))
 
     def open(self, setup: Setup) -> None:
         """The same, on the setup's own frame."""
@@ -91,39 +99,45 @@ class Session:
         if name in ("tab", "tool", "mapped"):
             self.tool = "move"  # a click must not add or erase while the tools are hidden
             setattr(self, name, value)
-            return self._show(self.setup)
-        control, picture = CONTROLS[name], self._picture()
+            return self._show(replace(self.setup, held=None))
+        control = CONTROLS[name]
         if control.turn and value == control.read(name, self.setup, self.outcome.walk)[1]:
             self._gesture = self._gesture if sliding else None
             return None  # such as "your bags", which is on the menu only while it is chosen
-        before = self._gesture[0] if self._gesture else self.setup
+        before, picture = self._gesture[0] if self._gesture else self.setup, self._picture()
         after = (
             control.turn(before, value) if control.turn else edits.changed(before, **{name: value})
         )
-        self._continue(before, None, after)
+        self._continue(before, None, replace(after, held=None))
         self._gesture = self._gesture if sliding else None
-        self._show_effect(picture, control.shows_on)
+        if (name == "bag" and not self._shows_the_bag) or self._picture() == picture:
+            for frame in [frame for frame in control.shows_on if frame in self.frames.names][:1]:
+                self.go_to(self.frames.names.index(frame))
 
     def act(self, action: dict[str, Any]) -> None:
         """Do what the reader did in the picture."""
-        kind, handle, setup = action["type"], action.get("handle"), self.setup
-        key, at = int(action["key"]) if handle else -1, self._position(action)
-        if at is None:
+        kind, handle, panel = action["type"], action.get("handle"), self._plane_under(action)
+        if panel is None:
             if found := re.search(r"\bb(\d+)\b", action.get("link") or ""):
                 self._select(int(found[1]))
-        elif kind in ("drag", "drop"):
-            before, shown = self._gesture or (setup, self.frames.states[self.step])
-            is_whole_bag = handle == "instance" and self.tool == "move-bag"
-            move = (
-                edits.bag_moved
-                if is_whole_bag
-                else partial(edits.dragged, shown=shown, handle=str(handle))
-            )
-            self._continue(before, shown, move(before, key, at))
+            return
+        key = int(action["key"]) if handle else -1
+        at = Scale.of(panel.slot, panel.x, panel.y).units(action["x"], action["y"])
+        # The view must not move under the reader's finger.
+        setup = replace(self.setup, held=(self.frames.names[self.step], panel.x, panel.y))
+        if kind in ("drag", "drop"):
+            before, shown = self._gesture or (self.setup, self.frames.states[self.step])
+            if handle == "instance" and self.tool == "move-bag":
+                after = edits.bag_moved(before, key, at)
+            else:
+                after = edits.dragged(before, key, at, shown=shown, handle=str(handle))
+            self._continue(before, shown, replace(after, held=setup.held))
             self._gesture = self._gesture if kind == "drag" else None
         elif kind == "remove" or (kind == "click" and self.tool == "erase"):
             if handle == "instance":
                 self.change(edits.instance_removed(setup, key))
+        elif self.tool == "test":
+            self.change(edits.test_instance_added(setup, at))
         elif self.tool in ("positive", "negative"):
             self.change(edits.bag_added(setup, at, self.tool == "positive"))
             self.tool = "add"
@@ -140,7 +154,10 @@ class Session:
         return save(self.frames, path, self.title, self.step, theme, opens_on=self.step)
 
     def _show(self, setup: Setup) -> None:
-        self.outcome = Outcome(setup)
+        tabs = tabs_of(setup)
+        if self.tab not in tabs:
+            self.tab, self.tool = next(iter(tabs), ""), "move"
+        self.outcome = Outcome(replace(setup, tool=self.tool * (self.tab == "Draw")))
         self.frames = self.outcome.frames
         if self.tab == MAP_TAB:
             draw = partial(accuracy_map, setup, ESTIMATORS[self.mapped])
@@ -158,27 +175,32 @@ class Session:
         self._show(after)
 
     def _picture(self) -> Any:
-        return Packer().pack([replace(self.frames[self.step], formula="", caption="")])
+        """The marks on show, without their tooltips, and whatever the view."""
+        x, y = self.setup.axes
+        panels = [
+            replace(panel, x=x, y=y, layers=[replace(layer, tip=None) for layer in panel.layers])
+            for panel in self.frames[self.step].panels
+        ]
+        return Packer().pack([Frame("", panels=panels)])
 
-    def _show_effect(self, before: Any, shows_on: tuple[str, ...]) -> None:
-        names = [name for name in shows_on if name in self.frames.names]
-        if names and self._picture() == before:
-            self.go_to(self.frames.names.index(names[0]))
+    @property
+    def _shows_the_bag(self) -> bool:
+        layers = self.frames[self.step].panels[0].layers
+        return self.tab == "Draw" or any(layer.id in ("spotlight", "chosen") for layer in layers)
 
-    def _position(self, action: dict[str, Any]) -> Any:
-        """In instance space; None if the reader pointed at some other panel."""
+    def _plane_under(self, action: dict[str, Any]) -> Panel | None:
         for panel in self.frames[self.step].panels:
             side, left, _, width, _ = panel.slot
             is_under = side == action.get("side", 0) and left <= action["x"] <= left + width
-            if panel.id.startswith("plane") and (
-                panel.id == action["panel"] if "panel" in action else is_under
+            if (
+                panel.id.startswith("plane")
+                and action.get("panel", panel.id * is_under) == panel.id
             ):
-                return Scale.of(panel.slot, panel.x, panel.y).units(action["x"], action["y"])
+                return panel
         return None
 
     def _select(self, bag: int) -> None:
-        shown = {layer.id for layer in self.frames[self.step].panels[0].layers}
-        is_on_show = bag == self.setup.settings["bag"] and shown & {"spotlight", "chosen"}
+        is_on_show = bag == self.setup.settings["bag"] and self._shows_the_bag
         if bag < len(self.setup.train) and not is_on_show:
             self.turn("bag", bag)
 

@@ -4,13 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from milviz._methods import WALKTHROUGHS, Method
+from milviz._types import Floats
 from milviz.datasets import BagData
-from milviz.drawing import LEFT, Axis, equal_axes
+from milviz.drawing import Axis
 from milviz.session._settings import checked_controls, checked_settings
-from milviz.walkthroughs import MethodWalkthrough, PlottedData, split
+from milviz.walkthroughs import (
+    Editing,
+    MethodWalkthrough,
+    PlottedData,
+    Split,
+    folds,
+    other_label,
+    split,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +35,10 @@ class Setup:
     start_number: int = 0  # which random start was asked for; 0 for none
     own_methods: dict[str, Any] = field(default_factory=dict)  # to compare, switched on or not
     start_rule: Any = None  # the user's, to go back to after a prototype was pinned
+    remark: str = ""  # on the bags, for every frame
+    held: tuple[str, Axis, Axis] | None = None  # a frame, and its view when it was last touched
+    tool: str = ""  # while the drawing tools are on show
+    test_bag: Floats | None = None
 
     @property
     def is_pinned(self) -> bool:
@@ -45,15 +56,9 @@ class Setup:
         return replace(self, settings=settings, own_methods=own, start_rule=rule)
 
     def plotted(self) -> PlottedData:
-        return PlottedData(
-            self.train,
-            self.unseen,
-            bag=self.settings["bag"],
-            reveal=self.settings["reveal"],
-            axes=self.axes,
-            positive_label=self.classes[1],
-            n_set_aside=len(self.set_aside),
-        )
+        given = Split(self.train, self.unseen, self.set_aside, self.remark)
+        editing = Editing(self.classes[1], self.axes, self.held, self.tool, self.test_bag)
+        return PlottedData(given, self.settings["bag"], self.settings["reveal"], editing)
 
     def walkthrough(self) -> MethodWalkthrough:
         """Raises a ValueError, in words for the student, if the method cannot run."""
@@ -67,15 +72,9 @@ class Setup:
 
     def folds(self) -> Iterator["Setup"]:
         """Up to three ways to train on some of the bags and test on the rest; or none."""
-        positive = self.train.y == self.classes[1]
-        n_folds = min(3, positive.sum(), (~positive).sum())
-        if n_folds < 2:
-            return
-        fold_of = np.where(positive, np.cumsum(positive), np.cumsum(~positive)) % n_folds
-        free = self.with_settings(
-            bag=0, **{"start": self.start_rule} if self.names_instances else {}
-        )
-        for test in (fold_of == fold for fold in range(n_folds)):
+        start = {"start": self.start_rule} if self.names_instances else {}
+        free = self.with_settings(bag=0, **start)
+        for test in folds(self.train.y == self.classes[1]):
             yield replace(free, train=self.train.subset(~test), unseen=self.train.subset(test))
 
     @property
@@ -100,17 +99,8 @@ def new_setup(
 
 def on_bags(method: Method, data: Any, settings: dict[str, Any], unseen: Any = None) -> Setup:
     """Split the data, choose the axes and fix the bag in the spotlight."""
-    whole, train, unseen, set_aside = split(method, data, unseen)
-    plot = PlottedData(train, unseen, bag=settings["bag"])
-    seen = np.vstack([plot.points, *([plot.new_bag.instances] if plot.new_bag else [])])
-    everything = slice(None)  # subsets are copies, which later changes by the caller cannot reach
-    return Setup(
-        method,
-        settings | {"bag": plot.focus_index},
-        train.subset(everything),
-        None if unseen is None else unseen.subset(everything),
-        tuple(set_aside.tolist()),
-        whole._recipe,
-        (plot.classes.tolist()[0], plot.classes.tolist()[-1]),
-        equal_axes(seen, LEFT, [plot.x.label, plot.y.label], method.margin),
-    )
+    train, unseen, set_aside, remark, recipe = given = split(method, data, unseen)
+    plot = PlottedData(given, settings["bag"])
+    classes, axes = (other_label(train), train.positive), plot.axes_round(plot.all_points, 0.07)
+    settings = settings | {"bag": plot.focus_index}
+    return Setup(method, settings, train, unseen, set_aside, recipe, classes, axes, remark=remark)

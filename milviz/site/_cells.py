@@ -59,6 +59,8 @@ def _output(data: dict[str, Any]) -> str:
     if _PLOTLY in data:
         return _chart(data[_PLOTLY])
     if html := data.get("text/html"):
+        if 'class="milviz-chart"' in html:  # a notebook's style for the next chart
+            return ""
         if 'class="milviz-host"' in html:
             return f'<figure class="wide">{html}</figure>'
         if 'class="milviz-card' in html:

@@ -8,6 +8,7 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 from IPython.display import publish_display_data
 
+from milviz._words import parameter
 from milviz.datasets import SCENES
 from milviz.drawing import Frame, Frames, LazyFrame, embed
 from milviz.explore import Explorer
@@ -79,7 +80,7 @@ def _variants(outcome: Outcome) -> tuple[str, dict[str, Setup]]:
     else:
         values = sorted({*_COUNTS, own})
     return symbol, {
-        f"{symbol} = {value:.3g}": (
+        f"{symbol} = {parameter(value)}": (
             setup if value == own else edits.changed(setup, **{name: value})
         )
         for value in values

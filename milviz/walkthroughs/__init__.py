@@ -22,11 +22,15 @@ from milviz.walkthroughs._encoder import encoder
 from milviz.walkthroughs._fisher import fisher
 from milviz.walkthroughs._gmm import ELLIPSE_SIGMAS as ELLIPSE_SIGMAS
 from milviz.walkthroughs._gmm import gmm
-from milviz.walkthroughs._inputs import default_split as default_split
+from milviz.walkthroughs._inputs import Split as Split
+from milviz.walkthroughs._inputs import folds as folds
+from milviz.walkthroughs._inputs import fresh_bags as fresh_bags
+from milviz.walkthroughs._inputs import other_label as other_label
 from milviz.walkthroughs._inputs import plane_data as plane_data
 from milviz.walkthroughs._inputs import split as split
 from milviz.walkthroughs._kmeans import kmeans
 from milviz.walkthroughs._milis import milis
+from milviz.walkthroughs._plotted import Editing as Editing
 from milviz.walkthroughs._plotted import PlottedData as PlottedData
 from milviz.walkthroughs._representatives import representatives
 from milviz.walkthroughs._vlad import vlad

@@ -20,6 +20,7 @@ from milviz.drawing import (
     Texts,
     Tip,
 )
+from milviz.walkthroughs._inputs import evenly
 from milviz.walkthroughs._plane import (
     LABEL_LEGEND,
     bag_links,
@@ -28,7 +29,7 @@ from milviz.walkthroughs._plane import (
     pool_by_label,
     spotlight,
 )
-from milviz.walkthroughs._plotted import PlottedData, evenly
+from milviz.walkthroughs._plotted import PlottedData
 
 _MOST_IN_A_ROW = 20
 _LEFT, _WIDTH = 0.17, 0.79  # of a bag's outline, where a column is 1 wide
@@ -90,7 +91,7 @@ def bag_list_by_label(plot: PlottedData, **style: Any) -> Panel:
 def all_bags(plot: PlottedData) -> Frame:
     n, n_positive = len(plot.bags), int(plot.positive.sum())
     layers, legend = [pool_by_label(plot)], list(LABEL_LEGEND)
-    if plot.editable:  # the bag that the drawing tools act on
+    if plot.editing:  # the bag that the drawing tools act on
         layers.append(replace(spotlight(plot.focus, outline="ink"), id="chosen"))
         legend.append(LegendItem(f"outlined: {plot.focus.name}", "ring"))
     return Frame(

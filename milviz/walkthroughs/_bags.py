@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from milviz._palette import label_shapes
 from milviz._parameters import positive_number
 from milviz._types import Floats, Mask
-from milviz._words import count, numbers, tex, tex_term, tex_vector
+from milviz._words import count, numbers, tex, tex_share, tex_term, tex_vector
 from milviz.bags import Bags
 from milviz.drawing import (
     RIGHT,
@@ -108,7 +107,7 @@ def _truth(plot: PlottedData, witnesses: Mask) -> Frame:
         f"The truth, which no method sees: {'only' if n < among else 'here all'} {n} of the "
         f"{among} instances in positive bags are witnesses, the ones that make a bag positive.",
         r"y = +1 \Leftrightarrow \text{the bag holds a witness}, \qquad "
-        rf"\text{{witness rate}} = {n} / {among} = {n / among:.2f}",
+        rf"\text{{witness rate}} = {tex_share(n, among)}",
         [
             plane(plot, "Instances, by the hidden truth", instances),
             bag_list(plot, "The bags, one row each", colours, shapes),
@@ -154,7 +153,7 @@ class _Means:
             "mean",
             mean,
             colour=focus.kind,
-            shape=label_shapes(focus.positive),
+            shape=focus.shape,
             size=8,
             outline="ink",
             link=focus.link,
@@ -164,14 +163,15 @@ class _Means:
         return Frame(
             f"An ordinary classifier needs one point per bag, and the simplest choice for "
             f"{focus.name} is its mean.",
-            rf"z = \frac{{1}}{{n}} \sum x = {tex_vector(mean * n)} \,/\, {n} = {tex_vector(mean)}",
+            rf"z = \frac{{1}}{{n}} \sum x = {tex_vector(mean * n)} \,/\, {n} \approx "
+            + tex_vector(mean),
             [
-                plane(self.plot, f"{focus.title} and its mean", *layers),
+                plane(self.plot, f"{focus.title} and its mean", *layers, zoom=True),
                 self._space(self.svm.bag_points(self.means, np.array([index]))),
             ],
             [
                 bag_legend(focus),
-                LegendItem("outlined: its mean", str(label_shapes(focus.positive))),
+                LegendItem("outlined: its mean", focus.shape),
             ],
         )
 
@@ -201,9 +201,7 @@ class _Means:
         svm = self.svm
         points = svm.unseen_points(self.unseen_means)
         return Frame(
-            f"Of {count(len(self.unseen_means), 'bag')} that it has never seen, the line gets "
-            f"{svm.unseen_right.sum()} right: an accuracy of {svm.accuracy:.0%}.",
-            svm.accuracy_in_tex(),
+            *svm.accuracy_in_words(),
             [self._instances(), self._space(self._sides(), self._line(), *points)],
             [*BAG_LEGEND, BOUNDARY_LEGEND, LegendItem("mistake", "ring")],
         )

@@ -1,12 +1,13 @@
 """The small charts beside instance space: bars, and a quantity over time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from milviz._palette import centre_colours
 from milviz._types import Floats
 from milviz._words import numbers, precise
 from milviz.drawing import (
@@ -28,7 +29,7 @@ _LADDER = (1, 1.5, 2, 3, 4, 6, 8, 10)
 
 def round_up(value: float) -> float:
     """The next rung of a coarse ladder, so that an axis holds still while its values drift."""
-    if value <= 1e-9:
+    if value <= 1e-14:
         return 1.0
     power = 10.0 ** math.floor(math.log10(value))
     return next(rung * power for rung in _LADDER if rung * power >= value * (1 - 1e-9))
@@ -54,6 +55,7 @@ def bars(
     pitch = plot_size(slot, axis.room, room)[1] / (len(values) + 0.4)
     half = min(0.39, 15 / pitch) if pitch > 5 else 0.5
     base = np.column_stack([np.zeros(len(rows)), rows - half])
+    style.setdefault("fill", 0.8)
     layers: list[Layer] = [
         Boxes("bars", base, np.column_stack([values, rows + half]), grow=True, **style),
         Segments(
@@ -88,26 +90,38 @@ def bars(
 
 
 def history(
-    title: str, slot: Slot, symbol: str, times: Floats, values: Floats, n_past: int, **style: Any
+    title: str,
+    slot: Slot,
+    symbol: str,
+    times: Floats,
+    values: Floats,
+    n_past: int,
+    write: Callable[[float], str] = precise,
+    **style: Any,
 ) -> Panel:
     """The first `n_past` of the values as a line, on axes that hold them all."""
     xy = np.column_stack([times, values])[:n_past]
     last = max(float(times.max()), 1)
     ticks = [(t, str(t)) for t in range(0, int(last) + 1, 1 + int(last) // 10)]
     x = Axis(-0.05 * last, 1.05 * last, "round", ticks=ticks, room=38)
-    y = padded(values, "", room=56, margin=0.15)
-    written = ["−" * int(value < 0) + precise(abs(value)) for value in xy[:, 1]]
-    defaults: dict[str, Any] = {"tip": Tip(symbol + " = {0}", written), "size": 3}
+    y = padded(values, "", room=56 if slot.width > 300 else 36, margin=0.15)
+    written = [write(value) for value in xy[:, 1].tolist()]
+    defaults: dict[str, Any] = {"tip": Tip(symbol + "{0}", written), "size": 3}
     style = defaults | style
     layers: list[Layer] = [
         Segments("line", xy[:-1], xy[1:], colour="soft", width=2),
         Points("past", xy, **style),
     ]
     if n_past:
-        text = f"{symbol} = {written[-1]}"
+        text = symbol + written[-1]
         corner = np.array([x.stop, y.stop])
         layers += [
             Points("now", xy[-1], size=5),
             Texts("value", corner, text, anchor="end", dy=-13, size=14),
         ]
-    return Panel(title, layers, x, y, slot, "history")
+    return Panel(title, layers, x, y, slot, "history" if symbol else "held-out")
+
+
+def centre_look(centres: Any) -> dict[str, Any]:
+    """For marks that belong to these centroids or Gaussians."""
+    return {"colour": centre_colours(centres), "link": [f"k{k}" for k in centres]}

@@ -7,7 +7,7 @@ import numpy as np
 
 from milviz._parameters import positive_number
 from milviz._types import Floats
-from milviz._words import count, number, tex, tex_vector
+from milviz._words import count, number, parameter, tex, tex_vector
 from milviz.drawing import (
     INNER,
     OUTER,
@@ -56,15 +56,14 @@ class ClassifierFrames:
             LazyFrame("Classify", "boundary", self._boundary, state),
             LazyFrame("Classify", "margin", self._margin, state),
         ]
-        if (new := self.plot.new_bag) is None:
-            return frames
-        return [
-            *frames,
-            LazyFrame("Predict", "unseen", lambda: self._arrival(new), state),
-            LazyFrame("Predict", "unseen-encoded", lambda: self._encoding(new), state),
-            LazyFrame("Predict", "prediction", lambda: self._prediction(new), state),
-            LazyFrame("Predict", "accuracy", self._accuracy, state),
-        ]
+        if new := self.plot.new_bag:
+            frames += [
+                LazyFrame("Predict", "unseen", lambda: self._arrival(new), state),
+                LazyFrame("Predict", "unseen-encoded", lambda: self._encoding(new), state),
+                LazyFrame("Predict", "prediction", lambda: self._prediction(new), state),
+            ]
+        tested = [LazyFrame("Predict", "accuracy", self._accuracy, state)]
+        return frames + tested * (self.plot.unseen is not None)
 
     @cached_property
     def _positions(self) -> Floats:
@@ -119,21 +118,21 @@ class ClassifierFrames:
         svm, short = self.svm, self.svm.shortfalls
         bags = svm.drawn[short[svm.drawn] > 0]
         margin = np.column_stack([2.0 * self.plot.positive[bags] - 1, self._positions[bags, 1]])
-        gaps = Segments("shortfalls", self._positions[bags], margin, key=bags, colour="soft")
+        gaps = Segments("shortfalls", self._positions[bags], margin, key=bags, colour="k3", width=3)
         penalty, loss = float(svm.weights @ svm.weights / 2), float(short @ short)
         layers = [*svm.boundary(margins=True), gaps, self._training_bags()]
         return Frame(
             f"Each bag should reach the dashed margin on its own side; the {np.sum(short > 0)} "
             f"falling short pay the square of the gap (the hinge loss), at a price of "
-            f"C = {svm.C:g}.",
-            r"Q = \frac{1}{2} \|w\|^2 + C \sum \max(0,\, 1 - y f)^2 = "
-            rf"{tex(penalty)} + {tex(svm.C)} \cdot {tex(loss)} = " + tex(svm.objective),
+            f"C = {parameter(svm.C)}.",
+            r"Q = \frac{1}{2} \|w\|^2 + C \sum \max(0,\, 1 - y f)^2 \approx "
+            rf"{tex(penalty)} + {tex(svm.C)} \cdot {tex(loss, 3)} \approx " + tex(svm.objective),
             [self._everything(), svm.space(RIGHT, *layers)],
             [
                 *BAG_LEGEND,
                 BOUNDARY_LEGEND,
                 LegendItem("margin", "dashed"),
-                LegendItem("gap", "line", "soft"),
+                LegendItem("gap", "line", "k3"),
             ],
         )
 
@@ -157,30 +156,25 @@ class ClassifierFrames:
         return Frame(
             f"It is encoded against the same {self.learnt} as the training bags were; nothing is "
             "fitted again.",
-            rf"z = {tex_vector(self.svm.unseen_vectors[self.plot.new_bag_index])}",
+            rf"z = {tex_vector(self.svm.vector_of(new))}",
             [left, bars, self._waiting_space()],
             legend,
         )
 
     def _prediction(self, new: CloseUp) -> Frame:
         left, bars, legend = self.encoded(new)
-        vector = self.svm.unseen_vectors[self.plot.new_bag_index]
+        vector = self.svm.vector_of(new)
         xy = self.svm.position(vector[None])
-        said = "positive" if xy[0, 0] > 0 else "negative"
-        outcome = "which is right" if said == new.kind else f"but it is really {new.kind}"
-        tip = Tip("The unseen bag\nf = {0}, so {1}", number(xy[0, 0]), said)
+        f, said = number(xy[0, 0]), "positive" if xy[0, 0] > 0 else "negative"
+        outcome = ", which is right" if said == new.kind else f", but it is really {new.kind}"
+        outcome *= new.positive is not None
+        tip = Tip("{0}\nf = {1}, so {2}", new.title, f, said)
         point = Points("new", xy, shape="spark", size=9, link="unseen", tip=tip)
         name = Texts(
-            "name",
-            xy,
-            f"f = {number(xy[0, 0])}",
-            dy=-20,
-            dx=-8 * np.sign(xy[0, 0]),
-            bold=True,
-            halo=True,
+            "name", xy, f"f = {f}", dy=-20, dx=-8 * np.sign(xy[0, 0]), bold=True, halo=True
         )
         return Frame(
-            f"It lands at f = {number(xy[0, 0])}, so the SVM calls it {said}, {outcome}.",
+            f"It lands at f = {f}, so the SVM calls it {said}{outcome}.",
             self.svm.sum_in_tex(vector),
             [left, bars, self._waiting_space(point, name)],
             [*legend, bag_legend(new)],
@@ -190,9 +184,7 @@ class ClassifierFrames:
         svm = self.svm
         points = svm.unseen_points(svm.position(svm.unseen_vectors))
         return Frame(
-            f"Of {count(len(svm.unseen_right), 'unseen bag')}, {svm.unseen_right.sum()} "
-            f"land on their own side of the boundary: an accuracy of {svm.accuracy:.0%}.",
-            svm.accuracy_in_tex(),
+            *svm.accuracy_in_words(),
             [self._everything(), svm.space(RIGHT, *svm.boundary(), *points)],
             [*BAG_LEGEND, BOUNDARY_LEGEND, LegendItem("mistake", "ring")],
         )

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 from milviz._methods import ESTIMATORS
 from milviz._parameters import draw_seed
 from milviz._types import Floats, Mask, Seed
-from milviz._words import shortened
+from milviz._words import shortened, tex_share
 from milviz.bags import Bags
 from milviz.drawing import (
     HEIGHT,
@@ -25,18 +26,21 @@ from milviz.drawing import (
     Slot,
     Tip,
     above_levels,
+    corners_of,
     equal_axes,
     grid,
 )
 from milviz.fitting import seeded_copy
 from milviz.walkthroughs._charts import bars
+from milviz.walkthroughs._inputs import Split, folds
 from milviz.walkthroughs._plane import LABEL_LEGEND, plane, pool_by_label
 from milviz.walkthroughs._plotted import PlottedData
 from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
 _GRID = (44, 60)
-_THIRDS = (Slot(0, 0, 0, 260, HEIGHT), Slot(0, 260, 0, 260, HEIGHT), Slot(1, 0, 0, 250, HEIGHT))
-_NARROW = Slot(1, 250, 0, 160, HEIGHT)
+_THIRDS = (Slot(0, 0, 0, 256, HEIGHT), Slot(0, 260, 0, 256, HEIGHT), Slot(1, 0, 0, 256, HEIGHT))
+_NARROW = Slot(1, 256, 0, 154, HEIGHT)
+_UNTESTED = "there are too few bags to test it"
 _LEGEND = (
     LegendItem("a lone instance is called positive", "area", "positive"),
     LegendItem("negative", "area", "negative"),
@@ -50,6 +54,10 @@ class _Rival(NamedTuple):
     model: Callable[[], Any]
 
 
+_Rivals = dict[str, _Rival]
+_Tests = list[tuple[PlottedData, _Rivals]]
+
+
 def compare(
     plot: PlottedData,
     methods: Sequence[str] | Mapping[str, Any] = ("miVLAD", "miFV", "MILIS"),
@@ -59,15 +67,34 @@ def compare(
     """`n_clusters` is also the number of Gaussians. The model is a dict of estimators by name."""
     settings = {"n_clusters": n_clusters, "n_components": n_clusters, "random_state": random_state}
     named = methods if isinstance(methods, Mapping) else {name: name for name in methods}
-    rivals = {name: _rival(plot, name, method, settings) for name, method in named.items()}
-    shown = _Comparison(plot, rivals)
+
+    def train(on: PlottedData) -> dict[str, _Rival]:
+        return {name: _rival(on, name, method, settings) for name, method in named.items()}
+
+    rivals = train(plot)
+    shown = _Comparison(plot, rivals, _tests(plot, rivals, train))
     frames = [LazyFrame("Side by side", "overview", shown.overview)]
     frames += [LazyFrame(name, name, partial(shown.close_up, name)) for name in rivals]
 
     def models() -> dict[str, Any]:
         return {name: rival.model() for name, rival in rivals.items()}
 
-    return MethodWalkthrough("The methods compared", plot, frames, "overview", model=models)
+    def verdicts(bag: Bags) -> dict[str, bool]:
+        return {name: bool(rival.calls_positive(bag)[0]) for name, rival in rivals.items()}
+
+    title = "The methods compared"
+    return MethodWalkthrough(title, plot, frames, "overview", model=models, verdicts=verdicts)
+
+
+def _tests(plot: PlottedData, rivals: _Rivals, train: Callable[[PlottedData], _Rivals]) -> _Tests:
+    """Each set of unseen bags, with rivals that never saw it. Drawn bags are cross-validated."""
+    if plot.unseen is not None:
+        return [(plot, rivals)]
+    parts = (Split(plot.train.subset(~t), plot.train.subset(t)) for t in folds(plot.positive))
+    try:
+        return [(fold, train(fold)) for fold in map(PlottedData, parts)]
+    except ValueError:  # such as more centres than a fold has instances
+        return []
 
 
 def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -> _Rival:
@@ -85,7 +112,10 @@ def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -
     else:
         model = method.new_estimator(standardize=False)
         model.set_params(**own(type(model)))
+    if getattr(model, "positive", 0) is None:
+        model.positive = plot.positive_target
     model.fit([bag.copy() for bag in plot.train.bags], plot.targets.copy())
+    last = int(plot.positive_target == np.unique(plot.targets)[-1])  # where scores are high
 
     def answer(how: str, bags: Bags) -> Any:
         values = np.asarray(getattr(model, how)(bags.copies()))
@@ -100,59 +130,59 @@ def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -
         labels = answer("predict", bags)
         if not np.isin(labels, plot.targets).all():
             raise ValueError(f"predict of {name!r} must return labels, as fit was given them.")
-        return np.asarray(labels == plot.targets[plot.positive.argmax()])
+        return np.asarray(labels == plot.positive_target)
 
     def scores(bags: Bags) -> Any:
         if hasattr(model, "decision_function"):
-            return answer("decision_function", bags)
+            return answer("decision_function", bags) * (2 * last - 1)
         if hasattr(model, "predict_proba"):
-            return answer("predict_proba", bags)[:, 1] - 0.5
+            return answer("predict_proba", bags)[:, last] - 0.5
         return calls_positive(bags) - 0.5
 
     return _Rival(scores, calls_positive, lambda: model)
 
 
 class _Comparison:
-    def __init__(self, plot: PlottedData, rivals: dict[str, _Rival]) -> None:
-        self.plot, self.rivals = plot, rivals
-        held_out = plot.unseen is not None
-        bags = plot.unseen_bags or plot.bags
-        positive = plot.unseen_positive if held_out else plot.positive
-        self.kind, self.n_bags = "held-out" if held_out else "training", len(positive)
-        self.right = {
-            name: int(np.sum(rival.calls_positive(bags) == positive))
-            for name, rival in rivals.items()
-        }
+    def __init__(self, plot: PlottedData, rivals: _Rivals, tests: _Tests) -> None:
+        self.plot, self.rivals, self.right = plot, rivals, dict.fromkeys(rivals, 0)
+        self.kind = "cross-validated" if plot.unseen is None else "held-out"
+        self.n_bags = sum(len(test.unseen_positive) for test, _ in tests)
+        for test, trained in tests:
+            for name, rival in trained.items():
+                said = rival.calls_positive(test.unseen_bags or test.bags)
+                self.right[name] += int(np.sum(said == test.unseen_positive))
 
     def overview(self) -> Frame:
         names, plot = list(self.rivals)[: len(_THIRDS)], self.plot
-        labels = [plot.x.label, plot.y.label]
+        x, y = equal_axes(plot.all_points, _THIRDS[0], [plot.x.label, plot.y.label], margin=0.04)
+        if (editing := plot.editing) and editing.held and editing.held[0] == "overview":
+            x, y = editing.held[1:]
+        elif editing and editing.tool:
+            x, y = equal_axes(corners_of(*editing.axes), _THIRDS[0], [x.label, y.label], margin=0)
         panels: list[Panel] = []
-        for name, slot in zip(names, _THIRDS, strict=False):
-            x, y = equal_axes(plot.points, slot, labels, margin=0.04)
-            instances = pool_by_label(plot, size=2, opacity=0.8)
-            layers = [*self._map(name, x, y)[1], instances]
-            panels.append(
-                Panel(shortened(name), layers, x, y, slot, f"plane-{len(panels)}", clip=True)
-            )
-        scores = (f"{self.right[name]} / {self.n_bags}" for name in names)
+        for i, (name, slot) in enumerate(zip(names, _THIRDS, strict=False)):
+            layers = [*self._map(name, x, y)[1], pool_by_label(plot, size=2, opacity=0.8)]
+            panel = plane(plot, shortened(name), *layers)
+            panels.append(replace(panel, x=x, y=y, slot=slot, id=f"plane-{i}"))
+        scores = r", \quad ".join(f"{self.right[name]} / {self.n_bags}" for name in names)
         return Frame(
             "All learnt from the same bags; the colour shows the verdict on a bag of one instance "
             "at that spot.",
-            rf"\text{{{self.kind} accuracy, from the left:}}\quad " + r", \quad ".join(scores),
+            rf"\text{{{self.kind} accuracy, from the left:}}\quad {scores}" * bool(self.n_bags),
             [*panels, self._accuracies(_NARROW, None)],
             _LEGEND,
         )
 
     def close_up(self, name: str) -> Frame:
-        plot, right = self.plot, self.right[name]
+        plot, right, n = self.plot, self.right[name], self.n_bags
         scores, regions = self._map(name, plot.x, plot.y)
         instances = pool_by_label(plot, size=2.8, opacity=0.7)
+        tested = f"of {n} whole {self.kind} bags it gets {right} right" if n else _UNTESTED
         return Frame(
             f"{name} calls a lone instance positive over {np.mean(scores > 0):.0%} of this "
-            f"picture; of {self.n_bags} whole {self.kind} bags it gets {right} right.",
-            rf"\text{{colour}} = f(\{{x\}}), \qquad \text{{accuracy}} = {right} / {self.n_bags} = "
-            rf"{right / self.n_bags:.2f}",
+            f"picture; {tested}.",
+            r"\text{colour} = f(\{x\})"
+            + (rf", \qquad \text{{accuracy}} = {tex_share(right, n)}" if n else ""),
             [
                 plane(plot, f"{name} on a lone instance", *regions, instances),
                 self._accuracies(RIGHT, name),
@@ -173,15 +203,16 @@ class _Comparison:
 
     def _accuracies(self, slot: Slot, chosen: str | None) -> Panel:
         names, right = list(self.right), np.array(list(self.right.values()))
-        wide = slot == RIGHT
+        wide, shares = slot == RIGHT, right / max(self.n_bags, 1)
+        title = f"Accuracy on {self.n_bags} {self.kind} bags" if wide else self.kind.capitalize()
         return bars(
             "accuracy",
-            f"Accuracy on {self.n_bags} {self.kind} bags" if wide else "Accuracy",
+            title if self.n_bags else _UNTESTED.capitalize() if wide else "Too few to test",
             slot,
-            Axis(0, 118 if wide else 300, "%", ticks=None if wide else [], room=40),
-            100 * right / self.n_bags,
+            Axis(0, 118 if wide else 300, "accuracy (%)", ticks=None if wide else [], room=40),
+            100 * shares,
             [shortened(name, 11) for name in names],
-            texts=[f"{n / self.n_bags:.0%}" for n in right],
+            texts=[f"{share:.0%}" if self.n_bags else "–" for share in shares],
             room=84 if wide else 72,
             colour="soft",
             fill=[0.9 if chosen in (name, None) else 0.3 for name in names],

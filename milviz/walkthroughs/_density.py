@@ -7,7 +7,7 @@ import numpy as np
 
 from milviz._palette import label_colours, label_shapes
 from milviz._types import Floats, Indices
-from milviz._words import count, number, numbers, tex, tex_parameter
+from milviz._words import count, number, numbers, tex
 from milviz.drawing import (
     RIGHT,
     Areas,
@@ -24,12 +24,13 @@ from milviz.drawing import (
     grid,
     padded,
 )
-from milviz.fitting import Density, MilisTraining, refuse_if_too_big
+from milviz.fitting import Density, MilisTraining
 from milviz.maths import density as maths
 from milviz.walkthroughs import _plane
 from milviz.walkthroughs._bag_list import all_bags, bag_list_by_label
+from milviz.walkthroughs._inputs import evenly
 from milviz.walkthroughs._plane import bag_legend, bag_links, plane
-from milviz.walkthroughs._plotted import MOST_BAGS, CloseUp, PlottedData, evenly
+from milviz.walkthroughs._plotted import MOST_BAGS, CloseUp, PlottedData
 from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
 MAP_LEGEND = LegendItem("dense with negatives", "area", "negative")
@@ -39,7 +40,6 @@ PROTOTYPE_LEGEND = (
 )
 _MAP_SHAPE, _MAP_SHAPE_FOR_DRAGGING = (60, 90), (44, 68)
 _DEPTHS = np.array([0.95, 0.65, 0.42, 0.26, 0.15, 0.08, 0.035])  # shares of the way down, in log f
-_MOST_GB = 2.0
 
 
 def density(
@@ -93,7 +93,6 @@ def witness_count(plot: PlottedData, positions: Indices) -> str:
 class DensityRun:
     def __init__(self, plot: PlottedData, beta: float | str, squared: bool) -> None:
         self.plot, self.training = plot, MilisTraining(plot.bags)
-        refuse_if_too_big("This walkthrough", self.training.bytes_needed, _MOST_GB)
         self.density = density = Density(self.training, plot.positive, beta, squared)
         self.negatives, self.beta, self.squared = density.negatives, density.beta, density.squared
         self.in_negative = ~plot.positive[plot.bags.owners]
@@ -145,7 +144,7 @@ class DensityRun:
         return Frame(
             f"Each negative raises a small bump round itself, which falls to half its height at a "
             f"distance of {number(half)}.",
-            rf"\exp(-\beta \, {self._distance}), \qquad \beta = {tex_parameter(self.beta)}",
+            rf"\exp(-\beta \, {self._distance}), \qquad \beta = {tex(self.beta)}",
             [plane(plot, "One bump", *left), Panel("From the side", layers, *axes, RIGHT, "bump")],
             [
                 LegendItem("negative", "circle", "negative"),
@@ -157,7 +156,7 @@ class DensityRun:
         return Frame(
             f"The mean of all {len(self.negatives):,} bumps is the density of negatives: strong "
             "blue where they are common, blank where they are rare.",
-            rf"f(x) = \frac{{1}}{{{len(self.negatives)}}} \sum \exp(-{tex_parameter(self.beta)} \, "
+            rf"f(x) = \frac{{1}}{{{len(self.negatives)}}} \sum \exp(-{tex(self.beta)} \, "
             rf"{self._distance})",
             [
                 plane(self.plot, "The density of negatives", self.map, self._negatives(0.6)),
@@ -173,35 +172,23 @@ class DensityRun:
         ranks = np.argsort(np.argsort(log_f[bag.drawn]))
         xy = np.column_stack([log_f[bag.drawn], ranks])
         stems = np.column_stack([np.full(len(xy), self._axis.stop), ranks])
-        look: dict[str, Any] = {
-            "key": bag.keys,
-            "colour": bag.kind,
-            "link": bag.links(),
-            "tip": tip,
-        }
+        own: dict[str, Any] = {"key": bag.keys, "colour": bag.kind, "link": bag.links(), "tip": tip}
         dots: list[Layer] = [
-            Segments("stems", stems, xy, opacity=0.35, **look),
-            Points("instances", xy, shape=label_shapes(bag.positive), size=5, **look),
+            Segments("stems", stems, xy, opacity=0.35, **own),
+            Points("instances", xy, shape=bag.shape, size=5, **own),
         ]
         left = [self.map, self._negatives(0.25), _plane.spotlight(bag, tip=tip, outline="paper")]
         if chosen:
             end = xy[ranks.argmin() if bag.positive else ranks.argmax()]
-            ring: dict[str, Any] = {"hollow": True, "size": 12, "shape": "square"}
-            dots.append(Points("choice", np.array([log_f[best], end[1]]), **ring))
-            left.append(Points("choice", bag.instances[best], **ring))
+            dots.append(_plane.chosen_ring(np.array([log_f[best], end[1]])))
+            left.append(_plane.chosen_ring(bag.instances[best]))
         y = Axis(len(xy), -1, "its instances, in order", ticks=[], room=28)
+        title = f"The density at each instance of {bag.name}"
         return Frame(
             *self._explain(bag, log_f, chosen),
             [
                 plane(self.plot, f"{bag.title} on the map", *left),
-                Panel(
-                    f"The density at each instance of {bag.name}",
-                    dots,
-                    self._axis,
-                    y,
-                    RIGHT,
-                    "heights",
-                ),
+                Panel(title, dots, self._axis, y, RIGHT, "heights"),
             ],
             [MAP_LEGEND, bag_legend(bag), *[LegendItem("prototype", "box")] * chosen],
         )
@@ -246,7 +233,7 @@ class DensityRun:
 
     @cached_property
     def _grid(self) -> Floats:
-        shape = _MAP_SHAPE_FOR_DRAGGING if self.plot.editable else _MAP_SHAPE
+        shape = _MAP_SHAPE_FOR_DRAGGING if self.plot.editing else _MAP_SHAPE
         return grid(self.plot.x, self.plot.y, shape)
 
     @cached_property

@@ -13,8 +13,9 @@ from milviz.fitting import UsersEncoding
 from milviz.walkthroughs._bag_list import all_bags
 from milviz.walkthroughs._charts import bars, round_up
 from milviz.walkthroughs._classifier_frames import ClassifierFrames
+from milviz.walkthroughs._inputs import evenly
 from milviz.walkthroughs._plane import backdrop, bag_legend, plane, spotlight
-from milviz.walkthroughs._plotted import CloseUp, PlottedData, evenly
+from milviz.walkthroughs._plotted import CloseUp, PlottedData
 from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough, estimator_of
 
 _MOST_BARS = 60
@@ -64,7 +65,7 @@ class _EncoderFrames(ClassifierFrames):
         return self._plane(bag), self._bars(bag, INNER), legend
 
     def one_bag(self, bag: CloseUp, who: str) -> Frame:
-        vector = self._vector(bag)
+        vector = self.svm.vector_of(bag)
         return Frame(
             f"{who} turns the {count(len(bag.instances), 'instance')} of {bag.name}, which is "
             f"{bag.kind}, into {count(len(vector), 'number')}.",
@@ -73,19 +74,14 @@ class _EncoderFrames(ClassifierFrames):
             [bag_legend(bag), LegendItem("in other bags", "circle", "grey")],
         )
 
-    def _vector(self, bag: CloseUp) -> Floats:
-        is_new = bag.index is None
-        vectors = self.svm.unseen_vectors if is_new else self.svm.vectors
-        return np.asarray(vectors[self.plot.new_bag_index if is_new else bag.index])
-
     def _plane(self, bag: CloseUp) -> Panel:
         title = f"{bag.title} in instance space"
         return plane(self.plot, title, backdrop(self.plot), spotlight(bag))
 
     def _bars(self, bag: CloseUp, slot: Slot) -> Panel:
         entries = evenly(np.arange(self.encoding.length), _MOST_BARS)
-        values, names = self._vector(bag)[entries], [f"z{subscript(i + 1)}" for i in entries]
+        values, names = self.svm.vector_of(bag)[entries], [f"z{subscript(i + 1)}" for i in entries]
         reach = round_up(1.04 * max(np.abs(self.svm.vectors).max(), np.abs(values).max()))
         title = f"The vector of {bag.name}" if slot == RIGHT else "Its vector"
         tip, axis = Tip("{0} = {1}", names, numbers(values)), Axis(-reach, reach, "value", room=40)
-        return bars("vector", title, slot, axis, values, names, colour="k1", fill=0.8, tip=tip)
+        return bars("vector", title, slot, axis, values, names, colour="k1", tip=tip)

@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from milviz._palette import centre_colours
 from milviz._types import Mask, Seed
-from milviz._words import count, number, numbers, subscript, tex, tex_term, tex_vector
+from milviz._words import cleaned, count, number, numbers, subscript, tex, tex_term, tex_vector
 from milviz.drawing import (
     RIGHT,
     Axis,
-    Ellipses,
     Frame,
     Layer,
     LazyFrame,
@@ -27,13 +25,12 @@ from milviz.maths.fisher import pulled
 from milviz.maths.gmm import Mixture, e_step
 from milviz.walkthroughs import _gmm
 from milviz.walkthroughs._bag_list import opening
-from milviz.walkthroughs._charts import bars, round_up
+from milviz.walkthroughs._charts import bars, centre_look, round_up
 from milviz.walkthroughs._plane import (
     backdrop,
     bag_legend,
     bag_tip,
     centre_legend,
-    centre_links,
     plane,
     spotlight,
 )
@@ -88,6 +85,10 @@ def fisher(
     )
 
 
+def _scaled(value: float, weight: float) -> str:
+    return rf"{{{tex(value * weight**0.5)}}} / \sqrt{{{tex(weight, 3)}}} \approx {{{tex(value)}}}"
+
+
 class _FisherFrames(SumFrames):
     learnt = "Gaussians"
 
@@ -101,8 +102,6 @@ class _FisherFrames(SumFrames):
         self.blocks = [block for block in FISHER_BLOCKS if block in blocks]
         self.entry_centres = np.repeat(np.arange(self.K), len(_ENTRIES))
         self.entry_names = [e.format(subscript(k + 1)) for k in range(self.K) for e in _ENTRIES]
-        ghosts = [self._ghost(bag) for bag in (plot.focus, plot.other_bag, plot.new_bag) if bag]
-        _gmm.make_room_for([mixture, *ghosts], plot)
 
     def frames(self) -> list[LazyFrame]:
         state = self.mixture
@@ -137,21 +136,14 @@ class _FisherFrames(SumFrames):
     def _ghost_marks(self, bag: CloseUp, entries: Mask) -> tuple[list[Layer], list[Layer]]:
         """Those that go under the Gaussians' centres, and those that go over them."""
         ks, ghost, means = np.arange(self.K), self._ghost(bag, entries), self.mixture.means
-        style: dict[str, Any] = {"colour": centre_colours(ks), "link": centre_links(ks)}
-        radii = _gmm.ELLIPSE_SIGMAS * np.sqrt(ghost.variances)
-        widths = _gmm.outline_widths(ghost.weights)
-        under: list[Layer] = [
-            Ellipses("ghosts", ghost.means, radii, width=widths, dashed=True, **style),
-            Segments("shifts", means, ghost.means, width=3, arrow=True, **style),
-        ]
+        style, ghosts = centre_look(ks), _gmm.outlines("ghosts", ghost, dashed=True)
+        under = [ghosts, Segments("shifts", means, ghost.means, width=3, arrow=True, **style)]
         if not entries[0] or self.K > 4:
             return under, []
         words = np.where(ghost.weights > self.mixture.weights, "heavier", "lighter")
         words = np.where(np.isclose(ghost.weights, self.mixture.weights, rtol=0.01), "", words)
         lowest = means[:, 1] - _gmm.ELLIPSE_SIGMAS * np.sqrt(self.mixture.variances[:, 1])
-        below = np.column_stack([means[:, 0], np.minimum(lowest, ghost.means[:, 1] - radii[:, 1])])
-        y = self.plot.y
-        below[:, 1] = np.maximum(below[:, 1], y.start + 0.07 * (y.stop - y.start))  # stay in view
+        below = np.column_stack([means[:, 0], np.minimum(lowest, (ghosts.xy - ghosts.radii)[:, 1])])
         return under, [Texts("weights", below, words, dy=10, bold=True, halo=True, **style)]
 
     def _instances(self, bag: CloseUp) -> Layer:
@@ -168,28 +160,29 @@ class _FisherFrames(SumFrames):
         tip = bag_tip(bag, f"{line}\n{{{3 + self.K}}}", *columns, details)
         return spotlight(bag, size=4.6, link=_gmm.soft_links(bag, posteriors), tip=tip)
 
-    def _plane(self, bag: CloseUp, entries: Mask | None) -> Panel:
+    def _plane(self, bag: CloseUp, entries: Mask) -> Panel:
         ellipses, *markers = self.landmarks()
-        under, over = ([], []) if entries is None else self._ghost_marks(bag, entries)
-        title = f"{bag.title} " + ("and the mixture" if entries is None else "pulls the mixture")
+        under, over = self._ghost_marks(bag, entries)
         layers = [backdrop(self.plot), ellipses, *under, self._instances(bag), *markers, *over]
-        return plane(self.plot, title, *layers)
+        whole = _gmm.outlines("room", self._ghost(bag), opacity=0)  # one view for all three pulls
+        return plane(self.plot, f"{bag.title} pulls the mixture", *layers, whole, zoom=True)
 
     def _one_bag(self) -> Frame:
         focus = self.plot.focus
         return Frame(
-            f"Now take one bag, and ask how each Gaussian would have to change to suit the "
-            f"{count(len(focus.instances), 'instance')} of {focus.name} better.",
+            f"Now take one bag: the dashed ghosts show how each Gaussian would change to suit the "
+            f"{count(len(focus.instances), 'instance')} of {focus.name} better, so which bars "
+            "will be positive?",
             rf"v \propto \nabla \, \log p(X), \qquad \text{{length}} = K \cdot (1 + d + d) = "
             rf"{self.K} \cdot 5 = {5 * self.K}",
-            [self._plane(focus, None), self.bars(focus, "sum", summed=False)],
-            [bag_legend(focus), *centre_legend(self.K, "Gaussian"), _gmm.ELLIPSE_LEGEND],
+            [self._plane(focus, self.kept), self.bars(focus, "sum", summed=False)],
+            [bag_legend(focus), *self._legend()],
         )
 
     def _pull(self, block: str) -> Frame:
         focus, own = self.plot.focus, self._entries_of([block])
         so_far = self._entries_of(self.blocks[: self.blocks.index(block) + 1])
-        vector = self.vector(focus, "sum")
+        vector = self.vector(focus, "sum").round(9)
         k, entry = divmod(int(np.argmax(np.where(own, np.abs(vector), -1))), len(_ENTRIES))
         caption, formula = self._explain(focus, k, entry, float(vector[k * len(_ENTRIES) + entry]))
         return Frame(
@@ -204,12 +197,13 @@ class _FisherFrames(SumFrames):
         w, n, gaussian = self.mixture.weights[k], f"{{{k + 1}}}", f"Gaussian {k + 1}"
         if entry == 0:
             got, due = e_step(bag.instances, self.mixture)[0][:, k].sum(), len(bag.instances) * w
+            got = round(got, 4)
             wish = "heavier" if value > 0.005 else "lighter" if value < -0.005 else "as it is"
             return (
                 f"Weight: {gaussian} gets {number(got)} of this bag's instances where it expects "
                 f"{number(due)}, so the bag wants it {wish}.",
-                rf"f_{{w_{n}}} = \sum (g - w_{n}) / \sqrt{{w_{n}}} = ({tex(got)} - {tex(due)}) / "
-                rf"\sqrt{{{tex(w)}}} = {{{tex(value)}}}",
+                rf"f_{{w_{n}}} = \sum (g - w_{n}) / \sqrt{{w_{n}}} \approx "
+                rf"({tex(got)} - {tex(due)}) / \sqrt{{{tex(w, 3)}}} \approx {{{tex(value)}}}",
             )
         up = entry in (2, 4)
         if entry <= 2:
@@ -217,15 +211,15 @@ class _FisherFrames(SumFrames):
             return (
                 "Mean: each instance tugs the Gaussians that share it towards itself, and the "
                 f"strongest pull takes {gaussian} {way}.",
-                rf"f_{{\mu_{n}}} = \sum g \, u / \sqrt{{w_{n}}} = {{{tex(value * np.sqrt(w))}}} / "
-                rf"\sqrt{{{tex(w)}}} = {{{tex(value)}}}, \qquad u = (x - \mu_{n}) / \sigma_{n}",
+                rf"f_{{\mu_{n}}} = \sum g \, u / \sqrt{{w_{n}}} \approx "
+                rf"{_scaled(value, w)}, \qquad u = (x - \mu_{n}) / \sigma_{n}",
             )
         shape = (("narrower", "wider"), ("flatter", "taller"))[up][value > 0]
         return (
             "Width: instances far from a mean stretch its Gaussian and near ones squeeze it, and "
             f"most of all this bag wants {gaussian} {shape}.",
-            rf"f_{{\sigma_{n}}} = \sum g \, (u^2 - 1) / \sqrt{{2 w_{n}}} = "
-            rf"{{{tex(value * np.sqrt(2 * w))}}} / \sqrt{{{tex(2 * w)}}} = {{{tex(value)}}}",
+            rf"f_{{\sigma_{n}}} = \sum g \, (u^2 - 1) / \sqrt{{2 w_{n}}} \approx "
+            + _scaled(value, 2 * w),
         )
 
     def _other_bag(self) -> Frame:
@@ -240,7 +234,7 @@ class _FisherFrames(SumFrames):
 
     def _kernel(self) -> Frame:
         one, other = self.plot.focus, self.plot.other_bag
-        a, b = self.vector(one, "sum"), self.vector(other, "sum")
+        a, b = (np.array(cleaned(self.vector(bag, "sum"))) for bag in (one, other))
         products = a * b
         total, reach = products.sum(), round_up(1.04 * np.abs(products).max())
         largest = np.argsort(-np.abs(products))[:3]
@@ -252,24 +246,17 @@ class _FisherFrames(SumFrames):
             Axis(-reach, reach, "← they disagree, they agree →", room=40),
             products,
             self.entry_names,
-            colour=centre_colours(self.entry_centres),
-            fill=0.8,
-            link=centre_links(self.entry_centres),
-            tip=Tip("{0}\n{1} × {2} = {3}", self.entry_names, *map(numbers, (a, b, products))),
+            tip=Tip("{0}\n{1} × {2} ≈ {3}", self.entry_names, *map(numbers, (a, b, products))),
+            **centre_look(self.entry_centres),
         )
         ellipses, *markers = self.landmarks()
         layers: list[Layer] = [backdrop(self.plot), ellipses]
         for name, bag in [("ghosts", other), ("first-ghosts", one)]:
-            ghost = self._ghost(bag)
-            radii = _gmm.ELLIPSE_SIGMAS * np.sqrt(ghost.variances)
-            links = centre_links(range(self.K))
-            layers.append(
-                Ellipses(name, ghost.means, radii, colour=bag.kind, dashed=True, link=links)
-            )
+            layers.append(_gmm.outlines(name, self._ghost(bag), colour=bag.kind, dashed=True))
         return Frame(
             f"The dot product of two bags' vectors is the Fisher kernel: here {number(total)}, so "
             f"on the whole these two pull in {'the same' if total > 0 else 'opposite'} directions.",
-            rf"k(A, B) = v_A \cdot v_B = {terms} + \ldots = {{{tex(total)}}}",
+            rf"k(A, B) = v_A \cdot v_B \approx {terms} + \ldots \approx {{{tex(total)}}}",
             [plane(self.plot, "The ghosts of both bags", *layers, *markers), panel],
             [
                 *centre_legend(self.K, "Gaussian"),

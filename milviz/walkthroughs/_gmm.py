@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from milviz._palette import blended_colours, centre_colours, centre_shapes
+from milviz._palette import blended_colours, centre_shapes
 from milviz._parameters import whole_number
 from milviz._types import Floats, Seed
 from milviz._words import count, number, numbers, subscript, tex, tex_vector
@@ -26,7 +26,7 @@ from milviz.fitting import check_mixture, mixture_start
 from milviz.maths import gmm as em
 from milviz.walkthroughs import _plane
 from milviz.walkthroughs._bag_list import bag_list, opening
-from milviz.walkthroughs._charts import bars, history
+from milviz.walkthroughs._charts import bars, centre_look, history
 from milviz.walkthroughs._kmeans import folded
 from milviz.walkthroughs._plane import centre_legend, centre_links, plane
 from milviz.walkthroughs._plotted import CloseUp, PlottedData
@@ -61,14 +61,11 @@ def gmm(
     return MethodWalkthrough("A mixture by EM", plot, frames, "mixture", warning=run.warning)
 
 
-def make_room_for(mixtures: list[em.Mixture], plot: PlottedData) -> None:
-    _, means, variances = (np.concatenate(part) for part in zip(*mixtures, strict=True))
-    radii = ELLIPSE_SIGMAS * np.sqrt(variances)
-    plot.make_room_for(np.vstack([means - radii, means + radii]))
-
-
-def outline_widths(weights: Floats) -> Floats:
-    return np.interp(weights, [0, 1], [1, 5])
+def outlines(name: str, mixture: em.Mixture, **style: Any) -> Ellipses:
+    look = centre_look(range(len(mixture.weights))) | {"width": 1 + 4 * mixture.weights.clip(0, 1)}
+    return Ellipses(
+        name, mixture.means, ELLIPSE_SIGMAS * np.sqrt(mixture.variances), **look | style
+    )
 
 
 def gaussian_marks(
@@ -81,18 +78,14 @@ def gaussian_marks(
         ks + 1,
         *map(numbers, (mixture.weights, *mixture.means.T, *sigmas.T)),
     )
-    style: dict[str, Any] = {"colour": centre_colours(ks), "link": centre_links(ks), "tip": tip}
-    radii = ELLIPSE_SIGMAS * sigmas
-    widths = outline_widths(mixture.weights)
+    ellipses, style = outlines("gaussians", mixture, fill=0.07, tip=tip), centre_look(ks)
+    style |= {"size": 4.2, "outline": "ink", "tip": tip}
     grips = [
-        Points(name, mixture.means + radii * way, size=4.2, outline="ink", handle=name, **style)
+        Points(name, mixture.means + ellipses.radii * way, handle=name, **style)
         for name, way in [("width", [1, 0]), ("height", [0, 1])]
-        if plot.editable
+        if plot.editing
     ]
-    return (
-        Ellipses("gaussians", mixture.means, radii, width=widths, fill=0.07, **style),
-        [*grips, *_plane.centres(mixture.means, tip, "mean", size)],
-    )
+    return ellipses, [*grips, *_plane.centres(mixture.means, tip, "mean", size)]
 
 
 def soft_look(posteriors: Floats) -> dict[str, Any]:
@@ -125,7 +118,6 @@ class EMRun:
         self.steps = list(em.steps(plot.points, check_mixture("start", start, 2), self.max_iter))
         self.mixture = self.steps[-1].mixture
         self.K = len(self.mixture.weights)
-        make_room_for([step.mixture for step in self.steps[::2]], plot)
 
     @property
     def warning(self) -> str:
@@ -228,10 +220,10 @@ class EMRun:
         return Frame(
             f"M step of round {step.iteration}: each Gaussian moves and stretches to fit its "
             "shares, and the log-likelihood "
-            f"{'climbs' if gain >= 0 else 'changes'} by {number(gain)}.",
+            f"{'climbs' if gain >= 0 else 'changes'} by {number(round(gain, 9))}.",
             rf"\mu_{n} = \sum g \, x \,/ \sum g = {tex_vector(mixture.means[k])}, \quad "
             rf"\sigma_{n} = {tex_vector(np.sqrt(mixture.variances[k]))}, \quad w_{n} = "
-            rf"{tex(step.posteriors[:, k].sum())} / {len(step.posteriors)} = "
+            rf"{tex(step.posteriors[:, k].sum())} / {len(step.posteriors)} \approx "
             + tex(mixture.weights[k]),
             [self._plane(i, "M step"), *self._charts(i)],
             self._legend(),
@@ -255,11 +247,10 @@ class EMRun:
         ks, step = np.arange(self.K), self.steps[i]
         likelihoods = np.array([other.log_likelihood for other in self.steps[::2]])
         times, weights = np.arange(len(likelihoods)), step.mixture.weights
-        n = len(self.plot.points)
+        n, title = len(self.plot.points), "Log-likelihood per instance"
+        shares = "Gaussian {0}\n{1} of {2} instances ≈ {3}"
         return [
-            history(
-                "Log-likelihood per instance", UPPER, "L", times, likelihoods, step.iteration + 1
-            ),
+            history(title, UPPER, "L = ", times, likelihoods, step.iteration + 1),
             bars(
                 "weights",
                 "Weights",
@@ -267,15 +258,7 @@ class EMRun:
                 Axis(0, 1.15, "share of all instances", room=40),
                 weights,
                 [f"w{subscript(k + 1)}" for k in ks],
-                colour=centre_colours(ks),
-                fill=0.8,
-                link=centre_links(ks),
-                tip=Tip(
-                    "Gaussian {0}\n{1} of {2} instances = {3}",
-                    ks + 1,
-                    numbers(weights * n),
-                    n,
-                    numbers(weights),
-                ),
+                tip=Tip(shares, ks + 1, numbers(weights * n), n, numbers(weights)),
+                **centre_look(ks),
             ),
         ]

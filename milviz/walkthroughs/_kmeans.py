@@ -30,9 +30,10 @@ from milviz.fitting import check_centroids, kmeans_start
 from milviz.maths import kmeans as lloyd
 from milviz.walkthroughs import _plane
 from milviz.walkthroughs._bag_list import bag_list, opening
-from milviz.walkthroughs._charts import bars, history, round_up
+from milviz.walkthroughs._charts import bars, centre_look, history, round_up
+from milviz.walkthroughs._inputs import evenly
 from milviz.walkthroughs._plane import centre_legend, centre_links, plane
-from milviz.walkthroughs._plotted import PlottedData, evenly
+from milviz.walkthroughs._plotted import PlottedData
 from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
 
@@ -71,13 +72,9 @@ def cell_areas(plot: PlottedData, centroids: Floats, version: int = -1) -> Areas
     )
 
 
-def centroid_marks(
-    centroids: Floats, size: float = 10, handle: str | None = "centroid"
-) -> list[Layer]:
-    ks = range(1, len(centroids) + 1)
-    return _plane.centres(
-        centroids, Tip("Centroid {0}\n({1}, {2})", ks, *map(numbers, centroids.T)), handle, size
-    )
+def centroid_marks(centroids: Floats, size: float = 10, handle: str = "centroid") -> list[Layer]:
+    tip = Tip("Centroid {0}\n({1}, {2})", range(1, len(centroids) + 1), *map(numbers, centroids.T))
+    return _plane.centres(centroids, tip, handle, size)
 
 
 def folded(steps: Sequence[Any], most_rounds: int, n_later: int = 0) -> list[int]:
@@ -100,7 +97,6 @@ class KMeansRun:
         self.max_iter = whole_number("max_iter", max_iter, minimum=0)
         self.steps = list(lloyd.steps(plot.points, start, self.max_iter))
         self.centroids, self.K = self.steps[-1].centroids, len(start)
-        plot.make_room_for(start)
 
     @property
     def warning(self) -> str:
@@ -170,11 +166,10 @@ class KMeansRun:
     def _start(self) -> Frame:
         start = self.steps[0].centroids
         where = "where they were put" if self.given_start else "on instances picked at random"
-        listed = (rf"c_{{{k + 1}}} = {tex_vector(c)}" for k, c in enumerate(start[:4]))
         left = plane(self.plot, "Start", _plane.pool(self.plot), *centroid_marks(start))
         return Frame(
             f"k-means begins with K = {count(self.K, 'centroid')}, {where}.",
-            r", \quad ".join(listed) + r", \quad \ldots" * (self.K > 4),
+            _plane.centres_in_tex(start),
             [left, *self._charts(-1)],
             centre_legend(self.K, "centroid"),
         )
@@ -216,7 +211,7 @@ class KMeansRun:
             "Move: each centroid goes to the mean of its cell, and the inertia J falls from "
             f"{number(before.inertia)} to {number(step.inertia)}.",
             rf"c_{{{k + 1}}} = \frac{{1}}{{n_{{{k + 1}}}}} \sum x = "
-            rf"{tex_vector(members.sum(axis=0))} \,/\, {len(members)} = "
+            rf"{tex_vector(members.sum(axis=0))} \,/\, {len(members)} \approx "
             + tex_vector(step.centroids[k]),
             [plane(self.plot, "Move", *layers), *self._charts(i)],
             [*centre_legend(self.K, "cell"), LegendItem("move", "line")],
@@ -249,7 +244,7 @@ class KMeansRun:
         inertias = np.array([other.inertia for other in self.steps])
         times = np.arange(len(inertias)) / 2
         return [
-            history("Inertia (squared distances)", UPPER, "J", times, inertias, i + 1),
+            history("Inertia (squared distances)", UPPER, "J = ", times, inertias, i + 1),
             bars(
                 "counts",
                 "Instances in each cell",
@@ -258,9 +253,7 @@ class KMeansRun:
                 counts,
                 [f"cell {k + 1}" for k in ks],
                 texts=[str(n) if i >= 0 else "" for n in counts],
-                colour=centre_colours(ks),
-                fill=0.8,
-                link=centre_links(ks),
                 tip=Tip("Cell {0} holds {1}\nthey add {2} to J", ks + 1, counts, shares),
+                **centre_look(ks),
             ),
         ]

@@ -9,7 +9,7 @@ import numpy as np
 from milviz._numerics import squared_distances
 from milviz._palette import label_colours
 from milviz._types import Floats, Indices
-from milviz._words import count, number, numbers, precise, shortened, tex, tex_parameter
+from milviz._words import count, number, numbers, precise, shortened, tex
 from milviz.drawing import (
     INNER,
     RIGHT,
@@ -18,7 +18,6 @@ from milviz.drawing import (
     LazyFrame,
     LegendItem,
     Panel,
-    Points,
     Segments,
     Slot,
     Texts,
@@ -33,7 +32,7 @@ from milviz.walkthroughs._density import (
     prototype_marks,
     witness_count,
 )
-from milviz.walkthroughs._milis_run import MilisRun, Move, Snapshot
+from milviz.walkthroughs._milis_run import MilisRun, Snapshot
 from milviz.walkthroughs._plane import bag_legend, bag_links, plane
 from milviz.walkthroughs._plotted import CloseUp, PlottedData
 from milviz.walkthroughs._trained_svm import TrainedSVM
@@ -172,13 +171,8 @@ class _MilisFrames(ClassifierFrames):
         title = f"The vector of {bag.name}" if slot == RIGHT else "Its vector"
         right = panels.similarity_bars(plot, slot, title, squared.min(axis=1), self.run.gamma)
         legend = [*PROTOTYPE_LEGEND, LegendItem("to the nearest instance", "line", "soft")]
-        return (
-            left,
-            right,
-            legend
-            if slot == INNER and bag.index is None
-            else [LegendItem(bag.name, "spark"), *legend],
-        )
+        is_named = slot == RIGHT or bag.index is not None
+        return left, right, [*[LegendItem(bag.name, "spark")] * is_named, *legend]
 
     def _one_bag(self) -> Frame:
         focus, run = self.plot.focus, self.run
@@ -189,8 +183,8 @@ class _MilisFrames(ClassifierFrames):
             f"{focus.title} becomes {count(len(squared), 'number')}, one for each prototype: "
             "near 1 if it has an instance close to that prototype, and near 0 if not.",
             r"s(B, p) = \exp(-\gamma \min \|x - p\|^2), \qquad \text{for example }\ "
-            rf"\exp(-{tex_parameter(run.gamma)} \cdot {tex(nearest)}^2) = "
-            + tex(float(np.exp(-run.gamma * nearest**2))),
+            rf"\exp(-{tex(run.gamma, 3)} \cdot ({tex(nearest, 3)})^2) \approx "
+            + tex(round(np.exp(-run.gamma * nearest**2), 5)),
             [left, right],
             legend,
         )
@@ -209,11 +203,12 @@ class _MilisFrames(ClassifierFrames):
         )
 
     def _plane(self, title: str, prototypes: Indices, *extras: Layer, faint: bool = False) -> Panel:
-        pool = _plane.pool_by_label(self.plot, opacity=0.1 if faint else 0.38, size=2.6)
-        marks = prototype_marks(
-            self.plot, prototypes, size=5, opacity=0.2 if faint else 1, outline="paper"
+        size = 2.6 if len(self.plot.points) > 200 else 3.6
+        pool = _plane.pool_by_label(self.plot, opacity=0.12 if faint else 0.38, size=size)
+        look = {"size": 2 * size, "opacity": 0.25 if faint else 1, "outline": "paper"}
+        return plane(
+            self.plot, title, pool, prototype_marks(self.plot, prototypes, **look), *extras
         )
-        return plane(self.plot, title, pool, marks, *extras)
 
     def _right(
         self, snapshot: Snapshot, marked: list[int], beside: Panel | None = None
@@ -221,17 +216,14 @@ class _MilisFrames(ClassifierFrames):
         return [
             panels.matrix(self.run, snapshot.prototypes, marked, snapshot.weights),
             beside or panels.scores(self.run, snapshot),
-            panels.objective(self.run, snapshot.n_past),
+            *panels.progress(self.run, snapshot),
         ]
 
     def _objective(self, snapshot: Snapshot) -> str:
-        q, penalty = (
-            self.run.objectives[snapshot.n_past - 1],
-            snapshot.weights @ snapshot.weights / 2,
-        )
+        q, w = self.run.objectives[snapshot.n_past - 1], snapshot.weights
         return (
-            rf"Q = \frac{{1}}{{2}} \|w\|^2 + C \cdot \text{{loss}} = {precise(penalty)} + "
-            rf"{tex(self.C)} \cdot {tex((q - penalty) / self.C)} = {precise(q)}"
+            rf"Q = \frac{{1}}{{2}} \|w\|^2 + C \cdot \text{{loss}} \approx {tex(w @ w / 2, 4)} + "
+            rf"{tex(self.C)} \cdot {tex((q - w @ w / 2) / self.C, 3)} \approx {tex(q, 4)}"
         )
 
     def _train(self, snapshot: Snapshot) -> Frame:
@@ -271,63 +263,43 @@ class _MilisFrames(ClassifierFrames):
         links = bag_links([move.bag for move in moves])
         return Segments("moves", tails, heads, key=keys, width=width, arrow=True, link=links)
 
-    def _contest(self, move: Move, current: int) -> tuple[CloseUp, list[Layer], Panel]:
-        """The bag's candidates in instance space, and their losses."""
-        bag = self.plot.close_up(move.bag)
-        losses, ends = move.losses, [move.previous, move.position]
-        tip = _plane.bag_tip(bag, "\ntotal loss as prototype: {3}", numbers(losses[bag.drawn]))
-        offsets = [-21, 21] if np.diff(bag.instances[ends, 1]) < 0 else [21, -21]  # apart
-        layers: list[Layer] = [
-            _plane.spotlight(bag, tip=tip),
-            Points(
-                "current",
-                bag.instances[current],
-                key=[move.bag],
-                hollow=True,
-                size=11,
-                shape="square",
-            ),
-            Texts(
-                "losses",
-                bag.instances[ends],
-                numbers(losses[ends]),
-                dy=offsets,
-                bold=True,
-                halo=True,
-            ),
-        ]
-        return bag, layers, panels.losses(bag, move, np.union1d(bag.drawn, ends))
-
     def _candidates(self, before: Snapshot, snapshot: Snapshot) -> Frame:
+        """It asks, so it must not show the candidates' losses yet."""
         move = snapshot.moves[0]
-        bag, layers, losses = self._contest(move, move.previous)
+        bag = self.plot.close_up(move.bag)
+        marks = _plane.spotlight(bag), _plane.chosen_ring(bag.instances[move.previous], move.bag)
+        left = self._plane(f"The candidates of {bag.name}", before.prototypes, *marks, faint=True)
         return Frame(
             f"With the SVM held still, {bag.name} tries each of its "
-            f"{count(len(move.losses), 'instance')} as prototype, and sums all bags' losses.",
+            f"{count(len(move.losses), 'instance')} as prototype: which will give the least loss, "
+            "summed over all bags?",
             r"\text{loss} = \sum \max(0,\, 1 - y f)^2, \qquad "
-            rf"\text{{now }} {tex(move.losses[move.previous])}, \quad "
-            rf"\text{{at best }} {tex(move.losses[move.position])}",
-            [
-                self._plane(
-                    f"The candidates of {bag.name}", before.prototypes, *layers, faint=True
-                ),
-                *self._right(before, [move.bag], losses),
-            ],
+            rf"\text{{now }} {tex(move.losses[move.previous])}",
+            [left, *self._right(before, [move.bag])],
             [bag_legend(bag), LegendItem("its prototype", "box"), _LEGEND[-1]],
         )
 
     def _hop(self, snapshot: Snapshot) -> Frame:
         move = snapshot.moves[0]
-        bag, layers, losses = self._contest(move, move.position)
+        bag, ends = self.plot.close_up(move.bag), [move.previous, move.position]
         found = bag.witnesses is not None and bag.witnesses[move.position]
-        arrow = self._arrows(snapshot, width=2.6)
+        tip = _plane.bag_tip(bag, "\ntotal loss as prototype: {3}", numbers(move.losses[bag.drawn]))
+        xy = bag.instances[ends]
+        apart = [-21, 21] if xy[1, 1] < xy[0, 1] else [21, -21]
+        layers = [
+            self._arrows(snapshot, width=3),
+            _plane.spotlight(bag, tip=tip),
+            _plane.chosen_ring(xy[1], move.bag),
+            Texts("losses", xy, numbers(move.losses[ends]), dy=apart, bold=True, halo=True),
+        ]
+        losses = panels.losses(bag, move, np.union1d(bag.drawn, ends))
         return Frame(
             f"The prototype of {bag.name} hops to {'a witness' if found else 'the best one'}: "
             f"one column of the matrix changes, and Q falls by {number(move.gain)}.",
             r"f \leftarrow f + w_j \, (z_j^{\text{new}} - z_j), \qquad "
             + self._objective(snapshot),
             [
-                self._plane("A prototype hops", snapshot.prototypes, arrow, *layers, faint=True),
+                self._plane("A prototype hops", snapshot.prototypes, *layers, faint=True),
                 *self._right(snapshot, [move.bag], losses),
             ],
             [bag_legend(bag), LegendItem("its prototype", "box"), _MOVE_LEGEND, _LEGEND[-1]],

@@ -6,7 +6,7 @@ import numpy as np
 
 from milviz._palette import label_colours, label_shapes
 from milviz._types import Floats, Indices
-from milviz._words import number, numbers, precise
+from milviz._words import number, numbers, parameter, precise
 from milviz.drawing import (
     RIGHT,
     Axis,
@@ -28,6 +28,7 @@ from milviz.walkthroughs._trained_svm import shortfalls
 
 _MATRIX, _BESIDE = Slot(1, 0, 0, 222, 216), Slot(1, 222, 0, 188, 216)
 _BELOW = Slot(1, 0, 216, 410, 140)
+_BELOW_MATRIX, _BELOW_BESIDE = Slot(1, 0, 216, 222, 140), Slot(1, 222, 216, 188, 140)
 MATRIX_COLOUR = "k1"
 
 
@@ -76,10 +77,10 @@ def scores(run: MilisRun, snapshot: Snapshot) -> Panel:
         key=bags,
         colour=label_colours(positive),
         shape=label_shapes(positive),
-        size=3,
+        size=3 if n > 24 else 4.2,
         link=bag_links(bags),
         tip=Tip(
-            "Bag {0}: f = {1}\nloss = max(0, 1 − y f)² = {2}",
+            "Bag {0}: f = {1}\nloss = max(0, 1 − y f)² ≈ {2}",
             plot.ids[bags],
             numbers(f),
             numbers(shortfalls(f, positive) ** 2),
@@ -97,7 +98,7 @@ def losses(bag: CloseUp, move: Move, shown: Indices) -> Panel:
     xy = np.column_stack([values, np.arange(len(shown))])
     style: dict[str, Any] = {
         "colour": bag.kind,
-        "shape": label_shapes(bag.positive),
+        "shape": bag.shape,
         "link": [f"i{bag.first_row + position}" for position in shown],
         "tip": Tip("With instance {0} as prototype\ntotal loss = {1}", shown, numbers(values)),
     }
@@ -121,7 +122,17 @@ def losses(bag: CloseUp, move: Move, shown: Indices) -> Panel:
     return Panel("Each candidate's loss", layers, x, y, _BESIDE, "losses")
 
 
-def objective(run: MilisRun, n_past: int) -> Panel:
+def progress(run: MilisRun, snapshot: Snapshot) -> list[Panel]:
+    """The objective so far and, if there are unseen bags, the accuracy on them."""
+    if run.plot.unseen is None:
+        return [_objective(run, snapshot.n_past, _BELOW)]
+    times, n_past = run.times[[s.n_past - 1 for s in run.snapshots]], run.snapshots.index(snapshot)
+    percents, write = 100 * run.accuracies, "{:.0f}%".format
+    held_out = history("Held-out accuracy", _BELOW_BESIDE, "", times, percents, n_past + 1, write)
+    return [_objective(run, snapshot.n_past, _BELOW_MATRIX), held_out]
+
+
+def _objective(run: MilisRun, n_past: int, slot: Slot) -> Panel:
     movers = run.movers[:n_past]
     causes = [
         "after training the SVM"
@@ -130,9 +141,9 @@ def objective(run: MilisRun, n_past: int) -> Panel:
         for bag in movers
     ]
     return history(
-        "The objective",
-        _BELOW,
-        "Q",
+        "Objective",
+        slot,
+        "Q = ",
         run.times,
         run.objectives,
         n_past,
@@ -163,9 +174,9 @@ def similarity_bars(
         fill=0.85,
         link=bag_links(bags),
         tip=Tip(
-            "To the prototype of bag {0}\nexp(−{1} × {2}²) = {3}",
+            "To the prototype of bag {0}\nexp(−{1} × {2}²) ≈ {3}",
             plot.ids[bags],
-            f"{gamma:.3g}",
+            parameter(gamma),
             numbers(np.sqrt(squared[bags])),
             numbers(values.round(3)),
         ),

@@ -8,8 +8,8 @@ import numpy as np
 
 from milviz._types import Floats, Indices
 from milviz._words import numbers
-from milviz.fitting import MilisTraining
-from milviz.maths import milis
+from milviz.fitting import MilisTraining, Similarities
+from milviz.maths import milis, svm
 from milviz.maths.milis import MILISStep, Update
 from milviz.walkthroughs._plotted import PlottedData
 
@@ -72,6 +72,17 @@ class MilisRun:
         """Each training bag's vector, (n_bags, n_bags)."""
         rows = self.plot.bags.offsets[:-1] + prototypes
         return milis.similarity(self.distances[rows], self.gamma).T
+
+    @cached_property
+    def accuracies(self) -> Floats:
+        """On the unseen bags, at each of the `snapshots`."""
+        bags, rows = self.plot.unseen_bags or self.plot.bags, self.plot.bags.offsets[:-1]
+        chosen = np.array([rows + snapshot.prototypes for snapshot in self.snapshots])
+        used, columns = np.unique(chosen, return_inverse=True)
+        vectors = Similarities(self.plot.points[used], self.gamma).encode(bags)
+        weights = (snapshot.weights for snapshot in self.snapshots)
+        scores = np.array(list(map(svm.scores, (vectors[:, own] for own in columns), weights)))
+        return np.asarray(((scores > 0) == self.plot.unseen_positive).mean(axis=1))
 
     def reach(self, move: Move) -> tuple[bool, float]:
         """How striking a move is: that of a positive bag first, then how far it goes."""

@@ -6,8 +6,9 @@ import numpy as np
 
 from milviz._palette import centre_colours, centre_shapes, label_colours, label_shapes
 from milviz._types import Floats
-from milviz._words import numbers
-from milviz.drawing import LEFT, Layer, LegendItem, Panel, Points, Texts, Tip
+from milviz._words import numbers, tex_vector
+from milviz.drawing import LEFT, Layer, LegendItem, Panel, Points, Texts, Tip, extent
+from milviz.walkthroughs._charts import centre_look
 from milviz.walkthroughs._plotted import CloseUp, PlottedData
 
 LABEL_LEGEND = (
@@ -15,12 +16,29 @@ LABEL_LEGEND = (
     LegendItem("in a negative bag", "circle", "negative"),
 )
 WITNESS_LEGEND = LegendItem("true witness", "ring")
+_MOST_ZOOM, _LEAST_ZOOM = 3, 1.12
 
 
-def plane(plot: PlottedData, title: str, *layers: Layer) -> Panel:
+def plane(plot: PlottedData, title: str, *layers: Layer, zoom: bool = False) -> Panel:
+    """The usual view, widened if a mark needs it. With `zoom`, one of all marks but the pool."""
+    x, y = plot.x, plot.y
+    seen = extent(layer for layer in layers if not (zoom and layer.id == "pool"))
+    low, high = np.array([[x.start, y.start], [x.stop, y.stop]])
+    if np.any(seen < low) or np.any(seen > high):
+        x, y = plot.axes_round(seen if zoom else np.vstack([seen, plot.points]), 0.06)
+    elif zoom:
+        middle, least = (seen.min(axis=0) + seen.max(axis=0)) / 2, (high - low) / (2 * _MOST_ZOOM)
+        close = plot.axes_round(np.vstack([seen, middle - least, middle + least]), 0.07)
+        x, y = (
+            close if (close[0].stop - close[0].start) * _LEAST_ZOOM < x.stop - x.start else (x, y)
+        )
     if plot.reveal:
         layers = (*layers, *_witness_rings(plot, layers))
-    return Panel(title, layers, plot.x, plot.y, LEFT, "plane", clip=True)
+    return Panel(title, layers, x, y, LEFT, "plane", clip=True)
+
+
+def chosen_ring(xy: Floats, key: int = 0) -> Points:
+    return Points("choice", xy, key=[key], hollow=True, size=11, shape="square")
 
 
 def instance_tip(plot: PlottedData, more: str = "", *columns: Any) -> Tip:
@@ -70,7 +88,7 @@ def bag_tip(bag: CloseUp, more: str = "", *columns: Any) -> Tip:
 def bag_legend(bag: CloseUp) -> LegendItem:
     if bag.index is None:
         return LegendItem(bag.name, "spark")
-    return LegendItem(f"{bag.name} ({bag.kind})", str(label_shapes(bag.positive)), bag.kind)
+    return LegendItem(f"{bag.name} ({bag.kind})", bag.shape, bag.kind)
 
 
 def spotlight(bag: CloseUp, **style: Any) -> Points:
@@ -87,25 +105,22 @@ def spotlight(bag: CloseUp, **style: Any) -> Points:
     return Points("spotlight", bag.xy, key=bag.keys, handle="instance", **style)
 
 
-def centres(xy: Floats, tip: Tip, handle: str | None, size: float = 9) -> list[Layer]:
+def centres(xy: Floats, tip: Tip, handle: str, size: float = 9) -> list[Layer]:
     """Numbered markers for centroids or means."""
     ks = np.arange(len(xy))
-    links = centre_links(ks)
-    style: dict[str, Any] = {"colour": centre_colours(ks), "shape": centre_shapes(ks)}
+    look, shapes = centre_look(ks), centre_shapes(ks)
+    label: dict[str, Any] = look | {"colour": "paper", "size": round(size * 1.3), "bold": True}
     return [
         Points(
-            "centres", xy, size=size, outline="ink", link=links, tip=tip, handle=handle, **style
+            "centres", xy, shape=shapes, size=size, outline="ink", tip=tip, handle=handle, **look
         ),
-        Texts(
-            "centre-names",
-            xy,
-            ks + 1,
-            colour="paper",
-            size=round(size * 1.3),
-            bold=True,
-            link=links,
-        ),
+        Texts("centre-names", xy, ks + 1, **label),
     ]
+
+
+def centres_in_tex(xy: Floats) -> str:
+    listed = (rf"c_{{{k + 1}}} = {tex_vector(centre)}" for k, centre in enumerate(xy[:4]))
+    return r", \quad ".join(listed) + r", \quad \ldots" * (len(xy) > 4)
 
 
 def centre_legend(n_centres: int, noun: str) -> list[LegendItem]:

@@ -2,28 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from milviz._methods import WALKTHROUGHS
+from milviz._palette import label_shapes
 from milviz._parameters import flag, whole_number
 from milviz._types import Floats, Indices, Labels, Mask
 from milviz._words import count, numbers, shortened
 from milviz.bags import Bags, check_bags, check_labels
-from milviz.datasets import BagData
 from milviz.drawing import LEFT, Axis, equal_axes
 from milviz.fitting import fit_rescaling
-from milviz.walkthroughs._inputs import split
+from milviz.walkthroughs._inputs import Split, evenly, split
 
 MOST_INSTANCES, MOST_IN_A_BAG, MOST_LISTED, MOST_BAGS = 900, 30, 48, 200
-
-
-def evenly(items: Indices, most: int) -> Indices:
-    """At most `most` of the items, evenly spaced."""
-    if len(items) <= most:
-        return items
-    return np.take(items, np.linspace(0, len(items) - 1, most).astype(int))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +26,7 @@ class CloseUp:
     name: str
     instances: Floats
     witnesses: Mask | None
-    positive: bool
+    positive: bool | None  # None for a bag that the reader drew
     index: int | None = None  # among the training bags; None if it is unseen
     first_row: int = 0
 
@@ -58,6 +51,10 @@ class CloseUp:
         return "positive" if self.positive else "negative"
 
     @property
+    def shape(self) -> str:
+        return str(label_shapes(bool(self.positive)))
+
+    @property
     def title(self) -> str:
         return self.name[0].upper() + self.name[1:]
 
@@ -67,32 +64,34 @@ class CloseUp:
         return [f"i{key} {group}" for key, group in zip(self.keys, groups, strict=True)]
 
 
+class Editing(NamedTuple):
+    """What an explorer adds to its bags."""
+
+    positive: Any  # the label, even when no bag has it
+    axes: tuple[Axis, Axis]  # they stand still, whatever happens to the bags
+    held: tuple[str, Axis, Axis] | None = None  # a frame, and its view when it was last touched
+    tool: str = ""  # while the reader is drawing
+    test_bag: Floats | None = None
+
+
 class PlottedData:
     def __init__(
-        self,
-        train: BagData,
-        unseen: BagData | None,
-        *,
-        bag: object = None,
-        reveal: bool = False,
-        axes: tuple[Axis, Axis] | None = None,
-        positive_label: Any = None,
-        n_set_aside: int = 0,
+        self, given: Split, bag: object = None, reveal: bool = False, editing: Editing | None = None
     ) -> None:
-        self.train, self.unseen, self.reveal = train, unseen, flag("reveal", reveal)
-        self.n_set_aside = n_set_aside
+        self.given, self.editing, self.reveal = given, editing, flag("reveal", reveal)
+        self.train, self.unseen = train, _ = given[:2]
         checked = check_bags(train.bags, names=train.bag_ids)
         # As in an estimator, a feature that is constant in training is held at that value.
         self.rescaling = fit_rescaling(checked, standardize=False, pca_energy=None)
         self.bags: Bags = self.rescaling.apply(checked)
         self.points = np.asarray(self.bags.instances, dtype=float)
-        labels = check_labels(train.y, self.bags, need_two_classes=positive_label is None)
-        self.classes: Labels = np.unique(labels)
-        self.positive_label = self.classes[-1] if positive_label is None else positive_label
-        self.positive: Mask = labels == self.positive_label
+        self.classes: Labels = np.unique(
+            check_labels(train.y, checked, need_two_classes=not editing)
+        )
+        self.positive_label = editing.positive if editing else train.positive
+        self.positive: Mask = train.y == self.positive_label
         self.focus = self.close_up(self._typical(self.positive) if bag is None else self._at(bag))
-        self.editable = axes is not None  # an explorer, which keeps its axes whatever happens
-        self.x, self.y = axes or self._axes_round(self.points)
+        self.x, self.y = editing.axes if editing else self.axes_round(self.all_points)
 
     @classmethod
     def of(
@@ -100,24 +99,34 @@ class PlottedData:
     ) -> "PlottedData":
         if isinstance(data, PlottedData):
             return data
-        _, train, unseen, aside = split(WALKTHROUGHS[walkthrough], data, unseen)
-        return cls(train, unseen, bag=bag, reveal=reveal, n_set_aside=len(aside))
+        return cls(split(WALKTHROUGHS[walkthrough], data, unseen), bag, reveal)
 
-    def make_room_for(self, points: Floats) -> None:
-        if not self.editable:
-            self.x, self.y = self._axes_round(np.vstack([self.points, points]))
+    def axes_round(self, points: Floats, margin: float = 0.05) -> tuple[Axis, Axis]:
+        return equal_axes(
+            points, LEFT, [shortened(n, 40) for n in self.train.feature_names], margin
+        )
 
     @property
+    def all_points(self) -> Floats:
+        return np.vstack([self.points, *([self.new_bag.instances] if self.new_bag else [])])
+
+    @cached_property
     def targets(self) -> Labels:
         """The labels that the walkthrough's estimator is fitted on."""
-        return self.train.y if len(self.classes) == 2 else self.positive
+        if len(self.classes) == 2:
+            return self.train.y
+        return np.where(self.positive, f"{self.positive_label}", f"not {self.positive_label}")
+
+    @property
+    def positive_target(self) -> Any:
+        return self.targets[self.positive][0].item()
 
     @cached_property
     def other_bag(self) -> CloseUp:
         """A bag of the other class."""
         others = self.positive != self.focus.positive
         # In an explorer the most typical bag would change under the reader's finger.
-        return self.close_up(int(others.argmax()) if self.editable else self._typical(others))
+        return self.close_up(int(others.argmax()) if self.editing else self._typical(others))
 
     @cached_property
     def unseen_bags(self) -> Bags | None:
@@ -135,21 +144,23 @@ class PlottedData:
 
     @cached_property
     def new_bag(self) -> CloseUp | None:
+        if self.editing and self.editing.test_bag is not None:
+            drawn = self.rescaling.apply(check_bags([self.editing.test_bag]))[0]
+            return CloseUp("your test bag", drawn, None, None, first_row=len(self.points))
         if self.unseen is None or self.unseen_bags is None:
             return None
-        index, truth = self.new_bag_index, self.unseen.instance_y
+        index, truth = self.new_bag_index, self.unseen.witnesses if self.reveal else None
         return CloseUp(
             "the unseen bag",
             np.asarray(self.unseen_bags[index], dtype=float),
-            None if truth is None else _as_witnesses(truth[index], self.positive_label),
+            None if truth is None else truth[index],
             bool(self.unseen_positive[index]),
             first_row=len(self.points),
         )
 
     @cached_property
     def witnesses(self) -> Mask | None:
-        truth = self.train.instance_y
-        return None if truth is None else _as_witnesses(np.concatenate(truth), self.positive_label)
+        return None if (truth := self.train.witnesses) is None else np.concatenate(truth)
 
     @cached_property
     def drawn(self) -> Indices:
@@ -161,14 +172,12 @@ class PlottedData:
         """The bags that get a row of their own in a list or matrix: positive ones first."""
         sides = (np.flatnonzero(side) for side in (self.positive, ~self.positive))
         chosen = np.concatenate([evenly(side, MOST_LISTED // 2) for side in sides])
-        return self.by_label(np.union1d(chosen, [self.focus_index]))
+        bags = np.union1d(chosen, [self.focus_index])
+        return bags[np.argsort(~self.positive[bags], kind="stable")]
 
     @property
     def focus_index(self) -> int:
         return self.focus.index or 0
-
-    def by_label(self, bags: Indices) -> Indices:
-        return bags[np.argsort(~self.positive[bags], kind="stable")]
 
     @cached_property
     def ids(self) -> Labels:
@@ -185,13 +194,15 @@ class PlottedData:
         notes = []
         if self.train.variance_share is not None:
             notes.append(f"A 2-D projection with {self.train.variance_share:.0%} of the variance.")
-        if len(self.classes) > 2:
-            notes.append(f"Positive means class {self.positive_label}, against the rest.")
+        if len(self.classes) > 2 or self.positive_label != 1:
+            rest = ", against the rest" * (len(self.classes) > 2)
+            notes.append(f"Positive means class {shortened(self.positive_label)}{rest}.")
+        notes += self.given.remark.split()
         for axis, varies in zip((self.x, self.y), self.rescaling.scale, strict=True):
             if not varies and self.unseen is not None:
                 notes.append(f"{axis.label} is constant in training, so it is ignored.")
-        if self.n_set_aside:
-            notes.append(f"Set aside for testing: {count(self.n_set_aside, 'bag')}.")
+        if self.given.set_aside:
+            notes.append(f"Set aside for testing: {count(len(self.given.set_aside), 'bag')}.")
         if len(self.drawn) < len(self.points):
             notes.append(f"{len(self.drawn)} of {count(len(self.points), 'instance')} are drawn.")
         if len(self.listed) < len(self.bags) or self.bags.sizes.max() > MOST_IN_A_BAG:
@@ -221,13 +232,3 @@ class PlottedData:
         if index >= len(self.bags):
             raise ValueError(f"bag={index}, but the training bags are 0 to {len(self.bags) - 1}.")
         return index
-
-    def _axes_round(self, points: Floats) -> tuple[Axis, Axis]:
-        if self.new_bag:
-            points = np.vstack([points, self.new_bag.instances])
-        names = [shortened(name, 40) for name in self.train.feature_names]
-        return equal_axes(points, LEFT, names, margin=0.05)
-
-
-def _as_witnesses(truth: Labels, positive_label: Any) -> Mask:
-    return np.asarray(truth > 0 if truth.dtype.kind in "biuf" else truth == positive_label)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from milviz._types import Seed
-from milviz._words import count, numbers, tex, tex_vector
+from milviz._words import count, numbers, tex
 from milviz.drawing import (
     RIGHT,
     Axis,
@@ -57,20 +57,12 @@ def representatives(
         plot.bags, plot.positive, n_clusters, random_state
     )
     shown = _Choice(plot, steps)
-    encoding = VladFrames(plot, VladEncoding(shown.result.centroids), C, handle=None)
+    encoding = VladFrames(plot, VladEncoding(shown.result.centroids), C, handle="fixed")
 
     def model() -> Any:
-        drawn, settings = {"codebook": shown.result.centroids}, {"random_state": random_state}
         codebook = resolve_name("milviz:RepresentativeCodebook")(n_negatives, **options)
-        return estimator_of(
-            "representatives",
-            plot,
-            drawn,
-            n_clusters=n_clusters,
-            codebook=codebook,
-            C=C,
-            **settings,
-        )()
+        own = {"n_clusters": n_clusters, "codebook": codebook, "C": C, "random_state": random_state}
+        return estimator_of("representatives", plot, {"codebook": shown.result.centroids}, **own)()
 
     frames = [
         LazyFrame("Bags", "bags", partial(all_bags, plot)),
@@ -80,14 +72,8 @@ def representatives(
         LazyFrame("Choose", "codebook", shown.codebook),
         *encoding.frames(),
     ]
-    return MethodWalkthrough(
-        "The representative codebook",
-        plot,
-        frames,
-        "codebook",
-        svm=lambda: encoding.svm,
-        model=model,
-    )
+    title = "The representative codebook"
+    return MethodWalkthrough(title, plot, frames, "codebook", svm=lambda: encoding.svm, model=model)
 
 
 class _Choice:
@@ -129,10 +115,7 @@ class _Choice:
             "lines", self.chosen, np.tile(best, (len(self.chosen), 1)), colour="soft", opacity=0.6
         )
         layers: list[Layer] = [_plane.backdrop(plot), lines, self._representatives()]
-        layers += [
-            _plane.spotlight(bag, tip=tip),
-            Points("choice", best, hollow=True, size=11, shape="square"),
-        ]
+        layers += [_plane.spotlight(bag, tip=tip), _plane.chosen_ring(best)]
         parts = np.linalg.norm(self.chosen - best, axis=1)
         listed = " + ".join(map(tex, parts[:4])) + r" + \ldots" * (len(parts) > 4)
         right = bars(
@@ -151,7 +134,7 @@ class _Choice:
         return Frame(
             f"From {bag.name}, which is positive, we pick the instance that is farthest from the "
             "representatives, all distances added up.",
-            rf"D(x) = \sum \|x - r\| = {listed} = {tex(parts.sum())}",
+            rf"D(x) = \sum \|x - r\| \approx {listed} \approx {tex(parts.sum())}",
             [plane(plot, f"The pick of {bag.name}", *layers), right],
             [bag_legend(bag), _REPRESENTATIVE_LEGEND, LegendItem("its pick", "box")],
         )
@@ -179,13 +162,12 @@ class _Choice:
             _plane.backdrop(self.plot),
             self._representatives(0.5),
             self._picks(0.5),
-            *centroid_marks(centroids, handle=None),
+            *centroid_marks(centroids, handle="fixed"),
         ]
-        listed = (rf"c_{{{k + 1}}} = {tex_vector(c)}" for k, c in enumerate(centroids[:4]))
         return Frame(
             f"These few points are boiled down to {count(len(centroids), 'centroid')}, {shares}; "
             "from here on it is miVLAD as usual.",
-            r", \quad ".join(listed) + r", \quad \ldots" * (len(centroids) > 4),
+            _plane.centres_in_tex(centroids),
             [plane(self.plot, "The codebook", *layers), self._pick_bars()],
             [_REPRESENTATIVE_LEGEND, _PICK_LEGEND, *centre_legend(len(centroids), "cell")],
         )

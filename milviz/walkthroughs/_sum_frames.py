@@ -8,7 +8,7 @@ import numpy as np
 
 from milviz._palette import centre_colours
 from milviz._types import Floats, Indices, Mask
-from milviz._words import number, numbers, tex, tex_vector
+from milviz._words import cleaned, number, numbers, tex, tex_vector
 from milviz.drawing import (
     INNER,
     RIGHT,
@@ -70,7 +70,7 @@ class SumFrames(ClassifierFrames):
         summed = np.broadcast_to(summed, len(self.entry_names))
         values = np.where(summed, self.vector(bag, level), 0)
         reach = self._reach if slot == RIGHT else round_up(self._final_reach)
-        links = [f"k{k} {bag.link}" for k in self.entry_centres]
+        links = [f"k{k}" + f" {bag.link}" * (slot == INNER) for k in self.entry_centres]
         return bars(
             "vector",
             f"The vector of {bag.name}" if slot == RIGHT else "Its vector",
@@ -81,8 +81,7 @@ class SumFrames(ClassifierFrames):
             texts=np.where(summed, numbers(values), "").tolist(),
             extras=[self._dots(bag, np.broadcast_to(dotted, len(values)))],
             colour=centre_colours(self.entry_centres),
-            fill=0.8,
-            link=links if slot == INNER else [link.split()[0] for link in links],
+            link=links,
             tip=Tip("{0} = {1}\n{2}", self.entry_names, numbers(values), self._sums(bag, level)),
         )
 
@@ -124,18 +123,19 @@ class SumFrames(ClassifierFrames):
     def _sums(self, bag: CloseUp, level: Level) -> list[str]:
         """The arithmetic behind each bar."""
         terms = self.encoding.terms(bag.instances)
-        sums, rooted = terms.sum(axis=0), self.vector(bag, "root")
+        sums, rooted = cleaned(terms.sum(axis=0)), self.vector(bag, "root")
         lines = []
         for column, total, root in zip(terms.T, sums, rooted, strict=True):
             parts = column[np.abs(column) >= 1e-3 * np.abs(column).max(initial=1e-300)]
             shown = " + ".join(numbers(parts[:_MOST_TERMS_IN_A_TIP])).replace("+ −", "− ")
             more = " + …" if len(parts) > _MOST_TERMS_IN_A_TIP else ""
-            line = f"sum: {shown}{more} = {number(total)}" if len(parts) else "nothing to add"
-            if self.encoding.root and level != "sum":
-                line += f"\nroot: {'−' * int(total < 0)}√{number(abs(total))} = {number(root)}"
-            if self.encoding.unit and level == "unit" and (length := float(np.linalg.norm(rooted))):
+            line = f"sum: {shown}{more} ≈ {number(total)}" if total else "its sum is 0"
+            if total and self.encoding.root and level != "sum":
+                line += f"\nroot: {'−' * int(total < 0)}√{number(abs(total))} ≈ {number(root)}"
+            if total and self.encoding.unit and level == "unit":
+                length = float(np.linalg.norm(rooted))
                 line += (
-                    f"\nunit length: {number(root)} / {number(length)} = {number(root / length)}"
+                    f"\nunit length: {number(root)} / {number(length)} ≈ {number(root / length)}"
                 )
             lines.append(line)
         return lines
@@ -151,7 +151,7 @@ class SumFrames(ClassifierFrames):
             f"{number(largest)} to {number(rooted)} and cannot drown the others.",
             r"v \leftarrow \mathrm{sign}(v) \sqrt{|v|}, \qquad "
             rf"{{{tex(largest)}}} \mapsto {{{sign}\sqrt{{{tex(abs(largest))}}}}}"
-            rf" = {{{tex(rooted)}}}",
+            rf" \approx {{{tex(rooted)}}}",
             [left, self.bars(focus, "root")],
             legend,
         )
@@ -165,7 +165,7 @@ class SumFrames(ClassifierFrames):
             "small bags can be compared."
             if length
             else "The vector is all zeros, so it has no length to divide by and stays as it is.",
-            rf"z = v / \|v\| = v / {tex(length)} = {tex_vector(self.vector(focus, 'unit'))}"
+            rf"z = v / \|v\| = v / {tex(length)} \approx {tex_vector(self.vector(focus, 'unit'))}"
             if length
             else "z = 0",
             [left, self.bars(focus, "unit")],

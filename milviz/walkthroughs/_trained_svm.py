@@ -7,8 +7,8 @@ import numpy as np
 
 from milviz._palette import label_colours, label_shapes
 from milviz._types import Floats, Indices, Labels, Mask
-from milviz._words import numbers, tex, tex_term
-from milviz.bags import Bags
+from milviz._words import cleaned, count, numbers, tex, tex_share, tex_term
+from milviz.bags import Bags, check_bags
 from milviz.drawing import (
     RIGHT,
     Axis,
@@ -26,8 +26,9 @@ from milviz.drawing import (
 from milviz.fitting import LinearModel
 from milviz.maths import svm
 from milviz.walkthroughs._charts import round_up
+from milviz.walkthroughs._inputs import evenly
 from milviz.walkthroughs._plane import bag_links
-from milviz.walkthroughs._plotted import MOST_BAGS, PlottedData, evenly
+from milviz.walkthroughs._plotted import MOST_BAGS, CloseUp, PlottedData
 
 BAG_LEGEND = (
     LegendItem("positive bag", "triangle", "positive"),
@@ -62,6 +63,13 @@ class TrainedSVM:
         unseen = self.plot.unseen_bags
         return self.vectors[:0] if unseen is None else self.model.encodings[0].encode(unseen)
 
+    def vector_of(self, bag: CloseUp) -> Floats:
+        if bag.positive is None:
+            return np.ravel(self.model.encodings[0].encode(check_bags([bag.instances])))
+        is_new = bag.index is None
+        vectors = self.unseen_vectors if is_new else self.vectors
+        return np.ravel(vectors[self.plot.new_bag_index if is_new else bag.index])
+
     def decide(self, bags: Bags) -> Floats:
         """As the estimator's `decision_function` does."""
         return self.model.decide(self.plot.rescaling.apply(bags)).ravel()
@@ -94,6 +102,16 @@ class TrainedSVM:
         return float(self.unseen_right.mean())
 
     @property
+    def caveat(self) -> str:
+        """What keeps the accuracy from being as good as it sounds."""
+        said, share = self.unseen_scores > 0, self.plot.unseen_positive.mean()
+        if len(said) > 1 and said.all() == said.any():
+            return f"it calls every bag {label_colours(said[0])}"
+        if abs(share - 0.5) > 0.15:
+            return f"always saying {label_colours(share > 0.5)} scores {max(share, 1 - share):.0%}"
+        return ""
+
+    @property
     def n_right(self) -> int:
         """Among the training bags."""
         return int(np.sum((self.scores > 0) == self.plot.positive))
@@ -116,16 +134,19 @@ class TrainedSVM:
         return np.column_stack([self.score(vectors), centred @ self._upwards])
 
     def sum_in_tex(self, vector: Floats) -> str:
-        w, b = self.weights[:-1], self.weights[-1]
-        products = [
-            rf"{tex_term(a)} \cdot {tex_term(z)}" for a, z in zip(w[:4], vector, strict=False)
-        ]
-        dot = " + ".join(products) if len(w) <= 4 else tex(float(w @ vector))
-        return rf"f = w \cdot z + b = {dot} + {tex_term(b)} = {tex(float(w @ vector + b))}"
+        w, b, f = self.weights[:-1], self.weights[-1], float(self.score(vector))
+        products = (rf"{tex_term(a)} \cdot {tex_term(z)}" for a, z in np.c_[w, cleaned(vector)])
+        dot = " + ".join(products) if len(w) <= 4 else tex(f - b)
+        return rf"f = w \cdot z + b \approx {dot} + {tex_term(b)} \approx {{{tex(f)}}}"
 
-    def accuracy_in_tex(self) -> str:
-        right, total = self.unseen_right.sum(), len(self.unseen_right)
-        return rf"\text{{held-out accuracy}} = {right} / {total} = {self.accuracy:.2f}"
+    def accuracy_in_words(self) -> tuple[str, str]:
+        """A caption and a formula."""
+        right, total = int(self.unseen_right.sum()), len(self.unseen_right)
+        return (
+            f"Of {count(total, 'unseen bag')}, {right} land on their own side of the boundary: an "
+            f"accuracy of {self.accuracy:.0%}{f', but {self.caveat}' * bool(self.caveat)}.",
+            rf"\text{{held-out accuracy}} = {tex_share(right, total)}",
+        )
 
     def space(self, slot: Slot, *layers: Layer) -> Panel:
         return Panel(
@@ -151,7 +172,7 @@ class TrainedSVM:
             opacity=opacity,
             link=bag_links(bags),
             tip=Tip(
-                "Bag {0} is {1}\nf = w·z + b = {2} + ({3}) = {4}",
+                "Bag {0} is {1}\nf = w·z + b ≈ {2} + ({3}) ≈ {4}",
                 self.plot.ids[bags],
                 label_colours(positive),
                 numbers(scores - b),

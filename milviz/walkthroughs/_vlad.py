@@ -13,13 +13,13 @@ from milviz.drawing import Frame, Layer, LazyFrame, LegendItem, Panel, Segments,
 from milviz.fitting import VladEncoding, fit_centroids, is_kmeans
 from milviz.maths.kmeans import assign
 from milviz.walkthroughs._bag_list import all_bags, opening
+from milviz.walkthroughs._charts import centre_look
 from milviz.walkthroughs._kmeans import KMeansRun, cell_areas, centroid_marks
 from milviz.walkthroughs._plane import (
     backdrop,
     bag_legend,
     bag_tip,
     centre_legend,
-    centre_links,
     plane,
     spotlight,
 )
@@ -82,15 +82,13 @@ class VladFrames(SumFrames):
     learnt = "centroids"
 
     def __init__(
-        self, plot: PlottedData, encoding: VladEncoding, C: float, handle: str | None = "centroid"
+        self, plot: PlottedData, encoding: VladEncoding, C: float, handle: str = "centroid"
     ) -> None:
         super().__init__(plot, encoding, C)
         centroids = encoding.centroids
         self.centroids, self.K, self.handle = centroids, len(centroids), handle
         self.entry_centres = np.repeat(np.arange(self.K), 2)
         self.entry_names = [f"v{subscript(k + 1)} {way}" for k in range(self.K) for way in "→↑"]
-        chains = [self._chain(bag)[1] for bag in (plot.focus, plot.other_bag)]
-        plot.make_room_for(np.vstack([centroids, *chains]))
 
     def frames(self) -> list[LazyFrame]:
         state = self.centroids
@@ -128,7 +126,7 @@ class VladFrames(SumFrames):
         own = self.centroids[cells]
         return bag_tip(
             bag,
-            "\nnearest centroid: c{3} = ({4}, {5})\nx − c{3} = ({6}, {7})",
+            "\nnearest centroid: c{3} = ({4}, {5})\nx − c{3} ≈ ({6}, {7})",
             [subscript(k + 1) for k in cells],
             *map(numbers, own.T),
             *map(numbers, (bag.xy - own).T),
@@ -166,8 +164,7 @@ class VladFrames(SumFrames):
     def _sum_arrows(self, bag: CloseUp, level: Level) -> list[Layer]:
         ks, blocks = np.arange(self.K), self.vector(bag, level).reshape(-1, 2)
         heads, names = self.centroids + blocks, [f"v{subscript(k + 1)}" for k in ks]
-        style: dict[str, Any] = {"colour": centre_colours(ks), "link": centre_links(ks)}
-        tip = Tip("{0} = ({1}, {2})", names, *map(numbers, blocks.T))
+        style, tip = centre_look(ks), Tip("{0} = ({1}, {2})", names, *map(numbers, blocks.T))
         above = np.where(blocks[:, 1] >= 0, -15, 16)
         return [
             Segments("sums", self.centroids, heads, width=4.5, arrow=True, tip=tip, **style),
@@ -182,16 +179,11 @@ class VladFrames(SumFrames):
         labels: Sequence[Layer] = (),
         opacity: float = 1.0,
     ) -> Panel:
-        instances = spotlight(
-            bag,
-            size=4.4,
-            opacity=opacity,
-            link=self._links(bag),
-            tip=self._residual_tip(bag),
-        )
+        tip = self._residual_tip(bag)
+        instances = spotlight(bag, size=4.4, opacity=opacity, link=self._links(bag), tip=tip)
         under = [cell_areas(self.plot, self.centroids), backdrop(self.plot), instances]
         title = f"{bag.title} and {what}"
-        return plane(self.plot, title, *under, *arrows, *self.landmarks(), *labels)
+        return plane(self.plot, title, *under, *arrows, *self.landmarks(), *labels, zoom=True)
 
     def _one_bag(self) -> Frame:
         focus = self.plot.focus
@@ -212,7 +204,7 @@ class VladFrames(SumFrames):
             "Each instance gets an arrow from its nearest centroid: its residual, or how it "
             "differs from the usual.",
             rf"\text{{the longest:}}\quad x - c_{{{cells[j] + 1}}} = "
-            rf"{tex_vector(focus.instances[j])} - {tex_vector(self.centroids[cells[j]])} = "
+            rf"{tex_vector(focus.instances[j])} - {tex_vector(self.centroids[cells[j]])} \approx "
             + tex_vector(residuals[j]),
             [
                 self._plane(focus, "its residuals", [self._arrows(focus, chained=False)]),

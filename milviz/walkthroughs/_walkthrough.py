@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from milviz._methods import WALKTHROUGHS
 from milviz._types import Floats, Labels
+from milviz._words import number
+from milviz.bags import Bags, check_bags
 from milviz.datasets import BagData
 from milviz.drawing import Frame, Frames, LazyFrame, arranged, embed, save, still
+from milviz.walkthroughs._editing import while_editing
 from milviz.walkthroughs._plane import WITNESS_LEGEND
 from milviz.walkthroughs._plotted import PlottedData
 from milviz.walkthroughs._trained_svm import TrainedSVM
@@ -56,7 +59,7 @@ class Walkthrough:
 
     @property
     def predictions(self) -> Labels | None:
-        """The label predicted for each bag of `unseen`, as drawn."""
+        """The label predicted for each bag of `unseen`; of many classes, "c" or "not c"."""
         return None if self.unseen is None or (svm := self._svm()) is None else svm.predictions
 
     @property
@@ -95,11 +98,27 @@ class MethodWalkthrough(Walkthrough):
         svm: Callable[[], TrainedSVM | None] = lambda: None,
         model: Callable[[], Any] = lambda: None,
         scales: dict[str, Callable[[], float]] | None = None,
+        verdicts: Callable[[Bags], dict[str, bool]] | None = None,
     ) -> None:
+        if editing := plot.editing:
+            frames = [f._replace(draw=partial(while_editing, plot, editing, f)) for f in frames]
         revealed = [WITNESS_LEGEND] if plot.reveal and plot.witnesses is not None else []
         super().__init__(title, Frames(frames, f"{warning} {plot.note}", revealed, headline))
         self.train, self.unseen, self.scales = plot.train, plot.unseen, scales or {}
+        self._verdicts = verdicts
         vars(self).update(_svm=svm, _fit_model=model)
+
+    def verdict_on(self, bag: Floats) -> str:
+        """What each classifier on show calls this bag."""
+        bags, kinds = check_bags([bag]), ("negative", "positive")
+        if self._verdicts:
+            return ", ".join(f"{kinds[said]} by {n}" for n, said in self._verdicts(bags).items())
+        f = float(svm.decide(bags)[0]) if (svm := self._svm()) else 0
+        return f"{kinds[f > 0]} (f = {number(f)})" if svm else ""
+
+    @property
+    def caveat(self) -> str:
+        return svm.caveat if (svm := self._svm()) else ""
 
 
 def estimator_of(
@@ -112,6 +131,9 @@ def estimator_of(
 
     def fit() -> Any:
         model = WALKTHROUGHS[walkthrough].new_estimator(standardize=False, **settings | drawn)
+        model.positive = (
+            None if plot.positive_target == 1 == plot.classes[-1] else plot.positive_target
+        )
         return model.fit(plot.train.bags, plot.targets).set_params(**settings)
 
     return fit

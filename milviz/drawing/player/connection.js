@@ -10,6 +10,8 @@ const QUIET_MS = 200;
 /** A resumed fit takes this long for each frame, or less to be over in `REPLAY_MS`. */
 const [REPLAY_STEP_MS, REPLAY_MS] = [800, 5000];
 
+const PATIENCE_MS = 5000;
+
 export class Connection {
   /**
    * @param {HTMLElement} parent
@@ -31,7 +33,9 @@ export class Connection {
     this.inFlight = false;
     this.greeted = false;
     this.revision = -1;
-    this.timers = { rest: 0, replay: 0 };
+    this.timers = { rest: 0, replay: 0, patience: 0 };
+    /** What to do if Python has gone. */
+    this.remedy = document.body.dataset.voila ? "reload this page" : "run this cell again";
     player.onDraw = () => this.handles.placeCursor();
     player.onStep = () => {
       this.stopReplay();
@@ -64,6 +68,8 @@ export class Connection {
     if (action) {
       this.inFlight = true;
       this.tell({ ...action, player: this.id });
+      const words = `Python is not answering. If it is not just busy, ${this.remedy}.`;
+      this.timers.patience = window.setTimeout(() => setText(this.news, words), PATIENCE_MS);
     }
     this.player.root.toggleAttribute("data-busy", this.inFlight);
   }
@@ -80,6 +86,7 @@ export class Connection {
     if (!this.greeted) return;
     this.showFrames(message);
     if (message.player === this.id) {
+      clearTimeout(this.timers.patience);
       if (message.download) download(message.download);
       this.inFlight = false;
       this.sendNext();
@@ -144,8 +151,16 @@ export class Connection {
     this.player.root.toggleAttribute("data-replaying", false);
   }
 
+  end() {
+    this.close();
+    this.player.root.toggleAttribute("data-ended", true);
+    this.controls.node.inert = true;
+    this.act = () => {};
+    setText(this.news, `Python has stopped, so this is a still picture. To go on, ${this.remedy}.`);
+  }
+
   close() {
-    clearTimeout(this.timers.rest);
+    Object.values(this.timers).forEach(clearTimeout);
     this.stopReplay();
     this.player.transport.pause();
   }

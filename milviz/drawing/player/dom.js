@@ -53,6 +53,11 @@ export function afterChoosing(input, root, respond) {
   });
 }
 
+/** Such as Ctrl+S and Shift+Enter. @param {KeyboardEvent} event */
+export function isForTheHost({ ctrlKey, metaKey, altKey, shiftKey, key }) {
+  return ctrlKey || metaKey || altKey || (shiftKey && key === "Enter");
+}
+
 /**
  * Text only ever goes into the page through here, so a name can never become markup.
  * @param {Element} node

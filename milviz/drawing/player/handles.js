@@ -2,11 +2,13 @@
 /** @import { Action, Drawn } from "./types" */
 /** @import { Player } from "./player.js" */
 /** @import { Picture } from "./picture.js" */
-import { addHtml, addSvg, setAttributes, setText } from "./dom.js";
+import { addHtml, addSvg, isForTheHost, setAttributes, setText } from "./dom.js";
 import { markUnder, pointerIn, tipText } from "./hover.js";
 import { poseMark } from "./marks.js";
 
 const CLICK_SLOP = 3;
+/** Instances are everywhere, so a finger must rest on one for this long, or it is a swipe. */
+const REST_MS = 300;
 /** @type {Record<string, number[]>} */
 const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEY_HELP =
@@ -32,8 +34,12 @@ export class Handles {
     this.chosen = undefined;
     this.heldAt = { x: 0, y: 0 };
     this.isDown = false;
+    this.isGripped = false;
 
     for (const picture of player.pictures) {
+      const keep = (/** @type {Event} */ event) => this.isGripped && event.preventDefault();
+      picture.svg.addEventListener("touchmove", keep, { passive: false });
+      picture.svg.addEventListener("contextmenu", keep);
       picture.svg.addEventListener("pointerdown", (event) => this.press(picture, event));
       picture.svg.addEventListener("pointermove", (event) => {
         const isOver = () => Boolean(markUnder(picture, event, (mark) => mark.handle));
@@ -63,16 +69,25 @@ export class Handles {
     let moved = false;
     this.choose(undefined);
     svg.setPointerCapture(down.pointerId);
+    const isTouch = down.pointerType === "touch";
+    this.isGripped = Boolean(drawn) && (!isTouch || drawn?.to.handle !== "instance");
+    const rest = window.setTimeout(() => {
+      this.isGripped ||= Boolean(drawn) && !moved;
+      if (isTouch && this.isGripped && !moved) this.choose(drawn);
+    }, REST_MS);
 
     const move = (/** @type {PointerEvent} */ event) => {
       if (event.pointerId !== down.pointerId) return;
       const at = pointerIn(this.picture, event);
-      moved ||= Math.hypot(at.x - from.x, at.y - from.y) > CLICK_SLOP;
-      if (moved && drawn) this.hold(drawn, at.x + offset.x, at.y + offset.y);
+      moved ||= Math.hypot(at.x - from.x, at.y - from.y) > CLICK_SLOP * (isTouch ? 3 : 1);
+      if (moved && drawn && this.isGripped) this.hold(drawn, at.x + offset.x, at.y + offset.y);
     };
     const release = (/** @type {PointerEvent} */ event) => {
       if (event.pointerId !== down.pointerId) return;
       gesture.abort();
+      clearTimeout(rest);
+      this.isGripped = false;
+      if (isTouch) this.choose(undefined);
       if (moved) this.letGo();
       else if (event.type === "pointerup") this.send("click", drawn, from, link);
     };
@@ -131,7 +146,7 @@ export class Handles {
 
   /** @param {KeyboardEvent} event */
   type(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isForTheHost(event)) return;
     const { chosen } = this;
     this.picture = this.player.pictures[0];
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;

@@ -35,6 +35,7 @@ export function marksOf(layer) {
   return Array.from({ length: layer.count }, (_, index) => {
     const mark = { ...layer };
     for (const name of columns) mark[name] = layer[name][index];
+    if (mark.origin) [mark.x, mark.y, mark.rx] = mark.origin.split(" ").map(Number);
     return mark;
   });
 }
@@ -110,6 +111,13 @@ export function poseMark(node, mark, theme) {
     case "ellipses":
       Object.assign(pose, { cx: x, cy: y, rx: mark.rx, ry: mark.ry });
       break;
+    case "areas": {
+      // Outlines cannot glide, but they can go along with the origin and the unit of their axes.
+      const [left, top, unit] = mark.origin.split(" ");
+      const zoom = mark.rx / unit;
+      pose.transform = `translate(${x - zoom * left} ${y - zoom * top})scale(${zoom})`;
+      break;
+    }
     case "boxes":
       pose.d = `M${x} ${y}H${x2}V${y2}H${x}Z`;
       break;

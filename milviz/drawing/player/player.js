@@ -8,6 +8,22 @@ import { Transport } from "./transport.js";
 
 const GLIDE_MS = 650;
 
+/** Browsers break no line in a formula, so it is cut into several. @param {HTMLElement} parent */
+function wrap(parent) {
+  const whole = /** @type {Element} */ (parent.firstElementChild);
+  let piece = whole;
+  let before = "";
+  for (const node of [...whole.children[0].children]) {
+    const isInfix = /^[=≈+↦]$/.test(node.textContent ?? "");
+    if (isInfix && !node.hasAttribute("form")) node.setAttribute("form", "infix");
+    if (piece === whole || isInfix || (before === "," && node.localName === "mspace")) {
+      piece = parent.appendChild(/** @type {Element} */ (whole.cloneNode()));
+    }
+    before = piece.appendChild(node).textContent ?? "";
+  }
+  whole.remove();
+}
+
 export class Player {
   /**
    * @param {Element} parent
@@ -91,11 +107,14 @@ export class Player {
 
   /** @param {string} mathml the only markup ever inserted: it holds numbers and no names */
   writeFormula(mathml) {
-    this.formula.innerHTML = mathml;
-    this.formula.style.removeProperty("--mv-fit");
-    if ((this.formula.textContent?.length ?? 0) < 80) return; // measuring forces a layout
-    const fit = this.formula.clientWidth / (this.formula.firstElementChild?.scrollWidth ?? 0);
-    if (fit < 1) this.formula.style.setProperty("--mv-fit", String(Math.max(0.7, 0.98 * fit)));
+    const { formula } = this;
+    formula.innerHTML = mathml;
+    formula.style.removeProperty("--mv-fit");
+    const isPhone = innerWidth < 640;
+    if (!isPhone && (formula.textContent?.length ?? 0) < 80) return; // measuring forces a layout
+    const fit = formula.clientWidth / (formula.firstElementChild?.scrollWidth ?? 0);
+    if (fit < 1 && (isPhone || fit < 0.72)) wrap(formula);
+    if (fit < 1 && !isPhone) formula.style.setProperty("--mv-fit", `${Math.max(0.7, 0.98 * fit)}`);
   }
 
   /**

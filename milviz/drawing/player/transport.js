@@ -1,6 +1,6 @@
 /** The buttons and keys that move a player through its frames. */
 /** @import { Player } from "./player.js" */
-import { addHtml, addSvg, afterChoosing, setAttributes, setText } from "./dom.js";
+import { addHtml, addSvg, afterChoosing, isForTheHost, setAttributes, setText } from "./dom.js";
 import { Scrubber } from "./scrubber.js";
 
 const ICONS = {
@@ -12,10 +12,11 @@ const ICONS = {
 };
 const SPEEDS = [0.5, 1, 2, 4];
 /** The keys that a control keeps for someone who has reached it with Tab. */
-const KEYS_OF_CONTROLS = /** @type {Record<string, string>} */ ({
-  " ": "button, [type=checkbox]",
-  ...Object.fromEntries(["ArrowLeft", "ArrowRight", "Home", "End"].map((k) => [k, "[type=range]"])),
-});
+const KEYS_OF_CONTROLS = {
+  "button, [type=checkbox]": /^( |Enter)$/,
+  "[type=range]": /^(Arrow|Home|End)/,
+  select: /^(ArrowUp|ArrowDown|Enter|[^Ff ]$)/,
+};
 const READING_MS_PER_LETTER = 28;
 
 export class Transport {
@@ -56,12 +57,14 @@ export class Transport {
       F: () => this.toggleFullScreen(),
     };
     player.root.addEventListener("keydown", (event) => {
-      const isControl = /** @type {Element} */ (event.target).matches(
-        KEYS_OF_CONTROLS[event.key] ?? ":not(*)",
+      const { key, target } = event;
+      if (isForTheHost(event)) return;
+      const isControl = Object.entries(KEYS_OF_CONTROLS).some(
+        ([kind, own]) => /** @type {Element} */ (target).matches(kind) && own.test(key),
       );
-      if (isControl || !keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+      if (isControl || keys[key]) event.stopPropagation();
+      if (isControl || !keys[key]) return;
       event.preventDefault();
-      event.stopPropagation();
       keys[event.key]();
     });
   }

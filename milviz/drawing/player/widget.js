@@ -14,7 +14,10 @@ function render({ model, el }) {
     connection.receive(message);
     if (connection.greeted) setText(style, `.${model.get("_still")} { display: none !important }`);
   };
+  const end = () => connection.end();
   model.on("msg:custom", receive);
+  model.on("comm_live_update", end);
+  addEventListener("milviz-ended", end); // the demo page watches its kernel
 
   // anywidget drops every message to a widget that took over two seconds to load, as happens in a
   // busy page. If the kernel has dealt with our hello and we hear nothing, we ask to be replaced.
@@ -25,6 +28,8 @@ function render({ model, el }) {
   model.send({ type: "hello" }, { iopub: { status } });
   return () => {
     model.off("msg:custom", receive);
+    model.off("comm_live_update", end);
+    removeEventListener("milviz-ended", end);
     connection.close();
   };
 }
