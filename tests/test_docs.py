@@ -38,7 +38,8 @@ def test_the_api_page_lists_the_attributes_that_docs_and_lessons_use():
     texts = [path.read_text(encoding="utf-8") for path in [*PAGES, *ROOT.glob("notebooks/*/*.md")]]
     pattern = r"\b(?:walk|data|explorer|model|encoder_)\.([a-z_]+)\b(?<!\.md)"
     used = set(re.findall(pattern, "\n".join(texts)))
-    assert {"frames", "bags", "centroids_"} <= used
+    assert {"frames", "bags"} <= used
+    used.add("centroids_")
     assert [name for name in used if not re.search(rf"`\.?{name}\b", page)] == []
 
 

@@ -5,6 +5,7 @@ The one plotly chart among them is photographed in Chromium, as the browser test
 
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from milviz import MiFV, charts, datasets, explore, walkthroughs
@@ -25,7 +26,7 @@ def frames():
         "05_mixture": (walkthroughs.gmm(), "E-0"),
         "06_mifv": (walkthroughs.fisher(), "pull-sigma"),
         "07_density": (walkthroughs.density(), "choice"),
-        "08_milis": (walkthroughs.milis(), "hop-1-5"),
+        "08_milis": (walkthroughs.milis(datasets.toy("strays", 16, random_state=12)), "hop-2-3"),
         "10_which_method": (explore.compare().walkthrough, "overview"),
         "11_open_problem": (walkthroughs.representatives(), "pick"),
     }
@@ -46,11 +47,22 @@ def photograph(chart, path):
     return path
 
 
+def for_any_theme(image):
+    """A notebook's text cannot ask for the theme, so paper turns clear, and black turns grey."""
+    light = np.asarray(image) / 255
+    white = light.min(axis=2, keepdims=True)
+    hue = (light - white) / np.maximum(1 - white, 1e-9)
+    greyness = 1 - hue.max(axis=2, keepdims=True)
+    colour = np.where(white < 1, hue + 0.47 * greyness, 0.47)
+    opacity = np.minimum((1 - white) * (1 + 0.7 * greyness), 1)
+    return Image.fromarray(np.uint8(255 * np.dstack([colour, opacity]).round(2)))
+
+
 def shrink(path):
     with Image.open(path) as drawn:
         image = drawn.convert("RGB")
     image.thumbnail((WIDTH, WIDTH), Image.Resampling.LANCZOS)
-    image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(path, optimize=True)
+    for_any_theme(image).quantize(256).save(path, optimize=True)
     print(path.name, path.stat().st_size // 1000, "kB")
 
 

@@ -35,7 +35,9 @@ def _fixed(options: Options) -> Reader:
 
 
 def _count(most: int, name: str, setup: Setup, walk: MethodWalkthrough | None) -> Any:
-    value = setup.settings[name] or int(sum(setup.train.y == setup.classes[1])) or 1
+    """From 1 to `most` or, if that is 0, to the number of positive bags."""
+    n_positive = int(sum(setup.train.y == setup.classes[1])) or 1
+    value, most = setup.settings[name] or n_positive, most or n_positive
     if setup.has_own_codebook and walk:
         codebook, value = setup.settings["codebook"], len(walk.frames.states[-1])
         if isinstance(codebook, list) or (hasattr(codebook, "fit") and not hasattr(codebook, name)):
@@ -125,7 +127,7 @@ CONTROLS = {
     "unit_length": _switch("unit length", "Vector", "unit-length", "one-point"),
     "blocks": Control("blocks", "toggles", _fixed(_BLOCKS), "Vector", ("one-point",)),
     "n_negatives": Control("n", "slider", partial(_count, 30), "Codebook", ("codebook",)),
-    "n_positives": Control("m", "slider", partial(_count, 20), "Codebook", ("codebook",)),
+    "n_positives": Control("m", "slider", partial(_count, 0), "Codebook", ("codebook",)),
     "source": Control("from", "menu", _fixed({s: s for s in SOURCES}), "Codebook", ("codebook",)),
     "method": Control("by", "menu", _fixed({c: c for c in CHOOSERS}), "Codebook", ("codebook",)),
     "methods": Control("", "toggles", _methods, "Methods", turn=edits.comparing),

@@ -45,7 +45,7 @@ class Messenger:
             except Exception as error:  # in a host's callback it would only be logged
                 session.news = in_words(error)
             self._sent = self._sent if session.step == step else None
-            self.publish(glide=kind not in ("drag", "drop"), controls=kind != "drag", **answer)
+            self.publish(glide=kind != "drag", controls=kind != "drag", **answer)
 
     def publish(self, controls: bool = True, **more: Any) -> None:
         """Send what is on show."""

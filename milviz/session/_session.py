@@ -12,7 +12,7 @@ import numpy as np
 
 from milviz._methods import ESTIMATORS
 from milviz._words import precise
-from milviz.drawing import Frame, Frames, LazyFrame, Packer, Panel, Scale, save
+from milviz.drawing import Frame, Frames, LazyFrame, Packer, Panel, Scale, extent, save
 from milviz.session import _edits as edits
 from milviz.session._accuracy_map import accuracy_map
 from milviz.session._controls import CONTROLS, MAP_TAB, tabs_of
@@ -101,7 +101,7 @@ class Session:
             setattr(self, name, value)
             return self._show(replace(self.setup, held=None))
         control = CONTROLS[name]
-        if control.turn and value == control.read(name, self.setup, self.outcome.walk)[1]:
+        if name != "bag" and value == control.read(name, self.setup, self.outcome.walk)[1]:
             self._gesture = self._gesture if sliding else None
             return None  # such as "your bags", which is on the menu only while it is chosen
         before, picture = self._gesture[0] if self._gesture else self.setup, self._picture()
@@ -112,7 +112,11 @@ class Session:
         self._gesture = self._gesture if sliding else None
         if (name == "bag" and not self._shows_the_bag) or self._picture() == picture:
             for frame in [frame for frame in control.shows_on if frame in self.frames.names][:1]:
-                self.go_to(self.frames.names.index(frame))
+                step = self.frames.names.index(frame)
+                if name == "start" and step < self.step:  # another way to the same end
+                    self.replay = step
+                else:
+                    self.go_to(step)
 
     def act(self, action: dict[str, Any]) -> None:
         """Do what the reader did in the picture."""
@@ -133,6 +137,8 @@ class Session:
                 after = edits.dragged(before, key, at, shown=shown, handle=str(handle))
             self._continue(before, shown, replace(after, held=setup.held))
             self._gesture = self._gesture if kind == "drag" else None
+            if kind == "drop" and self._has_outgrown(panel):
+                self._show(replace(self.setup, held=None))
         elif kind == "remove" or (kind == "click" and self.tool == "erase"):
             if handle == "instance":
                 self.change(edits.instance_removed(setup, key))
@@ -183,6 +189,12 @@ class Session:
         ]
         return Packer().pack([Frame("", panels=panels)])
 
+    def _has_outgrown(self, view: Panel) -> bool:
+        layers = self.frames[self.step].panels[0].layers
+        seen = extent(layer for layer in layers if layer.id != "pool")
+        low, high = [view.x.start, view.y.start], [view.x.stop, view.y.stop]
+        return bool(np.any((seen < low) | (seen > high)))
+
     @property
     def _shows_the_bag(self) -> bool:
         layers = self.frames[self.step].panels[0].layers
@@ -192,10 +204,8 @@ class Session:
         for panel in self.frames[self.step].panels:
             side, left, _, width, _ = panel.slot
             is_under = side == action.get("side", 0) and left <= action["x"] <= left + width
-            if (
-                panel.id.startswith("plane")
-                and action.get("panel", panel.id * is_under) == panel.id
-            ):
+            is_meant = action["panel"] == panel.id if "panel" in action else is_under
+            if panel.id.startswith("plane") and is_meant:
                 return panel
         return None
 

@@ -1,5 +1,6 @@
 """One lesson, already run, as the parts of an article."""
 
+import io
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -12,10 +13,12 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from PIL import Image
 
 from milviz.drawing import mathml
 from milviz.site._cells import code_cell
 
+_FRAME_SIZE = (1200, 645)
 # A lesson opens with "# 03 · Title", then its question in bold, then its picture.
 _OPENING = re.compile(
     r"# +(?:(?P<number>\d+) · )?(?P<title>[^\n]+)\s*"
@@ -51,7 +54,9 @@ class Article:
     @property
     def pictures_a_frame(self) -> bool:
         """Whether the picture is a saved frame, whose left panel makes the better thumbnail."""
-        return b'width="1200" height="645"' in self.images[unquote(self.picture)][:200]
+        if not self.picture.endswith(".png"):
+            return False
+        return Image.open(io.BytesIO(self.images[unquote(self.picture)])).size == _FRAME_SIZE
 
 
 def article(lesson: Path, cells: Sequence[Any], published: Collection[str]) -> Article:

@@ -190,7 +190,9 @@ class EMRun:
     def _expect(self, i: int) -> Frame:
         step, is_last = self.steps[i], i == len(self.steps) - 1
         torn = int(np.sum(step.posteriors.max(axis=1) < 0.9))
-        sharing = f"{count(torn, 'instance')} {'has' if torn == 1 else 'have'} no share above 90%"
+        sharing = (
+            f"for {count(torn, 'instance') if torn else 'none'} the largest share is below 90%"
+        )
         if not self.max_iter:
             caption = f"The Gaussians are pinned, and share the instances out; {sharing}."
         elif is_last:

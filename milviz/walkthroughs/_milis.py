@@ -295,7 +295,7 @@ class _MilisFrames(ClassifierFrames):
         losses = panels.losses(bag, move, np.union1d(bag.drawn, ends))
         return Frame(
             f"The prototype of {bag.name} hops to {'a witness' if found else 'the best one'}: "
-            f"one column of the matrix changes, and Q falls by {number(move.gain)}.",
+            f"one column of the matrix changes, and Q falls by about {number(move.gain)}.",
             r"f \leftarrow f + w_j \, (z_j^{\text{new}} - z_j), \qquad "
             + self._objective(snapshot),
             [

@@ -127,8 +127,8 @@ def progress(run: MilisRun, snapshot: Snapshot) -> list[Panel]:
     if run.plot.unseen is None:
         return [_objective(run, snapshot.n_past, _BELOW)]
     times, n_past = run.times[[s.n_past - 1 for s in run.snapshots]], run.snapshots.index(snapshot)
-    percents, write = 100 * run.accuracies, "{:.0f}%".format
-    held_out = history("Held-out accuracy", _BELOW_BESIDE, "", times, percents, n_past + 1, write)
+    percents, write = 100 * run.accuracies, "{:.0f}% right".format
+    held_out = history("Held-out", _BELOW_BESIDE, "", times, percents, n_past + 1, write)
     return [_objective(run, snapshot.n_past, _BELOW_MATRIX), held_out]
 
 

@@ -221,11 +221,13 @@ class PlottedData:
         )
 
     def _typical(self, wanted: Mask) -> int:
-        """The wanted bag whose mean is most central; one of a size worth looking at, if any."""
+        """The wanted bag with the most usual mean and width; of a handy size, if any is."""
         handy = wanted & (self.bags.sizes >= 4) & (self.bags.sizes <= MOST_IN_A_BAG)
         bags = np.flatnonzero(handy if handy.any() else wanted if wanted.any() else ~wanted)
-        means = self.bags.means(self.points)[bags]
-        return int(bags[np.linalg.norm(means - means.mean(axis=0), axis=1).argmin()])
+        means = self.bags.means(self.points)
+        widths = np.sqrt(self.bags.means((self.points - means[self.bags.owners]) ** 2))
+        looks = np.hstack([means, widths])[bags]
+        return int(bags[np.linalg.norm(looks - looks.mean(axis=0), axis=1).argmin()])
 
     def _at(self, bag: object) -> int:
         index = whole_number("bag", bag, minimum=0)

@@ -24,7 +24,7 @@ def results(first="low", dataset="one"):
 
 def test_scores_are_ordered_with_the_best_in_bold():
     figure = charts.scores(results())
-    assert type(figure) is go.Figure
+    assert isinstance(figure, go.Figure)
     assert figure.layout.yaxis.ticktext == ("high", "low")
     assert np.array(figure.data[0].text).tolist() == [["<b>85.0</b>"] * 3, ["55.0"] * 3]
 

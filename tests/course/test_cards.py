@@ -23,8 +23,7 @@ def test_each_question_has_one_right_answer_and_every_option_a_reason(name):
 
 def test_quiz_keeps_its_answers_folded_without_script_or_style(page):
     html = course.quiz("03-by-hand")._repr_html_()
-    assert "<script" not in html
-    page.set_content(re.sub(r"<style>.*</style>| class=\"[^\"]*\"", "", html))
+    page.set_content(re.sub(r"<(style|script)>.*?</\1>| class=\"[^\"]*\"", "", html))
     assert "(4, 0, −1, 4)" in page.inner_text("body")
     assert not re.search("Yes|No", page.inner_text("body"))
     page.locator("summary").nth(3).click()

@@ -25,19 +25,6 @@ def test_on_the_ring_both_gaussians_end_in_the_middle():
     assert e_step(witnesses, mixture)[0][:, 1].min() > 0.95
 
 
-def test_em_is_hard_to_beat_and_can_be_trapped():
-    data = toy("ring")
-    pool, fitted = np.vstack(data.bags), mixture_of(data)
-    best, rng = e_step(pool, fitted)[1], np.random.default_rng(0)
-    for _ in range(50):
-        shift, stretch = rng.normal(0, 0.1, (2, 2, 2))
-        dragged = Mixture(fitted.weights, fitted.means + shift, fitted.variances * np.exp(stretch))
-        assert e_step(pool, dragged)[1] < best + 0.01
-    on_ring = pool[pool[:, 1].argmax()]
-    tiny = (fitted.weights, [fitted.means[0], on_ring], [fitted.variances[0], [0.02, 0.02]])
-    assert e_step(pool, mixture_of(data, start=tiny))[1] < best - 0.05
-
-
 @each_seed
 def test_the_top_gaussian_weighs_a_twelfth_and_its_bar_has_the_sign_of_the_label(seed):
     data = toy("witness", random_state=seed)

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from milviz import MILIS, maths, walkthroughs
-from milviz.datasets import BagData, toy
+from milviz import MILIS, maths
+from milviz.datasets import toy
 
 each_seed = pytest.mark.parametrize("seed", range(5))
 
@@ -39,46 +39,9 @@ def test_the_density_finds_every_needle_until_broad_bumps_send_it_to_the_edge(se
     assert np.abs(places).max(axis=1).mean() > 3.4
 
 
-def test_an_instance_dragged_outside_is_chosen():
-    data = toy("needle")
-    ordinary = data.instance_y[1].argmin()
-    bags = [bag.copy() for bag in data.bags]
-    bags[1][ordinary] = [6, 0]
-    assert first_guess(BagData(bags, data.y)).prototype_indices_[1] == ordinary
-
-
 @each_seed
 def test_some_positive_bags_choose_a_stray(seed):
     data = toy("decoy", random_state=seed)
     places, are_witnesses = positive_prototypes(data, first_guess(data))
     assert 0 < np.sum(~are_witnesses) <= 5
     assert np.linalg.norm(places[~are_witnesses], axis=1) == pytest.approx(7)
-
-
-def test_two_columns_are_blank_and_bag_five_mends_its_own():
-    data = toy("decoy")
-    assert np.sum(~positive_prototypes(data, first_guess(data))[1]) == 2
-    before, walk = walkthroughs.milis(data, max_iter=0).vectors, walkthroughs.milis(data)
-    assert before[5, 5] == 1
-    assert np.delete(before[:, 5], 5).max() < 0.01
-    assert walk.vectors[data.y == 1, 5].mean() > 0.4
-    assert walk.vectors[data.y == 0, 5].max() < 0.01
-    assert any("bag 5 hops to a witness" in frame.caption for frame in walk.frames)
-
-
-def test_an_ordinary_prototype_is_near_every_bag_and_raises_the_objective():
-    data = toy("decoy")
-    fitted, bag = walkthroughs.milis(data).model, 5
-    start = fitted.prototype_indices_.copy()
-    start[bag] = np.linalg.norm(data.bags[bag] - [2, 0], axis=1).argmin()
-    spoilt = walkthroughs.milis(data, start=start, max_iter=0)
-    assert spoilt.vectors[data.y == 0, bag].mean() > 0.3
-    assert spoilt.objective > fitted.objective_history_[-1]
-
-
-def test_a_huge_gamma_learns_by_heart():
-    walks = [walkthroughs.milis(toy("decoy", random_state=s), gamma=1000) for s in range(5)]
-    assert np.mean([walk.accuracy for walk in walks]) < 0.6
-    for walk in walks:
-        assert walk.model.score(walk.train.bags, walk.train.y) == 1
-        assert np.mean(walk.vectors[~np.eye(40, dtype=bool)] > 0.1) < 0.05

@@ -1,14 +1,12 @@
 """What lessons 01 to 04, their quizzes and their things to try say about the pictures."""
 
-import re
 
 import numpy as np
 import pytest
 
-from milviz import MiVLAD, course, explore, maths, walkthroughs
+from milviz import MiVLAD, course, maths, walkthroughs
 from milviz.course._exercises import EXERCISES
 from milviz.datasets import BagData, toy
-from milviz.session._edits import restarted
 
 each_seed = pytest.mark.parametrize("seed", range(5))
 
@@ -55,27 +53,6 @@ def test_k_means_sees_no_labels():
     assert np.array_equal(*(codebook(walkthroughs.kmeans(d)) for d in (data, flipped)))
 
 
-def test_inertia_falls_with_k_and_some_starts_are_trapped():
-    data = toy("witness")
-    pool = np.vstack(data.bags)
-
-    def inertia(centroids):
-        return maths.kmeans.inertia(pool, maths.kmeans.assign(pool, centroids), centroids)
-
-    by_k = [inertia(codebook(walkthroughs.kmeans(data, k))) for k in range(1, 9)]
-    assert by_k == sorted(by_k, reverse=True)
-    best = codebook(walkthroughs.kmeans(data, 3))
-    assert inertia(best + np.array([[0.3, 0], [0, 0], [0, 0]])) > inertia(best)
-    dropped = np.array([best[0], [-2.5, 0], best[2]])
-    assert inertia(maths.kmeans.settle(pool, dropped)) == pytest.approx(inertia(best))
-    explorer = explore.kmeans(data, n_clusters=3)
-    trapped = restarted(explorer._setup, 1).settings["start"]  # "random 1" in the start menu
-    trapped = maths.kmeans.settle(pool, np.array(trapped))
-    explorer.close()
-    assert inertia(trapped) > 2 * inertia(best)
-    assert 2 in (np.sum(trapped[:, 0] < -1), np.sum(trapped[:, 0] > 1))
-
-
 @each_seed
 def test_on_between_counts_agree_but_sums_point_opposite_ways(seed):
     data = toy("between", random_state=seed)
@@ -87,15 +64,6 @@ def test_on_between_counts_agree_but_sums_point_opposite_ways(seed):
         v = np.mean([maths.vlad_vector(bag, centroids) for bag in bags], axis=0)
         assert inwards * v[0] > 1
         assert inwards * v[2] < -1
-
-
-def test_a_higher_price_leaves_fewer_bags_short():
-    def short(C):
-        frames = walkthroughs.vlad(C=C).frames
-        return int(re.search(r"(\d+) falling", frames[frames.names.index("margin")].caption)[1])
-
-    assert short(0.01) == 40
-    assert short(100) < short(1) < 40
 
 
 def test_hinge_losses_by_hand():

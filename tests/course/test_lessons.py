@@ -117,11 +117,11 @@ def lesson_07(ran):
 
 
 def lesson_08(ran):
-    before, after = ran.percents("def witness_share")
-    assert before + 3 < after < 100
-    from_density, *from_random = map(float, re.findall(r"at ([\d.]+)", ran.shown("Q ends")))
-    assert len(set(from_random)) == 4
-    assert from_density < min(from_random)
+    before, after = ran.percents("draws guess")
+    assert 85 < before < after - 3
+    guessed, still_guess = map(int, re.findall(r"(\d+) draws", ran.shown("draws guess")))
+    assert 0 < still_guess < guessed / 2 < 10
+    assert len(set(re.findall(r"at ([\d.]+)", ran.shown("Q ends")))) == 5
     *others, milis = ran.chart_means("over_seeds")
     assert max(others) <= 62
     assert milis >= 98
@@ -148,7 +148,7 @@ def lesson_09(ran):
 
 def lesson_10(ran):
     table = evaluation.score_table(ran.results)
-    assert table.shape == (12, 7)
+    assert table.shape == (12, 8)
     assert table.notna().all(axis=None)
     assert (table.max() - table).max(axis=1).min() >= 0.1  # each is far behind somewhere
     screening = ran.screening.groupby("method")[["accuracy", "f1"]].mean()
@@ -159,6 +159,7 @@ def lesson_10(ran):
 
 
 def lesson_11(ran):
+    assert "40 bags" in ran.shown('read("example_bags.csv")')
     kmeans, representatives = ran.percents("random_state=4")
     assert representatives > kmeans
     assert ran.gaps.mean() < -2 * ran.gaps.sem()

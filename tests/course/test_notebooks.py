@@ -39,7 +39,7 @@ def test_opens_with_its_title_and_a_small_picture(source):
 
 def test_links_between_lessons_lead_somewhere():
     for source in SOURCES:
-        for target in re.findall(r"\]\((.+?)\)", "\n".join(cells(source, "markdown"))):
+        for target in re.findall(r"\]\(([^#].*?)\)", "\n".join(cells(source, "markdown"))):
             assert (NOTEBOOKS / target).is_file(), f"{source.name}: {target}"
 
 

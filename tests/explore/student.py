@@ -2,7 +2,7 @@
 
 import json
 
-from milviz.drawing import Scale
+from milviz.drawing._layout import Scale, place
 
 
 class Student:
@@ -24,6 +24,12 @@ class Student:
     @property
     def frame(self):
         return self.session.frames[self.session.step]
+
+    @property
+    def picture(self):
+        """Every mark, in pixels, without the words round the picture."""
+        layers = [placed for panel in self.frame.panels for placed in place(panel)]
+        return repr([{k: v for k, v in one.items() if k != "tip"} for one in layers])
 
     @property
     def accuracy(self):

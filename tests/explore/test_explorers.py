@@ -18,19 +18,78 @@ PIXEL = 0.03
 
 
 @pytest.mark.parametrize("name", [*NAMES, "compare"])
-def test_each_is_a_widget_whose_every_control_changes_the_scene(name):
+def test_each_is_a_widget_whose_every_control_shows_its_effect_and_can_be_undone(name):
     explorer = getattr(explore, name)(toy(n_bags=12))
     assert isinstance(explorer, ipywidgets.Widget)
     student = Student(explorer)
     for control in {*student.session.setup.method.controls, "scene", "seed", "noise"} - {"map"}:
-        found, before = student.find(control), student.session.outcome
+        found, before = student.find(control), student.picture
         values = [value for value, _ in found["options"] if value != found["value"]]
         student.turn(control, values[:1] if found["kind"] == "toggles" else values[-1])
-        assert student.session.outcome is not before, control
+        assert student.picture != before or len(student.received[-1]["frames"]) > 1, control
         assert explorer.walkthrough.frames[-1].caption
+        student.press("Undo")
+        assert student.picture == before, control
+    if name != "compare":
+        before = student.picture
+        student.act("click", handle="instance", key=12 * 4)
+        assert student.picture != before
     student.press("Reset")
     assert explorer.settings == student.session.first.settings
     assert_array_equal(explorer.data.bags, toy(n_bags=12).bags)
+
+
+def test_one_slide_is_one_step_and_undo_goes_back_to_its_frame():
+    student = Student(explore.vlad(frame="assign-1"))
+    before = student.picture
+    for kind, k in [("slide", 3), ("slide", 4), ("turn", 4)]:
+        student.turn("K", k, kind)
+    student.go_to("margin")
+    student.press("Undo")
+    assert (student.picture, student.frame.name) == (before, "assign-1")
+    assert not student.find("Undo")["value"]
+
+
+def test_the_view_stands_still_during_a_drag_and_then_makes_room():
+    student = Student(explore.vlad())
+    view, keys = student.frame.panels[0].y, layer(student.frame, "plane/spotlight").key
+    student.act("drag", (-3, view.stop), "instance", keys[0])
+    assert student.frame.panels[0].y == view
+    student.act("drop", (-3, view.stop), "instance", keys[0])
+    assert student.frame.panels[0].y.stop > view.stop
+
+
+def test_a_centroid_that_comes_from_the_instances_moves_none_of_them():
+    student = Student(explore.representatives(frame="codebook"))
+    student.drag(layer(student.frame, "plane/centres").handle, 0, (1, 1))
+    assert "come from the instances" in student.message
+    assert_array_equal(student.explorer.data.bags, toy().bags)
+
+
+def test_while_drawing_all_bags_are_plain_and_stay_in_view():
+    student = Student(explore.vlad())
+    student.take("move-bag")
+    plane = student.frame.panels[0]
+    student.drag("instance", 0, (plane.x.stop, plane.y.stop))
+    pool = layer(student.frame, "plane/pool")
+    assert set(pool.colour) == {"positive", "negative"}
+    assert pool.opacity > 0.8
+    assert np.all(pool.xy < [plane.x.stop, plane.y.stop])
+
+
+@pytest.mark.parametrize("name", ["bags", "vlad", "fisher", "milis", "compare"])
+def test_a_drawn_test_bag_gets_the_model_s_verdict_and_is_not_learnt_from(name, tmp_path):
+    student, bag = Student(getattr(explore, name)(toy())), [(-2, 0), (0, 3.5)]
+    student.take("test")
+    for at in bag:
+        student.act("click", at)
+    assert_allclose(
+        layer(student.frame, f"{student.frame.panels[0].id}/test-bag").xy, bag, atol=0.1
+    )
+    assert student.message.startswith("Your test bag is called positive")
+    assert_array_equal(student.explorer.data.bags, toy().bags)
+    again = Student(explore.load(student.explorer.save(tmp_path / "scene.json")))
+    assert again.message == student.message
 
 
 def test_a_teacher_chooses_the_controls():
@@ -59,12 +118,12 @@ def test_a_change_keeps_the_phase_and_shows_the_new_accuracy():
 def test_a_dragged_centroid_is_pinned_until_the_fit_resumes():
     student = Student(explore.vlad())
     explorer, fitted = student.explorer, student.explorer.state
-    student.drag("centroid", 0, (-2, 1), (-1, 2))
-    assert_allclose(explorer.state, [(-1, 2), fitted[1]], atol=PIXEL)
+    student.drag("centroid", 0, (-2, 1), (-1, 1.5))
+    assert_allclose(explorer.state, [(-1, 1.5), fitted[1]], atol=PIXEL)
     assert_array_equal(explorer.model.encoder_.centroids_, explorer.state)
     student.turn("C", 10.0)
     student.drag("instance", 0, (0, 0))
-    assert_allclose(explorer.state[0], (-1, 2), atol=PIXEL)
+    assert_allclose(explorer.state[0], (-1, 1.5), atol=PIXEL)
     student.press("Undo")
     student.press("Resume the fit")
     assert_allclose(explorer.state, fitted, atol=0.05)

@@ -26,7 +26,7 @@ def test_more_centres_than_points(name, K):
 
 
 def test_an_emptied_cell_and_a_collapsed_gaussian_are_named():
-    student = Student(explore.vlad())
+    student = Student(explore.vlad(frame="codebook"))
     student.drag("centroid", 0, (0, 0))
     student.drag("centroid", 1, (5.5, 3.5))
     student.drag("centroid", 0, (3, 0))
@@ -103,6 +103,7 @@ def test_a_random_student(name):
     rng = np.random.default_rng(len(name))
     student = Student(getattr(explore, name)(toy("decoy", 6, bag_size=4)))
     explained = ("bag left", "more centres", "last bag", "at least one", "training bags", "Q ")
+    explained += ("test bag is called", "come from the instances")
     for _ in range(20 if name == "compare" else 60):
         do_something(student, rng)
         problem = student.session.outcome.problem

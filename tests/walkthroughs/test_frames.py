@@ -9,9 +9,9 @@ from matplotlib.mathtext import MathTextParser
 
 import milviz
 from milviz.datasets import SCENES, BagData, toy
-from milviz.drawing._layout import Scale, place
+from milviz.drawing._layout import Scale, extent, place
 from milviz.drawing._packing import mathml
-from tests.marks import NAMES, layer, packed
+from tests.marks import NAMES, frame_named, layer, packed
 
 every_walkthrough = pytest.mark.parametrize("name", NAMES)
 
@@ -44,15 +44,23 @@ def test_formulas_suit_both_renderers(name):
 
 
 @every_walkthrough
-def test_instance_space_is_fixed_equally_scaled_and_holds_every_instance(name):
-    walk = default(name)
-    planes = [frame.panels[0] for frame in walk.frames]
-    assert len({(plane.x, plane.y) for plane in planes}) == 1
-    scale = Scale.of(planes[0].slot, planes[0].x, planes[0].y)
-    across, up = np.abs(scale.extent / scale.span)
-    assert across == pytest.approx(up)
-    shares = (np.vstack(walk.train.bags) - scale.start) / scale.span
-    assert np.all((shares > 0) & (shares < 1))
+def test_each_view_is_equally_scaled_and_holds_what_its_frame_is_about(name):
+    for frame in default(name).frames:
+        plane = frame.panels[0]
+        scale = Scale.of(plane.slot, plane.x, plane.y)
+        across, up = np.abs(scale.extent / scale.span)
+        assert across == pytest.approx(up)
+        marks = [one for one in plane.layers if one.id != "pool" or np.max(one.opacity) > 0.3]
+        shares = (extent(marks) - scale.start) / scale.span
+        assert np.all((shares > 0) & (shares < 1)), frame.name
+
+
+def test_the_view_closes_in_on_a_bag_s_arrows():
+    plane = frame_named(default("vlad"), "residuals").panels[0]
+    scale, arrows = Scale.of(plane.slot, plane.x, plane.y), plane.layers[3]
+    lengths = np.linalg.norm(scale.pixels(arrows.to) - scale.pixels(arrows.xy), axis=1)
+    assert np.median(lengths) > 45
+    assert np.ptp(scale.pixels(arrows.to)[:, 0]) > 0.8 * scale.extent[0]
 
 
 @every_walkthrough

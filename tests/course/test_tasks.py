@@ -1,0 +1,366 @@
+"""Each numbered task of the lessons, and each click of docs/teaching.md, in its order.
+
+The pictures are made by the lessons' own cells, and read only through what is on show.
+"""
+
+import re
+
+import nbformat
+import numpy as np
+import pytest
+
+from tests.explore.student import Student
+from tests.marks import frame_named, layer
+from tools.build_notebooks import NOTEBOOKS
+
+
+def shown(lesson, package, nth):
+    """What the lesson's nth cell that ends in a call of this package displays."""
+    (path,) = NOTEBOOKS.glob(f"{lesson:02}_*.ipynb")
+    code = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    names = {}
+    for cell in code:
+        if cell is code[0] or cell.startswith(("def my_", 'data = toy("witness")\nprint')):
+            exec(cell, names)
+    cell = [cell for cell in code if cell.splitlines()[-1].startswith(package)][nth]
+    before, _, call = cell.rpartition("\n")
+    exec(before, names)
+    return eval(call, names)
+
+
+def explorer(lesson, nth=0):
+    return Student(shown(lesson, "explore.", nth))
+
+
+def walkthrough(lesson, nth=0):
+    return shown(lesson, "walkthroughs.", nth)
+
+
+def on_show(student, path, column="xy"):
+    return np.asarray(getattr(layer(student.frame, path), column))
+
+
+def bars(frame):
+    return layer(frame, "vector/bars").to[:, 0]
+
+
+def curve(student):
+    """The number above the curve: J, L or Q."""
+    return float(on_show(student, "history/value", "text").item()[4:].replace("−", "-"))
+
+
+def witnesses_chosen(frame):
+    return int(re.search(r"a witness in (\d+)", frame.formula)[1])
+
+
+def top_edge(student):
+    return student.frame.panels[0].y.stop
+
+
+def test_00_the_arrows_and_bars_follow_a_numbered_mark():
+    student = explorer(0)
+    before = bars(student.frame)
+    student.drag("centroid", 0, (-2, 1))
+    assert on_show(student, "plane/sums")[0] == pytest.approx((-2, 1), abs=0.03)
+    assert abs(bars(student.frame) - before).max() > 2
+
+
+def test_01_a_mean_forgets():
+    assert walkthrough(1).frames.names[2:4] == ("bags", "truth")
+    student = explorer(1)
+
+    def gap():
+        means = on_show(student, "space/bags")
+        return means[1::2, 1].mean() - means[0::2, 1].mean()
+
+    first_gap, first_accuracy = gap(), student.accuracy
+    student.turn("witness rate", student.find("witness rate")["options"][0][0])
+    assert gap() < 0.65 * first_gap
+    student.press("Reset")
+    student.turn("noise", 3.0)
+    assert student.accuracy < first_accuracy - 10
+    student.press("Reset")
+    student.turn("scene", "between")
+    assert student.frame.name == "boundary"
+    assert student.accuracy < 60
+
+
+def test_02_where_k_means_ends():
+    student = explorer(2)
+    best, top = curve(student), on_show(student, "plane/centres")[:, 1].argmax()
+    student.drag("centroid", top, (1, 3))
+    assert curve(student) > best
+    student.drag("centroid", top, (-2.5, 0))
+    student.press("Resume the fit")
+    assert (student.frame.name, curve(student)) == ("codebook", best)
+
+    student.press("Reset")
+    ends = []
+    for start, _ in student.find("start")["options"]:
+        student.turn("start", start)
+        assert student.frame.name == "codebook"
+        ends.append(curve(student))
+    assert ends[1] > 2 * best  # the plan's "random 1"
+    assert np.median(ends) == best
+
+    student.press("Reset")
+    by_k = [best]
+    for k in range(4, 9):
+        student.turn("K", k)
+        by_k.append(curve(student))
+    assert np.all(np.diff(by_k) < 0)
+
+
+def test_03_the_price_of_falling_short():
+    student = explorer(3)
+
+    def gaps():
+        ends = (on_show(student, "space/shortfalls", end) for end in ("xy", "to"))
+        return abs(np.subtract(*ends)[:, 0])
+
+    student.turn("C", 0.01)
+    assert len(gaps()) == 40
+    assert "the 40 falling short" in student.frame.caption
+    assert gaps().max() < 1  # all are on the right side, and still pay
+    student.turn("C", 100.0)
+    assert 0 < len(gaps()) < 10
+    assert gaps().max() < 0.01
+    student.go_to("prediction")
+    assert "which is right" in student.frame.caption
+
+
+def test_03_taking_the_vector_apart():
+    student = explorer(3, 1)
+    xy, keys = on_show(student, "plane/spotlight"), on_show(student, "plane/spotlight", "key")
+    sides = []
+    for x in (-0.2, 0.2):
+        student.act("drag", (x, 0), "instance", keys[0])
+        sides.append(bars(student.frame))
+    student.act("drop", (0.2, 0), "instance", keys[0])
+    assert abs(np.subtract(*sides))[[0, 2]].min() > 2
+
+    student.press("Reset")
+    for key, (x, _) in zip(keys[xy[:, 0] < 0][:3], xy[xy[:, 0] < 0], strict=False):
+        student.drag("instance", key, (x, top_edge(student)))
+    assert bars(student.frame)[1] > 2 * abs(np.delete(bars(student.frame), 1)).max()
+    assert on_show(student, "plane/sums", "to")[0, 1] < top_edge(student)
+    student.go_to("root")
+    assert bars(student.frame)[1] < 2 * abs(np.delete(bars(student.frame), 1)).max()
+
+    student.press("Reset")
+    student.turn("K", 1)
+    to_the_mean = xy.mean(axis=0) - on_show(student, "plane/centres")[0]
+    assert bars(student.frame) == pytest.approx(12 * to_the_mean)
+    assert student.accuracy == 66
+
+
+def test_04_the_long_arrows_vanish():
+    student = explorer(4)
+
+    def lengths():
+        ends = (on_show(student, "plane/residuals", end) for end in ("xy", "to"))
+        return np.linalg.norm(np.subtract(*ends), axis=1)
+
+    assert (lengths() > 3).sum() == 2
+    assert student.accuracy >= 95
+    student.turn("K", 3)
+    assert lengths().max() < 2
+    assert student.accuracy == pytest.approx(60, abs=2)
+    student.go_to("boundary")
+    assert int(re.search(r"gets (\d+) of the 40", student.frame.caption)[1]) < 32
+
+
+def test_04_a_worse_codebook():
+    student = explorer(4, 1)
+    blind, top = student.accuracy, on_show(student, "plane/centres")[1]
+    student.drag("centroid", 1, top - [0, 1])
+    tails, heads = (on_show(student, "plane/residuals", end) for end in ("xy", "to"))
+    assert np.all((heads - tails)[tails[:, 1] > 2, 1] > 0.4)
+    assert student.accuracy >= 90
+    student.press("Resume the fit")
+    assert (student.frame.name, student.accuracy) == ("residuals", blind)
+    student.turn("scene", "spread")
+    student.turn("K", 1)
+    assert student.accuracy <= 60
+
+
+def test_05_gaussians_pull_apart_and_on_the_ring_the_curve_pauses():
+    first, *_, (weights, means, variances) = filter(None, walkthrough(5).frames.states)
+    assert abs(np.array(first.means)).max() <= 0.5
+    assert means == pytest.approx(np.array([[-2, 0], [0, 3.5], [2, 0]]), abs=0.15)
+    assert weights[1] == pytest.approx(1 / 12, abs=0.002)
+    assert variances[1].max() < variances[[0, 2]].min() / 2
+    gains = np.diff(layer(frame_named(walkthrough(5, 1), "mixture"), "history/past").xy[:, 1])
+    assert gains[1:4].min() < gains[4:].max() / 2
+
+
+def test_05_beating_em_by_hand():
+    student = explorer(5)
+    best = curve(student)
+    for handle, shift in [("mean", [0.2, 0]), ("width", [-0.3, 0]), ("height", [0, 0.3])]:
+        path = "plane/centres" if handle == "mean" else f"plane/{handle}"
+        student.drag(handle, 0, on_show(student, path)[0] + shift)
+        assert curve(student) < best + 0.01
+
+    student.press("Reset")
+    top = np.array([0, 3.5])
+    for handle, to in [("mean", top), ("width", top + [0.3, 0]), ("height", top + [0, 0.3])]:  # noqa: RUF005
+        student.drag(handle, 1, to)
+    student.press("Resume the fit")
+    assert student.frame.name == "mixture"
+    assert curve(student) < best - 0.05
+
+    student.turn("scene", "spread")
+    assert abs(on_show(student, "plane/centres")).max() < 0.4
+    narrow, wide = np.sort(on_show(student, "plane/gaussians", "radii"), axis=0)
+    assert np.all(wide > 1.5 * narrow)
+
+
+def test_05_ellipses_make_a_staircase():
+    student = explorer(5, 1)
+    assert len(on_show(student, "plane/gaussians")) == 1
+    student.turn("K", 4)
+    assert np.corrcoef(on_show(student, "plane/gaussians").T)[0, 1] > 0.98
+
+
+def test_06_the_ghosts_come_before_the_bars_and_foretell_them():
+    walk = walkthrough(6)
+    asking = walk.frames[walk.frames.phases.index("Encode")]
+    assert not bars(asking).any()
+    ghosts, gaussians = layer(asking, "plane/ghosts"), layer(asking, "plane/gaussians")
+    told = bars(frame_named(walk, "pull-sigma")).reshape(2, 5)
+    assert np.array_equal(ghosts.xy > gaussians.xy, told[:, 1:3] > 0)
+    assert np.array_equal(ghosts.radii > gaussians.radii, told[:, 3:] > 0)
+    assert list(layer(asking, "plane/weights").text) == ["lighter", "heavier"]
+    assert np.all(told[1, [0, 2, 4]] > 0)
+    assert np.all(bars(frame_named(walk, "other-bag"))[[7, 9]] < 0)
+
+
+def test_06_the_weight_bar():
+    student = explorer(6)
+    assert student.accuracy <= 62
+    student.turn("blocks", ["w", "mu"])
+    assert student.accuracy >= 98
+    for bag, name in student.find("bag")["options"][:6]:
+        student.turn("bag", bag)
+        assert (bars(student.frame)[5] > 0) == ("+" in name)
+    student.turn("blocks", ["w"])
+    assert student.accuracy >= 98
+
+    student.turn("scene", "spread")
+    student.turn("K", 1)
+    for block in ("w", "mu", "sigma"):
+        student.turn("blocks", [block])
+        assert student.accuracy >= 95 if block == "sigma" else student.accuracy <= 62
+    assert "(positive)" in student.frame.legend[0].label
+    assert np.all(
+        on_show(student, "plane/ghosts", "radii") > on_show(student, "plane/gaussians", "radii")
+    )
+
+
+def test_07_rare_is_not_positive():
+    assert walkthrough(7).frames.names[1] == "negatives"
+    student = explorer(7)
+
+    def orange():
+        is_orange = on_show(student, "plane/prototypes", "colour") == "positive"
+        return on_show(student, "plane/prototypes")[is_orange]
+
+    assert witnesses_chosen(student.frame) == 20
+    student.turn("β", 1.0)
+    assert witnesses_chosen(student.frame) == 0
+    assert abs(orange()).max(axis=1).mean() > 3.4
+
+    student.press("Reset")
+    student.drag("instance", 20 + student.explorer.data.instance_y[1].argmin(), (6, 0))
+    assert orange()[0] == pytest.approx((6, 0), abs=0.05)
+    assert witnesses_chosen(student.frame) == 19
+
+    student.press("Reset")
+    student.turn("scene", "decoy")
+    assert (
+        (np.linalg.norm(orange(), axis=1) > 6.9).sum() == 20 - witnesses_chosen(student.frame) > 0
+    )
+
+
+@pytest.mark.parametrize(("lesson", "nth"), [(0, 2), (8, 0)])
+def test_08_a_hop_fills_a_column_and_the_accuracy_leaps(lesson, nth):
+    walk = walkthrough(lesson, nth)
+    names = ("train-0", "candidates-1-1", "hop-1-1", "result")
+    first, asking, hop, last = frames = [frame_named(walk, name) for name in names]
+    before, _, after, _ = (layer(frame, "matrix/values").values for frame in frames)
+    assert np.mean(abs(before[:, :8] - np.eye(16, 8)) > 0.15) < 0.02
+    assert after[:8, 0].min() > 0.5 > after[8:, 0].max()
+    assert np.array_equal(before[:, 1:], after[:, 1:])
+    assert "losses" not in [one.id for one in (*asking.panels, *asking.panels[0].layers)]
+    assert "bag 1 hops to a witness" in hop.caption
+    guess, _, leap, end = (layer(frame, "held-out/now").xy.flat[1] for frame in frames)
+    assert guess < 55
+    assert 90 < leap < end
+    assert (witnesses_chosen(first), witnesses_chosen(last)) == (0, 7)
+
+
+def spoil(student, bag):
+    distances = abs(abs(student.explorer.data.bags[bag]) - [2, 0]).sum(axis=1)
+    student.act("click", handle="instance", key=6 * bag + distances.argmin())
+
+
+def test_08_choosing_prototypes():
+    student, ends = explorer(8), set()
+    best = curve(student)
+    for first, *more in [(1, 3, 5), (7, 11, 15)]:
+        spoil(student, first)
+        assert on_show(student, "matrix/values", "values")[8:, first // 2].mean() > 0.3
+        assert curve(student) > best
+        for bag in more:
+            spoil(student, bag)
+        spoilt = curve(student)
+        student.press("Resume the fit")
+        assert student.frame.name == "result"
+        assert len(student.received[-1]["frames"]) > 2  # the run is played up to there
+        assert curve(student) == pytest.approx(student.explorer.walkthrough.objective, abs=1e-4)
+        assert curve(student) < spoilt
+        ends.add(curve(student))
+        student.press("Reset")
+    assert len(ends | {best}) == 3
+
+    student.turn("γ", 1000.0)
+    assert [1000.0, "1000"] in student.find("γ")["options"]
+    assert np.mean(abs(on_show(student, "matrix/values", "values") - np.eye(16)) > 0.5) < 0.03
+    assert student.accuracy < 60
+
+
+def test_10_the_accuracies_trade_places():
+    student = explorer(10)
+    _, fisher, milis = on_show(student, "accuracy/bars", "to")[:, 0]
+    assert fisher > milis + 10
+    student.turn("scene", "needle")
+    _, fisher, milis = on_show(student, "accuracy/bars", "to")[:, 0]
+    assert milis > fisher + 30
+
+
+def test_11_centroids_from_the_negatives_keep_away_from_the_witnesses():
+    student = explorer(11)
+    assert student.accuracy < 70
+    student.turn("from", "negative")
+    assert on_show(student, "plane/centres")[:, 1].max() < 2
+    assert student.accuracy >= 90
+
+    student = explorer(11, 1)
+    for control, value in [("K", 8), ("seed", 1), ("seed", 2), ("K", 2)]:
+        student.turn(control, value)
+        assert on_show(student, "plane/centres")[:, 1].max() < 2.5
+
+
+def test_11_drawn_bags_are_compared_on_bags_that_were_left_out():
+    student = explorer(11, 2)
+    student.press("Blank sheet")
+    student.go_to(0)
+    for tool, at in [("positive", (0, 3)), ("negative", (0, -1)), ("positive", (-2, -1))]:
+        student.take(tool)
+        student.act("click", at, panel=1)
+        assert student.explorer.data.bags[-1][0] == pytest.approx(at, abs=0.1)
+    assert "cross-validated" in student.frame.formula
+    assert on_show(student, "accuracy/bars", "to")[:, 0].max() < 100
+    student.press("Save the scene")
+    assert student.received[-1]["download"]["name"] == "compare-scene.json"
