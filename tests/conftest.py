@@ -1,4 +1,5 @@
 import os
+import shutil
 from importlib.util import find_spec
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(name, "1")
 
-from tests.lab import Lab, chromium, chromium_path, watched_page  # noqa: E402
+from tests.lab import Lab, chromium, chromium_path, free_port, watched_page  # noqa: E402
 
 
 def need(what, present):
@@ -22,6 +23,21 @@ def browser():
     need("the playwright package", find_spec("playwright"))
     with chromium() as started:
         yield started
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    """Playwright drives only its own build of Firefox, so this is Mozilla's driver."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    need("Firefox on PATH", path)
+    from marionette_driver.marionette import Marionette
+
+    driver = Marionette(bin=path, headless=True, port=free_port(), gecko_log=str(tmp_path / "log"))
+    driver.start_session({"timeouts": {"implicit": 60_000}})
+    driver.set_window_rect(width=1280, height=800)
+    yield driver
+    driver.quit(in_app=False, clean=True)
+    driver.cleanup()
 
 
 @pytest.fixture

@@ -13,7 +13,8 @@ from pathlib import Path
 import nbformat
 
 SCREEN = {"width": 1280, "height": 720}
-PATIENCE_MS = 120_000
+PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
+PATIENCE_MS = int(os.environ.get("P", 120_000))
 _NOTEBOOK = "jupyterapp.shell.currentWidget"
 
 
@@ -69,7 +70,7 @@ class Lab:
     def __enter__(self):
         command = [sys.executable, "-m", "milviz", "lab", "--dir", str(self.folder)]
         command += ["--no-browser", "--ip=127.0.0.1", f"--port={self.port}"]
-        command += ["--expose-app-in-browser", "--LabApp.news_url=None"]
+        command += ["--expose-app-in-browser"]
         command += ["--LabApp.extension_manager=readonly"]
         command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
         with self.log.open("wb") as log:

@@ -20,7 +20,7 @@ from milviz.session import Messenger, Session, Setup, edits, scene_text
 from milviz.walkthroughs import Walkthrough
 
 _WITHOUT_A_KERNEL = (
-    "<style>.jp-OutputArea:has(.milviz-still) .jupyter-widgets-error-widget{display:none}"
+    "<style>.jp-OutputArea-child:has(+ * .milviz-still):not(:has(.widget-vbox)){display:none}"
     "[data-jp-theme-light=false] .milviz-still img{filter:invert(.933) hue-rotate(180deg)}</style>"
     "<p><b>This is a still picture.</b> Run the cells down to this one to bring it to life.</p>"
 )

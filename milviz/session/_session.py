@@ -137,7 +137,7 @@ class Session:
                 after = edits.dragged(before, key, at, shown=shown, handle=str(handle))
             self._continue(before, shown, replace(after, held=setup.held))
             self._gesture = self._gesture if kind == "drag" else None
-            if kind == "drop" and self._has_outgrown(panel):
+            if (kind, handle) == ("drop", "instance") and self._has_outgrown(panel):
                 self._show(replace(self.setup, held=None))
         elif kind == "remove" or (kind == "click" and self.tool == "erase"):
             if handle == "instance":

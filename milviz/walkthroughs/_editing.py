@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from milviz.drawing import Frame, Layer, LazyFrame, Panel, Points
+from milviz.drawing import Frame, Layer, LazyFrame, Panel, Points, Texts
 from milviz.walkthroughs._plane import LABEL_LEGEND, bag_legend, pool_by_label, spotlight
 from milviz.walkthroughs._plotted import Editing, PlottedData
 
@@ -14,12 +14,12 @@ def while_editing(plot: PlottedData, editing: Editing, lazy: LazyFrame) -> Frame
         layers, x, y = list(panel.layers), panel.x, panel.y
         if editing.tool:  # every bag in plain view, and nothing in the way of a click on it
             pool = pool_by_label(plot, size=4 if panel.id == "plane" else 2.8)
-            ours = [layer for layer in layers if layer.id in ("spotlight", "chosen", "truth")]
-            others = [layer for layer in layers if layer not in ours and layer.id != "pool"]
+            areas = [layer for layer in layers if not isinstance(layer, Points | Texts)]
+            marks = [layer for layer in layers if layer not in areas and layer.id != "pool"]
             layers = [
-                *(others if editing.tool == "move" else map(_untouchable, others)),
+                *areas,
                 pool,
-                *ours,
+                *(marks if editing.tool == "move" else map(_untouchable, marks)),
             ]
             x, y = editing.axes if panel.id == "plane" else (x, y)
         if test_bag:
@@ -32,9 +32,11 @@ def while_editing(plot: PlottedData, editing: Editing, lazy: LazyFrame) -> Frame
     return replace(
         frame,
         panels=[edited(panel) if panel.id.startswith("plane") else panel for panel in frame.panels],
-        legend=list(dict.fromkeys([*frame.legend, *legend])),
+        legend=list(dict.fromkeys([*frame.legend[: 3 if editing.tool else None], *legend])),
     )
 
 
 def _untouchable(layer: Layer) -> Layer:
-    return replace(layer, handle=None) if isinstance(layer, Points) else layer
+    if isinstance(layer, Points) and layer.id not in ("spotlight", "chosen"):
+        return replace(layer, handle=None)
+    return layer

@@ -226,7 +226,9 @@ class PlottedData:
         bags = np.flatnonzero(handy if handy.any() else wanted if wanted.any() else ~wanted)
         means = self.bags.means(self.points)
         widths = np.sqrt(self.bags.means((self.points - means[self.bags.owners]) ** 2))
-        looks = np.hstack([means, widths])[bags]
+        # Widths count as far as they set these bags apart from the others.
+        apart = np.abs(widths[bags].mean(axis=0) - widths.mean(axis=0)) / (widths.std() or 1)
+        looks = np.hstack([means, widths * apart])[bags]
         return int(bags[np.linalg.norm(looks - looks.mean(axis=0), axis=1).argmin()])
 
     def _at(self, bag: object) -> int:

@@ -37,6 +37,15 @@ def go_to(player, step):
     wait_for_step(player, step)
 
 
+def touch(page, *path, rest_ms=0):
+    """A finger goes down at the first point, rests, and is drawn through the others."""
+    screen = page.context.new_cdp_session(page)
+    for kind, points in [("Start", path[:1]), *(("Move", [at]) for at in path[1:]), ("End", [])]:
+        touches = [{"x": x, "y": y} for x, y in points]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+        page.wait_for_timeout(rest_ms if kind == "Start" else 20)
+
+
 def bar_values(player):
     return as_numbers(marks(player, "vector/values").all_text_contents())
 

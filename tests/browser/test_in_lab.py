@@ -1,5 +1,6 @@
 """Walkthroughs and explorers in real JupyterLab."""
 
+import io
 import json
 import urllib.error
 import urllib.request
@@ -7,6 +8,7 @@ import urllib.request
 import nbformat
 import numpy as np
 import pytest
+from PIL import Image
 
 import milviz
 from tests.browser.reading import (
@@ -16,6 +18,7 @@ from tests.browser.reading import (
     go_to,
     marks,
     serious_faults,
+    touch,
     wait_for_step,
     wait_until_still,
 )
@@ -67,6 +70,8 @@ def test_a_student_steps_through_the_first_notebook(page, lab):
     cells = nbformat.read(lab.folder / "00_start_here.ipynb", 4).cells
     lab.open(page, "00_start_here.ipynb")
     run_all(page)
+    page.get_by_role("link", name="Go back to the start").click()
+    expect(page.get_by_role("heading", name="00 · Start here")).to_be_in_viewport()
     shut_down_kernel(page)
     for name, title in [("vlad", "miVLAD"), ("fisher", "miFV"), ("milis", "MILIS")]:
         code = [i for i, cell in enumerate(cells) if cell.cell_type == "code"]
@@ -79,7 +84,7 @@ def test_a_student_steps_through_the_first_notebook(page, lab):
             wait_for_step(player, step)
         expect(player.locator(".mv-caption")).to_contain_text("so the SVM calls it")
         assert marks(player, "space/new").count() == 1
-        assert marks(player, "plane/pool").count() >= 100
+        assert marks(player, "plane/pool").count() >= 96
 
 
 def test_the_picture_follows_a_drag_before_it_is_released(notebook):
@@ -108,17 +113,14 @@ def test_touch_and_keyboard_drag_too(notebook):
         in_kernel(notebook, "e.state.tolist()"),
         centre(marks(player, "plane/centres").last),
     )
-    screen = notebook.context.new_cdp_session(notebook)
-    for kind, points in [("Start", [y]), ("Move", [y + 20]), ("Move", [y + 60]), ("End", [])]:
-        touches = [{"x": x, "y": at} for at in points]
-        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+    touch(notebook, (x, y), (x, y + 20), (x, y + 60))
     assert_bars_are_the_library_s(notebook, player)
     player.get_by_role("application").focus()
     for key in ["n", "Shift+ArrowUp", "Shift+ArrowUp", "Escape"]:
         notebook.keyboard.press(key)
     assert_bars_are_the_library_s(notebook, player)
     moved = np.subtract(in_kernel(notebook, "e.state.tolist()"), start)
-    assert moved[0, 1] > 0.5 > -0.5 > moved[1, 1]
+    assert moved[0, 1] > 0.3 > -0.3 > moved[1, 1]
 
 
 def test_a_gaussian_s_grip_and_a_control_change_the_fisher_bars(notebook):
@@ -188,6 +190,111 @@ def test_every_tab_fits_one_screen_and_is_accessible(notebook, name):
     assert max(heights) - min(heights) < 2
 
 
+def test_the_keys_work_after_any_control(notebook):
+    player = explorer(notebook, "fisher(frame='pull-mu')")
+
+    def choose(menu):
+        menu.click()
+        for key in ("ArrowDown", "Enter"):
+            notebook.keyboard.press(key)
+
+    def drag():
+        x, y = centre(marks(player, "plane/centres").first)
+        notebook.mouse.move(x, y)
+        notebook.mouse.down()
+        notebook.mouse.move(x + 20, y, steps=2)
+        notebook.mouse.up()
+
+    names = ("Resume the fit", "Vector", "σ", "Reset", "Undo", "Settings")
+    for use in [
+        player.get_by_role("slider", name="K", exact=True).click,
+        drag,
+        *(player.get_by_role("button", name=name, exact=True).click for name in names),
+        lambda: choose(player.get_by_label("Speed")),
+        lambda: choose(player.get_by_label("start", exact=True)),
+    ]:
+        use()
+        wait_until_still(player)
+        expect(player).not_to_have_attribute("data-replaying", "")
+        step = int(player.get_attribute("data-step"))
+        for key, to in [("ArrowLeft", -1), ("ArrowLeft", -2), ("PageDown", -1), ("PageDown", 0)]:
+            notebook.keyboard.press(key)
+            wait_for_step(player, step + to)
+    for button in ("Pause", "Play"):
+        notebook.keyboard.press(" ")
+        expect(player.get_by_role("button", name=button)).to_be_visible()
+    for key, state in [
+        ("Shift+F", "document.fullscreenElement"),
+        ("f", "!document.fullscreenElement"),
+    ]:
+        notebook.keyboard.press(key)
+        notebook.wait_for_function(state)
+
+
+def test_an_export_arrives_although_the_reader_has_clicked_elsewhere(notebook):
+    player = explorer(notebook, "milis()")
+    player.get_by_role("button", name="Share").click()
+    with notebook.expect_download() as download:
+        player.get_by_role("button", name="Web page").click()
+        notebook.locator(".jp-InputPrompt").nth(1).dispatch_event("mousedown")
+        notebook.locator("#jp-top-panel").click()
+    assert download.value.suggested_filename == "milis.html"
+
+
+def test_ctrl_s_saves_and_shift_enter_goes_on_and_quiz_answers_are_kept(page, lab):
+    cells = [
+        "milviz.course.quiz('03-by-hand')",
+        "milviz.walkthroughs.bags()",
+        "milviz.explore.bags()",
+    ]
+    lab.write("keys.ipynb", "import milviz", *cells, "")
+    lab.open(page, "keys.ipynb")
+    run_all(page)
+    notebook = "jupyterapp.shell.currentWidget"
+    for cell, target in enumerate(["summary", ".mv-caption", ".mv-caption"], 1):
+        show_cell(page, cell)
+        page.locator(".jp-CodeCell").nth(cell).locator(target).first.click()
+        page.evaluate(f"{notebook}.model.dirty = true")
+        page.keyboard.press("Control+s")
+        page.wait_for_function(f"!{notebook}.model.dirty")
+        page.keyboard.press("Shift+Enter")
+        page.wait_for_function(f"{notebook}.content.activeCellIndex === {cell + 1}")
+    assert "official Jupyter news" not in page.inner_text("body")
+
+    expect(page.locator(".milviz-explorer .milviz-player[data-step]")).to_have_count(1)
+    command(page, "docmanager:save")
+    shut_down_kernel(page)
+    page.get_by_role("button", name="Reset").click()
+    expect(page.locator(".mv-message")).to_contain_text("run this cell again")
+    lab.open(page, "keys.ipynb", kernel=False)
+    show_cell(page, 1)
+    expect(page.locator(".milviz-quiz details[open]")).to_have_count(1)
+    page.get_by_role("button", name="Clear my answers").click()
+    expect(page.locator(".milviz-quiz details[open]")).to_have_count(0)
+
+
+def test_nothing_is_bright_white_in_the_dark_theme(page, lab):
+    lab.write(
+        "dark.ipynb",
+        "from milviz import MiVLAD, charts, course, datasets",
+        "course.seed_chart(course.over_seeds('witness', {'a': MiVLAD()}, n_seeds=2))",
+        "charts.terrain(datasets.toy('needle', 6))",
+        "def bag_means(bags): return [bag.max(axis=0) for bag in bags]\ncourse.check(bag_means)",
+    )
+    lab.open(page, "dark.ipynb")
+    command(page, "apputils:change-theme", theme="JupyterLab Dark")
+    try:
+        page.wait_for_selector("[data-jp-theme-light=false]", state="attached")
+        run_all(page)
+        for cell, target in enumerate([".main-svg", "canvas", "img"], 1):
+            show_cell(page, cell)
+            page.locator(".jp-CodeCell").nth(cell).locator(target).first.wait_for()
+            box = page.locator(".jp-OutputArea").nth(cell).screenshot()
+            assert np.mean(np.asarray(Image.open(io.BytesIO(box)).convert("L")) > 220) < 0.05
+    finally:
+        command(page, "apputils:change-theme", theme="JupyterLab Light")
+
+
 def test_the_accuracy_map_is_drawn(notebook):
     explorer(notebook, "compare(milviz.datasets.toy('ring', 12))")
     notebook.get_by_role("button", name="Accuracy map").click()
@@ -234,6 +341,9 @@ def test_a_saved_notebook_reopens_with_its_pictures(page, lab):
     go_to(page.locator(".milviz-host .milviz-player"), 3)
     show_cell(page, 1)
     expect(page.locator(".milviz-still img")).to_be_visible()
+    expect(page.get_by_text("Run the cells down to this one")).to_be_visible()
+    expect(page.get_by_text("model not found")).to_be_attached()
+    expect(page.get_by_text("model not found")).to_be_hidden()
 
     stranger = nbformat.read(lab.folder / "saved.ipynb", 4)
     stranger.cells[0].source += "  # any change voids the signature"

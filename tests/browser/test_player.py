@@ -14,8 +14,8 @@ from tests.browser.reading import (
     serious_faults,
     wait_for_step,
 )
-from tests.lab import watched_page
-from tests.marks import NAMES
+from tests.lab import PHONE, watched_page
+from tests.marks import NAMES, as_numbers, layer
 
 
 @pytest.fixture
@@ -148,6 +148,37 @@ def test_names_stay_text(page, show):
     page.mouse.move(*centre(marks(player, "plane/pool").first))
     expect(player.get_by_role("tooltip")).to_contain_text(name)
     assert page.locator("img").count() == 0
+
+
+@pytest.mark.parametrize("name", ["fisher", "milis"])
+def test_on_a_phone_every_frame_fits_one_screen(browser, tmp_path, name):
+    with watched_page(browser, reduced_motion="reduce", **PHONE) as page:
+        page.goto(getattr(walkthroughs, name)().save(tmp_path / "walk.html").as_uri())
+        player = page.locator(".milviz-player")
+        for _ in range(int(player.get_attribute("data-steps"))):
+            top, bar = (
+                player.locator(part).bounding_box() for part in (".mv-caption", ".mv-transport")
+            )
+            assert bar["y"] + bar["height"] - top["y"] <= PHONE["viewport"]["height"]
+            assert page.evaluate("document.documentElement.scrollWidth") <= 390
+            assert player.locator(".mv-formula").evaluate("(f) => f.scrollWidth <= f.clientWidth")
+            player.get_by_role("button", name="Forward").tap()
+        for button in player.get_by_role("button").all():
+            assert min(button.bounding_box()[side] for side in ("width", "height")) >= 44
+
+
+def test_in_firefox(firefox, tmp_path):
+    walk = walkthroughs.fisher()
+    firefox.navigate(walk.save(tmp_path / "walk.html").as_uri())
+    step = walk.frames.position("pull-sigma")
+    firefox.find_element("css selector", ".milviz-player").send_keys("\ue014" * step)  # →
+    player = firefox.find_element("css selector", f'[data-step="{step}"]:not([data-gliding])')
+    assert walk.frames[step].caption in player.text
+    values = player.find_elements("css selector", '[data-layer="vector/values"] > *')
+    bars = layer(walk.frames[step], "vector/bars").to[:, 0]
+    assert as_numbers(value.text for value in values) == pytest.approx(bars, abs=0.005)
+    assert 15 < player.find_element("css selector", "math").rect["height"] < 70
+    assert player.rect["height"] < 720
 
 
 def test_full_screen(page, show):

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 
 import pytest
 
+import milviz
 from milviz.cli import _demo, main
-from tests.lab import PATIENCE_MS, free_port, watched_page
+from milviz.demo import JUPYTER_FILES
+from tests.lab import PATIENCE_MS, PHONE, free_port, watched_page
 
 
 def wait_for_log(home, pattern):
@@ -62,7 +64,6 @@ def drag_a_centroid(page):
 def launches(monkeypatch):
     calls = []
     monkeypatch.setattr(_demo, "serve", lambda command, _: calls.append(command) or 0)
-    monkeypatch.setenv("JUPYTER_PATH", "mine")
     return calls
 
 
@@ -79,7 +80,6 @@ def test_listens_on_loopback_unless_told_otherwise(launches):
     assert "--Voila.ip=127.0.0.1" in launches[0]
     assert launches[0][-2:] == ["--port", "9000"]
     assert [word for word in launches[1] if "ip=" in word] == ["--Voila.ip=0.0.0.0"]
-    assert os.environ["JUPYTER_PATH"].endswith(os.pathsep + "mine")
 
 
 def test_the_gallery_leads_to_an_explorer_that_follows_a_drag(page, tmp_path):
@@ -107,6 +107,37 @@ def test_the_gallery_leads_to_an_explorer_that_follows_a_drag(page, tmp_path):
         wait_for_log(tmp_path, f"Kernel shutdown: {kernel}")
 
 
+def test_on_a_phone_a_swipe_scrolls_and_the_page_follows_its_scene_and_its_kernel(
+    browser, tmp_path
+):
+    from tests.browser.reading import centre, expect, marks, touch, wait_until_still
+
+    with running_demo(tmp_path) as address, watched_page(browser, **PHONE) as page:
+        page.goto(f"{address}?show=kmeans")
+        player = page.locator(".milviz-player[data-step]")
+        undo, dot = (player.get_by_role("button", name="Undo"), marks(player, "plane/pool").first)
+        wait_until_still(player)
+        x, y = centre(dot)
+        touch(page, (x, y), (x, y - 30), (x, y - 60))
+        page.wait_for_function("scrollY || document.querySelector('#rendered_cells').scrollTop")
+        expect(undo).to_be_disabled()
+        page.wait_for_timeout(800)  # the page glides on
+        x, y = centre(dot)
+        touch(page, (x, y), (x, y - 20), (x, y - 40), rest_ms=600)
+        expect(undo).to_be_enabled()
+
+        player.get_by_role("button", name="Share").tap()
+        scene = milviz.explore.milis().save(tmp_path / "scene.json")
+        player.locator("[type=file]").set_input_files(scene)
+        expect(page.get_by_role("heading", level=1)).to_have_text("MILIS")
+
+        kernel = wait_for_log(tmp_path, r"Kernel started: (\S+)")
+        end = """(id) => fetch(`/voila/api/shutdown/${id}`, { method: "POST",
+            headers: { "X-XSRFToken": document.cookie.match(/_xsrf=([^;]+)/)[1] } })"""
+        page.evaluate(end, kernel)
+        expect(player.get_by_role("alert")).to_contain_text("reload this page")
+
+
 def test_binder_s_link_opens_the_same_app_on_a_dark_phone(browser, tmp_path):
     """As on Binder: Voilà inside a Jupyter server that serves the repository under a prefix."""
     from milviz._files import bundled
@@ -115,7 +146,7 @@ def test_binder_s_link_opens_the_same_app_on_a_dark_phone(browser, tmp_path):
     server.append(f"--ServerApp.root_dir={bundled('notebooks').parent}")
     phone = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
     with (
-        running(server, tmp_path, JUPYTER_PATH=str(_demo.JUPYTER_FILES)) as address,
+        running(server, tmp_path, JUPYTER_PATH=str(JUPYTER_FILES)) as address,
         watched_page(browser, **phone) as page,
     ):
         page.goto(address.replace("?", f"voila/render/notebooks/{_demo.NOTEBOOK}?"))

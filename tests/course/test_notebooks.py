@@ -5,6 +5,7 @@ import re
 import nbformat
 import pytest
 from latex2mathml.converter import convert
+from PIL import Image
 
 from milviz.course._exercises import EXERCISES
 from milviz.course._quiz import quizzes
@@ -35,6 +36,8 @@ def test_opens_with_its_title_and_a_small_picture(source):
     assert first.startswith(f"# {source.stem[:2]} · ")
     assert f"](images/{source.stem}.png)" in first
     assert (NOTEBOOKS / f"images/{source.stem}.png").stat().st_size < 100_000
+    with Image.open(NOTEBOOKS / f"images/{source.stem}.png") as picture:  # to suit any theme
+        assert picture.convert("RGBA").getpixel((0, 0))[3] < 5
 
 
 def test_links_between_lessons_lead_somewhere():

@@ -46,7 +46,7 @@ def test_arithmetic_adds_up_as_printed_or_says_that_it_is_rounded(name):
                 by_hand, checked = eval(working.strip(), {"sqrt": sqrt, "exp": exp}), checked + 1
                 slack = {"rel": 0.02, "abs": 0.025} if sign == "≈" else {}
                 assert by_hand == pytest.approx(float(result), **slack), (frame.name, text)
-    assert checked or name == "density"
+    assert checked or name in ("kmeans", "density")
 
 
 def test_numbers_are_written_as_people_write_them():

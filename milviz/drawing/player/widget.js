@@ -8,7 +8,13 @@ const UNANSWERED_MS = 1500;
 /** @param {{ model: Model, el: HTMLElement }} widget */
 function render({ model, el }) {
   el.classList.add("milviz-explorer");
-  const connection = new Connection(el, model.get("_theme"), (message) => model.send(message));
+  const connection = new Connection(el, model.get("_theme"), (message) => {
+    try {
+      model.send(message);
+    } catch {
+      connection.end(); // the kernel has been shut down
+    }
+  });
   const style = addHtml("style", "", el);
   const receive = (/** @type {any} */ message) => {
     connection.receive(message);
