@@ -1,6 +1,13 @@
 """The one check of user input. Internal: everything above this layer may trust a `Bags`."""
 
-from milviz.bags._bags import Bags, Layout, too_far
+from milviz.bags._bags import Bags, Layout, pandas_index, too_far
 from milviz.bags._check import check_bags, check_centres
-from milviz.bags._labels import against_the_rest, check_labels, class_numbers, positive_note
+from milviz.bags._labels import (
+    against_the_rest,
+    bag_costs,
+    check_labels,
+    check_order,
+    class_numbers,
+    positive_note,
+)
 from milviz.bags._views import check_views, naming_view

@@ -19,6 +19,8 @@ _BLOCK = 32_768  # numbers: a block and one copy of it fit a core's own cache
 class Bags:
     """Bag ``i`` is ``instances[offsets[i]:offsets[i + 1]]``."""
 
+    index: Any = None  # of the Series that they came in
+
     def __init__(
         self, instances: Floats, offsets: Indices, columns: list[Any] | None = None
     ) -> None:
@@ -124,6 +126,10 @@ class Bags:
 def computable(values: Floats, largest: float = LARGEST) -> bool:
     """Whether all values are finite and within ±`largest`. One dot product usually settles it."""
     return float(np.vdot(values, values)) <= largest or float(np.abs(values).max()) <= largest
+
+
+def pandas_index(values: Any) -> Any:
+    return values.index if hasattr(values, "iloc") else None
 
 
 def bag_name(index: int, names: Sequence[object] | None = None) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from milviz._parameters import whole_number
-from milviz.bags._bags import LARGEST, Bags, Layout, bag_name
+from milviz.bags._bags import LARGEST, Bags, Layout, bag_name, pandas_index
 from milviz.bags._streams import StreamedBags
 
 _EXPECTED = "a sequence of bags, each an (n_instances, n_features) array"
@@ -45,7 +45,9 @@ def check_bags(
                 columns = columns or list(bag.columns)
                 tables[index] = table[:, _column_order(list(bag.columns), columns, name)]
     streamed = StreamedBags(tables, columns, names, LARGEST if to_compute else np.finfo(float).max)
-    return streamed.stacked_if_small() if to_compute else streamed.stacked()
+    checked = streamed.stacked_if_small() if to_compute else streamed.stacked()
+    checked.index = pandas_index(bags)
+    return checked
 
 
 def check_centres(name: str, count: object, n_instances: int) -> int:

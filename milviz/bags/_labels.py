@@ -1,13 +1,16 @@
 """The bags' labels: checked, numbered, and set one against the rest."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from milviz._parameters import one_of
-from milviz._types import Indices, Labels, Mask
-from milviz.bags._bags import Bags
+from milviz._parameters import one_of, positive_number
+from milviz._types import Floats, Indices, Labels, Mask
+from milviz.bags._bags import Bags, pandas_index
+
+_FEW_CLASSES = 10
 
 
 def check_labels(y: Any, bags: Bags, *, need_two_classes: bool = True) -> Labels:
@@ -32,12 +35,24 @@ def check_labels(y: Any, bags: Bags, *, need_two_classes: bool = True) -> Labels
     _check_label_values(y if isinstance(y, list | tuple) else labels.tolist())
     if labels.dtype == object:
         labels = np.array(labels.tolist())
-    if need_two_classes and len(np.unique(labels)) < 2:
-        raise ValueError(
-            f"Every bag has the label {labels.tolist()[0]!r}: there is only one class. "
-            "Add bags of a second class."
-        )
+    if need_two_classes:
+        _check_classes(labels)
+    check_order("y", y, bags.index)
     return labels
+
+
+def check_order(name: str, values: Any, index: Any) -> None:
+    """Warn if `values` is a Series that lists the bags in another order than their own `index`."""
+    own = pandas_index(values)
+    if own is None or index is None or own.equals(index):
+        return
+    if not own[own.isin(index)].unique().equals(index[index.isin(own)].unique()):
+        warnings.warn(
+            f"The bags and {name} have their indexes in different orders, but are paired by "
+            f"position. Pass {name}.loc[bags.index] to pair them by index, or {name}.to_numpy() "
+            "if position is right.",
+            stacklevel=4,
+        )
 
 
 def class_numbers(labels: Labels, positive: Any = None) -> Indices:
@@ -65,10 +80,42 @@ def positive_note(labels: Labels, positive: Any) -> str:
     )
 
 
+def bag_costs(labels: Labels, class_weight: Any) -> Floats:
+    """What an error on each bag costs, (n_bags,)."""
+    classes, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    if isinstance(class_weight, Mapping):
+        costs = dict.fromkeys(classes.tolist(), 1.0)
+        for label, cost in class_weight.items():
+            label = one_of("Each key of class_weight", label, costs)
+            costs[label] = positive_number(f"class_weight[{label!r}]", cost)
+        return np.array(list(costs.values()))[codes]
+    if class_weight is None:
+        return np.ones(len(labels))
+    one_of("class_weight, unless it is a dict by label,", class_weight, (None, "balanced"))
+    return np.asarray(len(labels) / (len(classes) * counts[codes]))
+
+
 def against_the_rest(codes: Indices) -> list[Mask]:
     """The positive bags of each two-class problem: one problem for two classes, else one each."""
     n_classes = int(codes.max()) + 1
     return [codes == code for code in ([1] if n_classes == 2 else range(n_classes))]
+
+
+def _check_classes(labels: Labels) -> None:
+    classes, counts = np.unique(labels, return_counts=True)
+    if len(classes) < 2:
+        raise ValueError(
+            f"Every bag has the label {labels.tolist()[0]!r}: there is only one class. "
+            "Add bags of a second class."
+        )
+    if labels.dtype.kind in "iuf" and len(classes) > 2:
+        many, thin = len(classes) > _FEW_CLASSES, np.mean(counts == 1) > 0.5
+        if (many or thin) if np.any(classes != classes.round()) else (many and thin):
+            raise ValueError(
+                f"The labels look like continuous measurements, not classes: {len(classes)} "
+                f"different numbers for {len(labels)} bags. Cut them into classes, as y > "
+                f"{np.median(classes):g} does, or write them as text if they really are classes."
+            )
 
 
 def _check_label_values(labels: Iterable[Any]) -> None:

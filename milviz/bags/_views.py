@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from milviz.bags._bags import Bags, Layout
+from milviz.bags._bags import Bags, Layout, pandas_index
 from milviz.bags._check import check_bags
 
 
@@ -35,6 +35,7 @@ def check_views(bags: Any, layouts: Sequence[Layout] | None = None) -> list[Bags
             checked.append(
                 check_bags(view, trained=layouts[index] if layouts else None, to_compute=True)
             )
+    checked[0].index = pandas_index(bags)
     return checked
 
 

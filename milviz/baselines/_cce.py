@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.cluster import KMeans
 from sklearn.svm import SVC
 
 from milviz._parameters import draw_seed, positive_number, whole_number
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
 from milviz.baselines._shared import kernel_gamma
+from milviz.fitting import quick_kmeans
 from milviz.maths import kmeans
 from milviz.models import BagClassifier
 
@@ -26,7 +26,7 @@ class CCE(BagClassifier):
     ----------
     cluster_counts : one clustering each; a count is lowered to the number of distinct instances.
     C : the price of each SVM's loss. Their Gaussian kernels follow the data.
-    positive, standardize : as in `MiVLAD`.
+    positive, class_weight, standardize : as in `MiVLAD`.
     random_state : seeds k-means.
 
     Attributes
@@ -37,7 +37,7 @@ class CCE(BagClassifier):
     cluster_counts: Sequence[int] = tuple(range(3, 24, 2))
     C: float = 1.0
 
-    def _fit(self, bags: Bags, codes: Indices) -> None:
+    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         C, seed = positive_number("C", self.C), draw_seed(self.random_state)
         if np.ndim(self.cluster_counts) != 1 or not len(self.cluster_counts):
             raise ValueError(f"cluster_counts must list numbers; got {self.cluster_counts!r}.")
@@ -47,14 +47,11 @@ class CCE(BagClassifier):
         ]
         # Random starts, because k-means++ spends its clusters on outliers that few bags touch.
         self.centroids_ = [
-            KMeans(k, init="random", n_init=1, random_state=seed)
-            .fit(bags.instances)
-            .cluster_centers_
-            for k in counts
+            quick_kmeans(bags.instances, k, init="random", random_state=seed) for k in counts
         ]
         self._svms = [
             [
-                SVC(C=C, gamma=kernel_gamma("scale", bits)).fit(bits, p)
+                SVC(C=C, gamma=kernel_gamma("scale", bits)).fit(bits, p, costs)
                 for p in against_the_rest(codes)
             ]
             for bits in self._encode(bags)

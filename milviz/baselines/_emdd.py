@@ -29,7 +29,7 @@ class EMDD(InstanceClassifier):
         restart with the best likelihood on the training bags wins.
     max_starts : the most restarts; beyond that, a random choice of those instances.
     max_iter : the most rounds of E and M in one restart.
-    positive, standardize : as in `MiVLAD`.
+    positive, class_weight, standardize : as in `MiVLAD`.
     random_state : seeds the choice of starts.
 
     Attributes
@@ -43,7 +43,7 @@ class EMDD(InstanceClassifier):
     max_starts: int = 60
     max_iter: int = 10
 
-    def _train(self, bags: Bags, codes: Indices) -> None:
+    def _train(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         n_start_bags = whole_number("n_start_bags", self.n_start_bags)
         max_starts = whole_number("max_starts", self.max_starts)
         max_iter, rng = whole_number("max_iter", self.max_iter), generator(self.random_state)
@@ -54,7 +54,7 @@ class EMDD(InstanceClassifier):
         for positive in against_the_rest(codes):
             chosen = rng.permutation(np.flatnonzero(positive))[:n_start_bags]
             starts = rng.permutation(bags.instances[np.isin(bags.owners, chosen)])[:max_starts]
-            runs = [climb(bags, positive, start, max_iter) for start in starts]
+            runs = [climb(bags, positive, start, max_iter, costs) for start in starts]
             winners.append(min(runs, key=lambda run: run[0])[1])
         concepts, scales = np.hsplit(np.array(winners), 2)
         self.concepts_, self.scales_ = concepts / unit + self._origin, np.abs(scales) * unit
@@ -67,7 +67,9 @@ class EMDD(InstanceClassifier):
         return bags.maxima(scores)
 
 
-def climb(bags: Bags, positive: Mask, start: Floats, max_iter: int) -> tuple[float, Floats]:
+def climb(
+    bags: Bags, positive: Mask, start: Floats, max_iter: int, costs: Floats
+) -> tuple[float, Floats]:
     """E and M by turns while the likelihood gains: its negative logarithm, and [h, s]."""
     squares = bags.instances**2
 
@@ -78,13 +80,13 @@ def climb(bags: Bags, positive: Mask, start: Floats, max_iter: int) -> tuple[flo
 
     best = np.append(start, np.ones_like(start))
     picks = likeliest(best)
-    least = loss(best, picks, positive)[0]
+    least = loss(best, picks, positive, costs)[0]
     for _ in range(max_iter):
         model = minimize(
-            loss, best, args=(picks, positive), jac=True, method="L-BFGS-B", options=_M_STEP
+            loss, best, args=(picks, positive, costs), jac=True, method="L-BFGS-B", options=_M_STEP
         ).x
         picks = likeliest(model)
-        value = loss(model, picks, positive)[0]
+        value = loss(model, picks, positive, costs)[0]
         gained = value < 0.99 * least
         if value < least:
             least, best = value, model
@@ -93,13 +95,15 @@ def climb(bags: Bags, positive: Mask, start: Floats, max_iter: int) -> tuple[flo
     return least, best
 
 
-def loss(model: Floats, picks: Floats, positive: Mask) -> tuple[float, Floats]:
+def loss(
+    model: Floats, picks: Floats, positive: Mask, costs: Floats | float = 1.0
+) -> tuple[float, Floats]:
     """-Σ log P over positive bags - Σ log(1 - P) over negative ones, and its gradient in [h, s]."""
     h, s = model.reshape(2, -1)
     offsets = picks - h
     squares = offsets**2
     distances = squares @ s**2 + _TINY  # -log P
     misses = -np.expm1(-distances)  # 1 - P
-    slopes = np.where(positive, 1, 1 - 1 / misses)
+    slopes = costs * np.where(positive, 1, 1 - 1 / misses)
     gradient = 2 * np.concatenate([-(s**2) * (slopes @ offsets), s * (slopes @ squares)])
-    return float(np.where(positive, distances, -np.log(misses)).sum()), gradient
+    return float(np.sum(costs * np.where(positive, distances, -np.log(misses)))), gradient

@@ -26,7 +26,7 @@ class MIBoosting(InstanceClassifier):
     ----------
     n_estimators : the most rounds.
     classifier : the weak learner, which must accept `sample_weight`; None is a tree of depth 3.
-    positive, standardize : as in `MiVLAD`.
+    positive, class_weight, standardize : as in `MiVLAD`.
     random_state : seeds a weak learner that has no seed of its own.
 
     Attributes
@@ -37,11 +37,13 @@ class MIBoosting(InstanceClassifier):
     n_estimators: int = 50
     classifier: Any = None
 
-    def _train(self, bags: Bags, codes: Indices) -> None:
+    def _train(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         rounds = whole_number("n_estimators", self.n_estimators)
         given = DecisionTreeClassifier(max_depth=3) if self.classifier is None else self.classifier
         weak = new_classifier(given, draw_seed(self.random_state), weighted=True)
-        self.ensembles_ = [list(boost(weak, bags, p, rounds)) for p in against_the_rest(codes)]
+        self.ensembles_ = [
+            list(boost(weak, bags, p, rounds, costs)) for p in against_the_rest(codes)
+        ]
 
     def _score(self, points: Floats) -> Floats:
         return np.column_stack(
@@ -55,10 +57,12 @@ class MIBoosting(InstanceClassifier):
         return bags.means(scores)
 
 
-def boost(weak: Any, bags: Bags, positive: Mask, rounds: int) -> Iterator[tuple[float, Any]]:
+def boost(
+    weak: Any, bags: Bags, positive: Mask, rounds: int, costs: Floats
+) -> Iterator[tuple[float, Any]]:
     """Each round's weight c and learner, until one is perfect or no better than chance."""
     signs = np.where(positive, 1, -1)[bags.owners]
-    bag_weights = np.full(len(bags), 1 / len(bags))
+    bag_weights = costs / costs.sum()
     for index in range(rounds):
         weights = (bag_weights / bags.sizes)[bags.owners] * bags.n_instances
         learner = clone(weak).fit(bags.instances, signs, sample_weight=weights)

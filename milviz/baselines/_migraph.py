@@ -23,7 +23,7 @@ class MiGraph(BagClassifier):
     gamma : of the Gaussian kernel; "scale" follows the distances between instances.
     C : the price of the SVM's loss. Means of kernels differ little, hence the large default.
     max_memory_gb : refuse data that would need more.
-    positive, standardize : as in `MiVLAD`.
+    positive, class_weight, standardize : as in `MiVLAD`.
     random_state : unused; accepted so that methods can be swapped.
 
     Attributes
@@ -35,7 +35,7 @@ class MiGraph(BagClassifier):
     C: float = 100.0
     max_memory_gb: float = 2.0
 
-    def _fit(self, bags: Bags, codes: Indices) -> None:
+    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         C = positive_number("C", self.C)
         generator(self.random_state)  # unused, but checked like any other parameter
         self._refuse_if_too_big(bags, bags)
@@ -43,7 +43,7 @@ class MiGraph(BagClassifier):
         self._bags, self._weights = bags.stacked(), instance_weights(bags)
         kernel = self._kernel(bags, self._weights)
         self._svms = [
-            SVC(C=C, kernel="precomputed").fit(kernel, p) for p in against_the_rest(codes)
+            SVC(C=C, kernel="precomputed").fit(kernel, p, costs) for p in against_the_rest(codes)
         ]
 
     def _decide(self, bags: Bags) -> Floats:

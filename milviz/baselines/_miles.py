@@ -26,7 +26,7 @@ class MILES(InstanceScorer):
     gamma : how fast similarity falls with squared distance; "scale" is as in `MILIS`.
     C : the price of the hinge loss against ||w||₁; smaller keeps fewer prototypes.
     max_memory_gb : refuse data that would need more.
-    positive, standardize : as in `MiVLAD`.
+    positive, class_weight, standardize : as in `MiVLAD`.
     random_state : unused; accepted so that methods can be swapped.
 
     Attributes
@@ -40,7 +40,7 @@ class MILES(InstanceScorer):
     C: float = 1.0
     max_memory_gb: float = 2.0
 
-    def _fit(self, bags: Bags, codes: Indices) -> None:
+    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         C = positive_number("C", self.C)
         generator(self.random_state)  # unused, but checked like any other parameter
         n_bytes = _BYTES_PER_SIMILARITY * bags.n_instances * len(bags)
@@ -48,7 +48,7 @@ class MILES(InstanceScorer):
         distances = milis.distances_to_bags(bags.instances, bags.instances, bags.offsets)
         self.gamma_ = number_or_scale("gamma", self.gamma) or milis.scale_gamma(distances)
         vectors = milis.similarity(distances, self.gamma_).T
-        weights = np.array([one_norm_svm(vectors, p, C) for p in against_the_rest(codes)])
+        weights = np.array([one_norm_svm(vectors, p, C * costs) for p in against_the_rest(codes)])
         kept = np.flatnonzero(weights[:, :-1].any(axis=0))
         if not kept.size and np.ptp(vectors, axis=0).any():
             message = "MILES kept no prototype, so it gives every bag one label. Raise C."
@@ -65,8 +65,8 @@ class MILES(InstanceScorer):
         return self._model.drops(bag)
 
 
-def one_norm_svm(vectors: Floats, positive: Mask, C: float) -> Floats:
-    """Minimise ||w||₁ + C Σ max(0, 1 - y (w·z + b)); the bias is last.
+def one_norm_svm(vectors: Floats, positive: Mask, C: Floats) -> Floats:
+    """Minimise ||w||₁ + Σ C max(0, 1 - y (w·z + b)), with a C for each bag; the bias is last.
 
     We solve the dual linear program, which has one variable per bag: maximise Σ a subject to
     |Σ a y z| ≤ 1 for each prototype, Σ a y = 0 and 0 ≤ a ≤ C. Its multipliers are w and b.
@@ -79,7 +79,7 @@ def one_norm_svm(vectors: Floats, positive: Mask, C: float) -> Floats:
         b_ub=np.ones(2 * rows.shape[0]),
         A_eq=signs[None],
         b_eq=[0],
-        bounds=(0, C),
+        bounds=np.column_stack([0 * C, C]),
         options={"presolve": False},
     )
     if not solution.success:

@@ -28,7 +28,7 @@ class MiSVM(InstanceClassifier):
         then no label ever changes.
     max_iter : the most SVMs to train, since the guesses can go round in a circle.
     max_memory_gb : refuse data that would need more.
-    positive, standardize : as in `MiVLAD`.
+    positive, class_weight, standardize : as in `MiVLAD`.
     random_state : unused; accepted so that methods can be swapped.
 
     Attributes
@@ -46,7 +46,7 @@ class MiSVM(InstanceClassifier):
     max_iter: int = 20
     max_memory_gb: float = 2.0
 
-    def _train(self, bags: Bags, codes: Indices) -> None:
+    def _train(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         one_witness = one_of("variant", self.variant, ("mi", "MI")) == "MI"
         self._linear = one_of("kernel", self.kernel, ("rbf", "linear")) == "linear"
         C, max_iter = positive_number("C", self.C), whole_number("max_iter", self.max_iter)
@@ -59,7 +59,7 @@ class MiSVM(InstanceClassifier):
             points = np.vstack([points, bags.means(points)])
         kernel = self._kernel(points, points)
         alternate = pick_witnesses if one_witness else relabel
-        runs = [alternate(kernel, bags, p, C, max_iter) for p in against_the_rest(codes)]
+        runs = [alternate(kernel, bags, p, C * costs, max_iter) for p in against_the_rest(codes)]
         weights = np.column_stack([weights for weights, _ in runs])
         support = weights[:-1].any(axis=1)
         self._support, self._weights, self._bias = (
@@ -83,12 +83,12 @@ class MiSVM(InstanceClassifier):
 
 
 def relabel(
-    kernel: Floats, bags: Bags, positive: Mask, C: float, max_iter: int
+    kernel: Floats, bags: Bags, positive: Mask, C: Floats, max_iter: int
 ) -> tuple[Floats, int]:
     """mi-SVM: the last SVM's weight on each point, with the bias last, and the rounds taken."""
     in_positive_bag = labels = positive[bags.owners]
     for rounds in range(1, max_iter + 1):  # noqa: B007
-        weights = _dual_weights(kernel, labels, C)
+        weights = _dual_weights(kernel, labels, C[bags.owners])
         scores = kernel @ weights[:-1] + weights[-1]
         previous, labels = labels, in_positive_bag & (scores > 0)
         labels[_best_instances(bags, scores)[positive]] = True
@@ -98,15 +98,16 @@ def relabel(
 
 
 def pick_witnesses(
-    kernel: Floats, bags: Bags, positive: Mask, C: float, max_iter: int
+    kernel: Floats, bags: Bags, positive: Mask, C: Floats, max_iter: int
 ) -> tuple[Floats, int]:
     """MI-SVM, with the same results as `relabel`. The kernel's last points are the bags' means."""
     negatives = np.flatnonzero(~positive[bags.owners])
+    prices = np.append(C[bags.owners], C)
     witnesses = bags.n_instances + np.flatnonzero(positive)
     for rounds in range(1, max_iter + 1):  # noqa: B007
         used, weights = np.append(negatives, witnesses), np.zeros(len(kernel) + 1)
         weights[np.append(used, -1)] = _dual_weights(
-            kernel[np.ix_(used, used)], np.isin(used, witnesses), C
+            kernel[np.ix_(used, used)], np.isin(used, witnesses), prices[used]
         )
         previous, witnesses = witnesses, _best_instances(bags, kernel @ weights[:-1])[positive]
         if np.array_equal(witnesses, previous):
@@ -114,8 +115,8 @@ def pick_witnesses(
     return weights, rounds
 
 
-def _dual_weights(kernel: Floats, labels: Mask, C: float) -> Floats:
-    svm = SVC(C=C, kernel="precomputed").fit(kernel, labels)
+def _dual_weights(kernel: Floats, labels: Mask, C: Floats) -> Floats:
+    svm = SVC(kernel="precomputed").fit(kernel, labels, sample_weight=C)
     weights = np.zeros(len(kernel) + 1)
     weights[svm.support_], weights[-1] = svm.dual_coef_[0], svm.intercept_[0]
     return weights

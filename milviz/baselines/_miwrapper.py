@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from milviz._parameters import draw_seed
@@ -16,13 +17,13 @@ from milviz.baselines._shared import centred_probabilities, new_classifier
 class MIWrapper(InstanceClassifier):
     """MIWrapper (Frank and Xu 2003): a bag's probability is the mean of its instances'.
 
-    Scores are probabilities less 1 / n_classes, so that 0 is undecided.
+    Scores are probabilities less 1 / n_classes, so that 0 is undecided; `class_weight` tilts them.
 
     Parameters
     ----------
     classifier : a scikit-learn classifier with `predict_proba` and `sample_weight`; None is a
         random forest of 50 trees.
-    positive, standardize : as in `MiVLAD`.
+    positive, class_weight, standardize : as in `MiVLAD`.
     random_state : seeds a classifier that has no seed of its own.
 
     Attributes
@@ -32,16 +33,18 @@ class MIWrapper(InstanceClassifier):
 
     classifier: Any = None
 
-    def _train(self, bags: Bags, codes: Indices) -> None:
+    def _train(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         given = RandomForestClassifier(50) if self.classifier is None else self.classifier
         seed = draw_seed(self.random_state)
         self.classifier_ = new_classifier(given, seed, weighted=True, needs="predict_proba")
         # Bags weigh the same, and the weights sum to N so that regularisation keeps its meaning.
         weights = bags.n_instances / (len(bags) * bags.sizes)
         self.classifier_.fit(bags.instances, codes[bags.owners], sample_weight=weights[bags.owners])
+        # Costs move the threshold: as sample weights they would not change a tree's pure leaves.
+        self._costs = costs[np.unique(codes, return_index=True)[1]]
 
     def _score(self, points: Floats) -> Floats:
-        return centred_probabilities(self.classifier_, points)
+        return centred_probabilities(self.classifier_, points, self._costs)
 
     def _pool(self, bags: Bags, scores: Floats) -> Floats:
         return bags.means(scores)

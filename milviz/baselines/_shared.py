@@ -9,6 +9,7 @@ from sklearn.utils.validation import has_fit_parameter
 from milviz._numerics import squared_distances, typical
 from milviz._parameters import number_or_scale
 from milviz._types import Floats
+from milviz.bags import Bags
 from milviz.fitting import seeded_copy
 
 _SAMPLE = 1000
@@ -28,6 +29,18 @@ def gaussian_kernel(points: Floats, others: Floats, gamma: float) -> Floats:
     return kernel
 
 
+def origin_for(model: Any, bags: Bags) -> Floats:
+    """Where to measure from: far from zero, kernels cancel and trees round to float32.
+
+    A classifier that users supply gets the values as they are, since it may need them so.
+    """
+    mean: Floats = bags.instances.mean(axis=0, dtype=np.float64)
+    if not hasattr(model, "classifier"):
+        return mean
+    is_far = np.abs(mean) > 100 * np.ptp(bags.instances, axis=0)
+    return np.where(is_far & (model.classifier is None), mean, 0)
+
+
 def new_classifier(given: Any, seed: int, *, weighted: bool = False, needs: str = "predict") -> Any:
     """An unfitted copy of the user's classifier, seeded unless it has a seed of its own."""
     usable = hasattr(given, "__sklearn_tags__") and not isinstance(given, type)
@@ -37,12 +50,14 @@ def new_classifier(given: Any, seed: int, *, weighted: bool = False, needs: str 
         )
     if weighted and not has_fit_parameter(given, "sample_weight"):
         raise ValueError(f"classifier must accept sample_weight in fit; {given!r} does not.")
-    return seeded_copy(clone(given), seed)
+    own = seeded_copy(clone(given), seed)
+    shapes = [name for name in own.get_params() if name.endswith("decision_function_shape")]
+    return own.set_params(**dict.fromkeys(shapes, "ovr"))  # a score per class, not per pair
 
 
-def centred_probabilities(classifier: Any, points: Floats) -> Floats:
-    """Probabilities less the share that means "undecided"; one column for two classes."""
+def centred_probabilities(classifier: Any, points: Floats, costs: Any = 1.0) -> Floats:
+    """Probabilities times costs, less what means "undecided"; one column for two classes."""
     probabilities: Floats = classifier.predict_proba(points)
     n_classes = probabilities.shape[1]
-    centred: Floats = probabilities[:, int(n_classes == 2) :] - 1 / n_classes
-    return centred
+    centred: Floats = probabilities * costs - 1 / np.sum(np.ones(n_classes) / costs)
+    return centred[:, int(n_classes == 2) :]

@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.svm import SVC
 
 from milviz._parameters import draw_seed, one_of, positive_number
-from milviz._types import Floats, Indices
+from milviz._types import Floats, Indices, Labels
 from milviz.bags import Bags
-from milviz.baselines._shared import centred_probabilities, kernel_gamma, new_classifier
+from milviz.baselines._shared import centred_probabilities, kernel_gamma, new_classifier, origin_for
 from milviz.models import BagClassifier
 
 
@@ -22,7 +22,7 @@ class SimpleMI(BagClassifier):
     summary : "mean", or "minmax" for each feature's least and greatest value.
     classifier : any scikit-learn classifier; None is an SVM with a Gaussian kernel.
     gamma, C : of that default SVM; "scale" follows the distances between the summaries.
-    positive, standardize : as in `MiVLAD`.
+    positive, class_weight, standardize : as in `MiVLAD`.
     random_state : seeds a classifier that has no seed of its own.
 
     Attributes
@@ -35,18 +35,26 @@ class SimpleMI(BagClassifier):
     gamma: float | str = "scale"
     C: float = 10.0
 
-    def _fit(self, bags: Bags, codes: Indices) -> None:
+    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         self._summary = one_of("summary", self.summary, ("mean", "minmax"))
-        self._origin = bags.instances.mean(axis=0, dtype=np.float64)
+        self._origin = origin_for(self, bags)
         vectors = self._summarise(bags)
         svm = SVC(C=positive_number("C", self.C), gamma=kernel_gamma(self.gamma, vectors))
         given = svm if self.classifier is None else self.classifier
         needs = "decision_function" if hasattr(given, "decision_function") else "predict_proba"
-        self.classifier_ = new_classifier(given, draw_seed(self.random_state), needs=needs)
-        self.classifier_.fit(vectors, codes)
+        weights = {} if self.class_weight is None else {"sample_weight": costs}
+        seed = draw_seed(self.random_state)
+        self.classifier_ = new_classifier(given, seed, weighted=bool(weights), needs=needs)
+        self.classifier_.fit(vectors, codes, **weights)
+
+    def predict(self, bags: Any) -> Labels:
+        if self.classifier is None:
+            return super().predict(bags)
+        vectors = self._summarise(*self._prepare(bags))  # it may have a threshold of its own
+        return np.asarray(self.classes_[:: self._sign][self.classifier_.predict(vectors)])
 
     def _summarise(self, bags: Bags) -> Floats:
-        points = bags.instances - self._origin  # libsvm's kernel cancels badly far from the origin
+        points = bags.instances - self._origin
         if self._summary == "mean":
             return bags.means(points)
         return np.hstack([-bags.maxima(-points), bags.maxima(points)])

@@ -12,6 +12,7 @@ from milviz.fitting._codebooks import (
     is_kmeans,
     kmeans_start,
     mixture_start,
+    quick_kmeans,
     reads_labels,
 )
 from milviz.fitting._encodings import (

@@ -81,6 +81,17 @@ def fit_mixture(
     return gmm.Mixture(*map(np.array, last.mixture))
 
 
+def quick_kmeans(points: Floats, n_clusters: int, **options: Any) -> Floats:
+    """scikit-learn's centroids, without the warnings that are about its own arguments."""
+    from sklearn.cluster import KMeans  # small data never needs it
+    from sklearn.exceptions import ConvergenceWarning
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.filterwarnings("ignore", ".*memory leak on Windows")
+        centroids: Floats = KMeans(n_clusters, n_init=1, **options).fit(points).cluster_centers_
+    return centroids
+
+
 def check_centroids(name: str, given: Any, n_features: int) -> Floats:
     expected = f"{name} must hold finite numbers in the shape (K, {n_features})"
     return returned_numbers(given, (None, n_features), expected)
@@ -148,15 +159,9 @@ def _is_large(points: Floats, bags: Bags) -> bool:
 
 
 def _large_kmeans(points: Floats, n_clusters: int, rng: np.random.Generator) -> Floats:
-    from sklearn.cluster import KMeans  # small data never needs it
-    from sklearn.exceptions import ConvergenceWarning
-
     few = _few(points, n_clusters, rng)
     start = kmeans.settle(few, kmeans.best_start(few, n_clusters, rng))
-    model = KMeans(n_clusters, init=start, n_init=1, max_iter=100)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        centroids: Floats = model.fit(points.astype(float, copy=False)).cluster_centers_
-    return centroids
+    return quick_kmeans(points.astype(float, copy=False), n_clusters, init=start, max_iter=100)
 
 
 def _large_em(points: Floats, start: gmm.Mixture) -> gmm.Mixture:

@@ -16,7 +16,7 @@ from milviz.fitting._encodings import Encoding
 from milviz.fitting._progress import SILENT, Progress
 from milviz.fitting._svm import LinearModel, train_svm
 from milviz.fitting._users import returned_numbers
-from milviz.maths import density, milis
+from milviz.maths import density, milis, svm
 
 _RUN = 1024  # instances whose distances are worked out in one go
 
@@ -81,18 +81,32 @@ class MilisTraining:
         return number_or_scale("gamma", given) or milis.scale_gamma(self.distances)
 
     def steps(
-        self, positive: Mask, start: Indices, gamma: float, C: float, max_iter: int
+        self,
+        positive: Mask,
+        start: Indices,
+        gamma: float,
+        C: float,
+        max_iter: int,
+        costs: svm.Costs = 1.0,
     ) -> Iterator[milis.MILISStep]:
         C, rounds = positive_number("C", C), whole_number("max_iter", max_iter, minimum=0)
         weights = None
 
         def solve(vectors: Floats, signs: Floats) -> Floats:
             nonlocal weights
-            return (weights := train_svm(vectors, signs, C, start=weights))
+            return (weights := train_svm(vectors, signs, C, weights, costs))
 
         signs, offsets = np.where(positive, 1.0, -1.0), self.bags.offsets
         steps = milis.steps(
-            self.distances, offsets, signs, start, gamma=gamma, C=C, solve=solve, max_iter=rounds
+            self.distances,
+            offsets,
+            signs,
+            start,
+            gamma=gamma,
+            C=C,
+            solve=solve,
+            max_iter=rounds,
+            costs=costs,
         )
         return self._progress.over(steps, 1 + rounds * (len(signs) + 1), "MILIS: prototypes")
 

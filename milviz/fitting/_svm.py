@@ -25,12 +25,17 @@ class LinearModel:
 
     @classmethod
     def train(
-        cls, encodings: Sequence[Encoding], views: Sequence[Bags], problems: list[Mask], C: float
+        cls,
+        encodings: Sequence[Encoding],
+        views: Sequence[Bags],
+        problems: list[Mask],
+        C: float,
+        costs: svm.Costs = 1.0,
     ) -> "LinearModel":
         parts = [encoding.encode(bags) for encoding, bags in zip(encodings, views, strict=True)]
         vectors = parts[0] if len(parts) == 1 else np.hstack(parts)
         signs = (np.where(positive, 1.0, -1.0) for positive in problems)
-        return cls(encodings, np.array([train_svm(vectors, y, C) for y in signs]))
+        return cls(encodings, np.array([train_svm(vectors, y, C, costs=costs) for y in signs]))
 
     def decide(self, *views: Bags) -> Floats:
         """(n_bags, n_problems), without ever holding all the vectors."""
@@ -50,13 +55,15 @@ class LinearModel:
         return zip(self.encodings, np.split(self.weights.T, ends), strict=False)
 
 
-def train_svm(vectors: Floats, signs: Floats, C: float, start: Floats | None = None) -> Floats:
+def train_svm(
+    vectors: Floats, signs: Floats, C: float, start: Floats | None = None, costs: svm.Costs = 1.0
+) -> Floats:
     """`maths.svm.train`, with the solver that suits the size."""
     C = positive_number("C", C)
     if vectors.size * min(vectors.shape) <= _EXACT_UP_TO:
-        return svm.train(vectors.astype(float), signs, C, start)
+        return svm.train(vectors.astype(float), signs, C, start, costs=costs)
     rows: Any = _Rows(vectors)
-    return svm.train(rows, signs, C, start, solve=_conjugate_gradients, tol=1e-8)
+    return svm.train(rows, signs, C, start, costs=costs, solve=_conjugate_gradients, tol=1e-8)
 
 
 class _Rows:
@@ -74,15 +81,15 @@ class _Rows:
             yield some, self.vectors[some].astype(float, copy=False)
 
 
-def _conjugate_gradients(rows: Any, signs: Floats, C: float, short: Mask, near: Floats) -> Floats:
+def _conjugate_gradients(rows: Any, signs: Floats, prices: Floats, near: Floats) -> Floats:
     """`maths.svm.least_squares` roughly, from `near`: until a tenth of the gradient is left."""
-    chosen = np.flatnonzero(short)
+    chosen = np.flatnonzero(prices)
     kept = list(rows.blocks(chosen)) if len(chosen) * len(near) < 20 * _BLOCK else None
 
     def gradient(w: Floats, targets: Floats) -> Floats:
         total = w.copy()
         for some, z in kept or rows.blocks(chosen):
-            pulls = 2 * C * (svm.scores(z, w) - targets[some])
+            pulls = 2 * prices[some] * (svm.scores(z, w) - targets[some])
             total[:-1] += pulls @ z
             total[-1] += pulls.sum()
         return total

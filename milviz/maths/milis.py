@@ -12,7 +12,7 @@ import numpy as np
 from milviz._numerics import blockwise, squared_distances, typical
 from milviz._types import Floats, Indices
 from milviz.maths._steps import Step
-from milviz.maths.svm import hinge_loss, objective
+from milviz.maths.svm import Costs, hinge_loss, objective
 
 __all__ = [
     "MILISStep",
@@ -43,7 +43,12 @@ def scale_gamma(bag_distances: Floats) -> float:
 
 
 def candidate_losses(
-    candidates: Floats, current: int, weight: float, scores: Floats, signs: Floats
+    candidates: Floats,
+    current: int,
+    weight: float,
+    scores: Floats,
+    signs: Floats,
+    costs: Costs = 1.0,
 ) -> tuple[Floats, Floats]:
     """The total loss, and every bag's score, if each candidate became its bag's prototype.
 
@@ -51,7 +56,7 @@ def candidate_losses(
     vectors would change, so the scores become f + w_j (z'_j - z_j).
     """
     new_scores = scores + weight * (candidates - candidates[current])
-    return hinge_loss(new_scores, signs), new_scores
+    return hinge_loss(new_scores, signs, costs), new_scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +89,11 @@ def steps(
     C: float,
     solve: Solver,
     max_iter: int = 20,
+    costs: Costs = 1.0,
 ) -> Iterator[MILISStep]:
     """Train, then offer each bag a new prototype, until none moves. The last step is a training.
 
-    `bag_distances` is (N, n_bags) and `signs` holds ±1. `solve` must minimise Q for this same C.
+    `bag_distances` is (N, n_bags) and `signs` holds ±1. `solve` must minimise this very Q.
     """
     prototypes, weights = np.array(start), np.zeros(len(signs) + 1)
     moved = True
@@ -96,18 +102,20 @@ def steps(
         if moved:  # a solver stops near the optimum, so its answer must beat the one we have
             options = [(w, vectors @ w[:-1] + w[-1]) for w in (solve(vectors, signs), weights)]
             weights, scores = min(
-                options, key=lambda option: objective(option[0], option[1], signs, C)
+                options, key=lambda option: objective(option[0], option[1], signs, C, costs)
             )
-        yield Train(iteration, prototypes, weights, objective(weights, scores, signs, C))
+        yield Train(iteration, prototypes, weights, objective(weights, scores, signs, C, costs))
         if not moved or iteration == max_iter:
             return
 
         moved = False
         for j, current in enumerate(prototypes.tolist()):
             candidates = similarity(bag_distances[offsets[j] : offsets[j + 1]], gamma)
-            losses, new_scores = candidate_losses(candidates, current, weights[j], scores, signs)
+            losses, new_scores = candidate_losses(
+                candidates, current, weights[j], scores, signs, costs
+            )
             best = losses.argmin()
             if losses[best] < losses[current] * (1 - 1e-12):  # a tie keeps the current one
                 prototypes[j], scores, moved = best, new_scores[best], True
-            q = objective(weights, scores, signs, C)
+            q = objective(weights, scores, signs, C, costs)
             yield Update(iteration + 1, prototypes, weights, q, j, current, losses)

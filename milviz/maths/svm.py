@@ -1,15 +1,18 @@
 """The linear SVM: the weights that minimise Q = ½ ||w||² + C Σ max(0, 1 - y f)².
 
 The bias is the weight of a constant feature, and comes last in w. `signs` holds each y as ±1.
+`costs` multiplies each bag's term of the sum, so that a rare class can count for more.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
-from milviz._types import Floats, Mask
+from milviz._types import Floats
 
 __all__ = ["hinge_loss", "objective", "scores", "train"]
+
+Costs = Floats | float
 
 
 def scores(vectors: Floats, weights: Floats) -> Floats:
@@ -18,26 +21,29 @@ def scores(vectors: Floats, weights: Floats) -> Floats:
     return f
 
 
-def hinge_loss(scores: Floats, signs: Floats) -> Floats:
+def hinge_loss(scores: Floats, signs: Floats, costs: Costs = 1.0) -> Floats:
     """Σ max(0, 1 - y f)² over the bags, which run along the last axis."""
     shortfalls = np.maximum(0, 1 - signs * scores)
-    loss: Floats = np.vecdot(shortfalls, shortfalls)
+    loss: Floats = np.vecdot(costs * shortfalls, shortfalls)
     return loss
 
 
-def objective(weights: Floats, scores: Floats, signs: Floats, C: float) -> float:
+def objective(
+    weights: Floats, scores: Floats, signs: Floats, C: float, costs: Costs = 1.0
+) -> float:
     """Q, from the weights and the scores that they give."""
-    return float(weights @ weights / 2 + C * hinge_loss(scores, signs))
+    return float(weights @ weights / 2 + C * hinge_loss(scores, signs, costs))
 
 
-def least_squares(vectors: Floats, signs: Floats, C: float, short: Mask, near: Floats) -> Floats:
-    """The w with the least ½ ||w||² + C Σ (y - f)² over the `short` bags: a ridge regression.
+def least_squares(vectors: Floats, signs: Floats, prices: Floats, near: Floats) -> Floats:
+    """The w with the least ½ ||w||² + Σ price (y - f)²: a ridge regression.
 
     An exact answer has no use for the point `near` it, from which other solvers start.
     """
-    z = np.column_stack([vectors[short], np.ones(short.sum())])
-    u, s, vt = np.linalg.svd(z, full_matrices=False)
-    weights: Floats = (signs[short] @ u * s / (s**2 + 1 / (2 * C))) @ vt
+    roots = np.sqrt(2 * prices)
+    z = roots[:, None] * np.column_stack([vectors, np.ones(len(vectors))])
+    u, s, vt = np.linalg.svd(z[prices > 0], full_matrices=False)
+    weights: Floats = ((roots * signs)[prices > 0] @ u * s / (s**2 + 1)) @ vt
     return weights
 
 
@@ -47,18 +53,19 @@ def train(
     C: float,
     start: Floats | None = None,
     *,
-    solve: Callable[[Floats, Floats, float, Mask, Floats], Floats] = least_squares,
+    costs: Costs = 1.0,
+    solve: Callable[[Floats, Floats, Floats, Floats], Floats] = least_squares,
     tol: float = 1e-12,
 ) -> Floats:
     """Newton's method. While the same bags fall short of the margin, Q is a sum of squares."""
     w = np.zeros(vectors.shape[1] + 1) if start is None else start
     f = scores(vectors, w)
-    q = objective(w, f, signs, C)
+    q = objective(w, f, signs, C, costs)
     for _ in range(1000):
-        step = solve(vectors, signs, C, signs * f < 1, w) - w
+        step = solve(vectors, signs, C * costs * (signs * f < 1), w) - w
         change, rate = scores(vectors, step), 1.0
         # Other bags fall short on the way there, so halve the step until Q does not rise.
-        while not (new_q := objective(w + rate * step, f + rate * change, signs, C)) <= q:
+        while not (new_q := objective(w + rate * step, f + rate * change, signs, C, costs)) <= q:
             if (rate := rate / 2) < 1e-15:
                 return w
         w, f, gain, q = w + rate * step, f + rate * change, q - new_q, new_q

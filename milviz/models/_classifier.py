@@ -10,7 +10,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from milviz._types import Floats, Indices, Labels, Seed
-from milviz.bags import Bags, Layout, check_bags, check_labels, class_numbers, positive_note
+from milviz.bags import (
+    Bags,
+    Layout,
+    bag_costs,
+    check_bags,
+    check_labels,
+    check_order,
+    class_numbers,
+    pandas_index,
+    positive_note,
+)
 from milviz.fitting import fit_rescaling
 
 
@@ -23,12 +33,14 @@ class BagEstimator(BaseEstimator):  # type: ignore[misc]
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class BagClassifier(ClassifierMixin, BagEstimator):  # type: ignore[misc]
-    """Subclasses see checked, rescaled bags and class numbers: 1 for positive, or 0, 1, 2, ...
+    """Subclasses see checked, rescaled bags; class numbers, of which 1 is positive if there are
+    two; and the cost of an error on each bag.
 
     Their scores have one column for two classes, high for positive, and otherwise one per class.
     """
 
     positive: Any = None
+    class_weight: Any = None
     standardize: bool = True
     random_state: Seed = None
 
@@ -42,6 +54,7 @@ class BagClassifier(ClassifierMixin, BagEstimator):  # type: ignore[misc]
         views = self._check(bags, None)
         labels = check_labels(y, views[0])
         classes, codes = np.unique(labels), class_numbers(labels, self.positive)
+        costs = bag_costs(labels, self.class_weight)
         self.__dict__.pop("classes_", None)  # a fit that fails leaves the model unfitted, not mixed
         self._note = positive_note(labels, self.positive)
         if self._note and self._is_one_sided:
@@ -49,7 +62,7 @@ class BagClassifier(ClassifierMixin, BagEstimator):  # type: ignore[misc]
         self._sign = -1 if codes[labels == classes[0]][0] else 1  # from our scores to classes_[1]'s
         energy = getattr(self, "pca_energy", None)
         self._rescalings = [fit_rescaling(view, self.standardize, energy) for view in views]
-        self._fit_views(self._rescaled(views), codes)
+        self._fit_views(self._rescaled(views), codes, costs)
         self._layouts = [view.layout for view in views]
         describe_input(self, self._layouts)
         self.classes_ = classes
@@ -67,6 +80,11 @@ class BagClassifier(ClassifierMixin, BagEstimator):  # type: ignore[misc]
         labels: Labels = self.classes_[codes]
         return labels
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the bags that are predicted rightly."""
+        check_order("y", y, pandas_index(X))
+        return float(super().score(X, y, sample_weight))
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")
 
@@ -81,10 +99,10 @@ class BagClassifier(ClassifierMixin, BagEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self._rescaled(self._check(bags, self._layouts))
 
-    def _fit_views(self, views: list[Bags], codes: Indices) -> None:
-        self._fit(views[0], codes)
+    def _fit_views(self, views: list[Bags], codes: Indices, costs: Floats) -> None:
+        self._fit(views[0], codes, costs)
 
-    def _fit(self, bags: Bags, codes: Indices) -> None:
+    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         raise NotImplementedError
 
     def _decide(self, bags: Bags) -> Floats:

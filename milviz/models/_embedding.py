@@ -22,8 +22,10 @@ class EncodeThenSVM(BagClassifier):
     def intercept_(self) -> Floats:
         return self._sign * self._model.weights[:, -1]
 
-    def _train(self, encodings: list[Encoding], views: list[Bags], codes: Indices) -> None:
-        self._model = LinearModel.train(encodings, views, against_the_rest(codes), self.C)
+    def _train(
+        self, encodings: list[Encoding], views: list[Bags], codes: Indices, costs: Floats
+    ) -> None:
+        self._model = LinearModel.train(encodings, views, against_the_rest(codes), self.C, costs)
 
 
 class BuiltInEncoders(EncodeThenSVM, InstanceScorer):
@@ -35,14 +37,16 @@ class BuiltInEncoders(EncodeThenSVM, InstanceScorer):
     def _is_one_sided(self) -> bool:
         return reads_labels(getattr(self, "codebook", None))
 
-    def _fit(self, bags: Bags, codes: Indices) -> None:
+    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         given = self.get_params(deep=False) | {"positive": None}  # they get the class numbers
         encoders = [
             kind(**{name: given[name] for name in kind().get_params() if name in given})
             for kind in self._encoder_types
         ]
         self.encoders_ = tuple(encoder.fit(bags, codes) for encoder in encoders)
-        self._train([encoder._encoding() for encoder in encoders], [bags] * len(encoders), codes)
+        self._train(
+            [encoder._encoding() for encoder in encoders], [bags] * len(encoders), codes, costs
+        )
 
     def _decide(self, bags: Bags) -> Floats:
         return self._model.decide(*[bags] * len(self.encoders_))
@@ -68,6 +72,8 @@ class MiVLAD(OneEncoder):
     positive : of two labels, the one whose bags hold the witnesses; None is the greater. Only
         `instance_scores` takes its sign from it: `decision_function` and `coef_` are always
         positive for ``classes_[1]``.
+    class_weight : what an error on a bag costs, as a dict by label; or "balanced", which makes
+        all classes weigh the same in total. None is 1 for every bag.
     standardize : scale each feature to mean 0 and variance 1 first.
     pca_energy : keep the fewest principal components that reach this share of the variance.
     C : the price of the SVM's loss; larger fits the training bags more tightly.
@@ -98,7 +104,7 @@ class MiFV(OneEncoder):
     ----------
     n_components, mixture, blocks, root, unit_length, max_instances, random_state : as in
         `FisherEncoder`.
-    positive, standardize, pca_energy, C : as in `MiVLAD`.
+    positive, class_weight, standardize, pca_energy, C : as in `MiVLAD`.
 
     Attributes
     ----------

@@ -26,7 +26,7 @@ class MILIS(InstanceScorer):
         returns those, where y is 1 for a positive bag. None uses the density.
     squared : use squared distances in the density.
     n_neighbors : count only this many nearest negatives in the density.
-    positive, standardize, pca_energy : as in `MiVLAD`.
+    positive, class_weight, standardize, pca_energy : as in `MiVLAD`.
     max_memory_gb : refuse bags whose fit would need more memory than this.
     progress : show a progress bar once a fit has taken three seconds.
     random_state : unused, since MILIS draws nothing; accepted so that methods can be swapped.
@@ -53,7 +53,7 @@ class MILIS(InstanceScorer):
     max_memory_gb: float = 2.0
     progress: bool = True
 
-    def _fit(self, bags: Bags, codes: Indices) -> None:
+    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         generator(self.random_state)  # unused, but refused if it is no seed, as everywhere
         training = MilisTraining(bags, Progress(flag("progress", self.progress)))
         refuse_if_too_big("MILIS", training.bytes_needed, self.max_memory_gb)
@@ -61,7 +61,7 @@ class MILIS(InstanceScorer):
         for positive in against_the_rest(codes):
             density = Density(training, positive, self.beta, self.squared, self.n_neighbors)
             start = density.first_prototypes(self.start)
-            steps = training.steps(positive, start, self.gamma_, self.C, self.max_iter)
+            steps = training.steps(positive, start, self.gamma_, self.C, self.max_iter, costs)
             trainings = [step for step in steps if step.name == "train"]
             objectives = np.array([step.objective for step in trainings])
             self._models.append(training.model(trainings[-1], self.gamma_))

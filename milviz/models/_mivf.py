@@ -16,7 +16,7 @@ class MiVF(BuiltInEncoders):
     ----------
     n_clusters, codebook : as in `MiVLAD`.
     n_components : as in `MiFV`.
-    positive, standardize, pca_energy, C, max_instances, random_state : as in both.
+    positive, class_weight, standardize, pca_energy, C, max_instances, random_state : as in both.
 
     Attributes
     ----------

@@ -25,7 +25,7 @@ class MultiView(EncodeThenSVM):
     encoder : an object with ``fit(bags, y)`` and ``transform(bags)``, copied for each view; a
         function from one bag to its vector; or a list with one of these per view.
         None is ``FisherEncoder()``.
-    positive, standardize, pca_energy, C : as in `MiVLAD`; each view is rescaled on its own.
+    positive, class_weight, standardize, pca_energy, C : as in `MiVLAD`; views are rescaled apart.
     random_state : seeds the encoders that have no seed of their own.
 
     Attributes
@@ -53,7 +53,7 @@ class MultiView(EncodeThenSVM):
     def _check(self, bags: Any, layouts: Sequence[Layout] | None) -> list[Bags]:
         return check_views(bags, layouts)
 
-    def _fit_views(self, views: list[Bags], codes: Indices) -> None:
+    def _fit_views(self, views: list[Bags], codes: Indices, costs: Floats) -> None:
         given = FisherEncoder() if self.encoder is None else self.encoder
         listed = given if isinstance(given, list | tuple) else [given] * len(views)
         if len(listed) != len(views):
@@ -67,7 +67,7 @@ class MultiView(EncodeThenSVM):
                 fitted, encoding = self._fitted(encoder, view, codes)
             self.encoders_.append(fitted)
             encodings.append(encoding)
-        self._train(encodings, views, codes)
+        self._train(encodings, views, codes, costs)
 
     def _fitted(self, encoder: Any, bags: Bags, codes: Indices) -> tuple[Any, Encoding]:
         if isinstance(encoder, UsersEncoding):  # a walkthrough's, which is fitted already

@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
@@ -10,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from milviz import MILIS, FisherEncoder, MiFV, MiVF, MiVLAD, MultiView, VLADEncoder, datasets
-from milviz.baselines import EMDD, MILES, MiSVM, MIWrapper
+from milviz.baselines import CCE, EMDD, MILES, MIBoosting, MiSVM, MIWrapper
 
 pytestmark = pytest.mark.filterwarnings("error")
 DATA, UNSEEN = datasets.toy("witness", 16), datasets.toy("witness", 10, random_state=5).bags
@@ -113,3 +114,89 @@ def test_an_encoder_in_a_pipeline_follows_positive():
 def test_a_positive_that_is_not_one_of_two_labels_is_refused(positive, y, message):
     with pytest.raises(ValueError, match=message):
         MiVLAD(positive=positive).fit(DATA.bags, y)
+
+
+def rare_positives(seed):
+    data = datasets.toy("witness", 120, random_state=seed)
+    return data.subset([*np.flatnonzero(data.y)[:3], *np.flatnonzero(1 - data.y)])
+
+
+@pytest.mark.parametrize("model", [MiVLAD(), MIWrapper(), CCE(), MIBoosting()])
+def test_balanced_weights_find_a_rare_class(model):
+    unseen = datasets.toy("witness", 100, random_state=9)
+    plain, balanced = (
+        np.mean(
+            [
+                clone(model)
+                .set_params(class_weight=weight, random_state=0)
+                .fit(data.bags, data.y)
+                .score(unseen.bags, unseen.y)
+                for data in map(rare_positives, range(3))
+            ]
+        )
+        for weight in (None, "balanced")
+    )
+    assert balanced > plain + 0.05
+
+
+def test_weights_go_by_label_and_balanced_evens_the_classes(classifier):
+    bags, y = datasets.toy("needle", 24).bags, np.arange(24) % 6 == 1
+    text = np.where(y, "cancer", "healthy")
+
+    def scores(weight):
+        model = classifier.set_params(positive="cancer", class_weight=weight).fit(bags, text)
+        return model.decision_function(UNSEEN)
+
+    assert_allclose(scores("balanced"), scores({"cancer": 3, "healthy": 0.6}))
+    assert_allclose(scores(None), scores({"cancer": 1}))
+    assert not np.allclose(scores(None), scores({"healthy": 0.1, "cancer": 5}))
+
+
+@pytest.mark.parametrize("n_bags", [20, 400])  # the exact solver, and conjugate gradients
+def test_a_weight_of_two_is_like_giving_those_bags_twice(n_bags):
+    rng = np.random.default_rng(0)
+    bags, y = rng.normal(size=(n_bags, 3, 50)), np.arange(n_bags) % 2
+    model = MiVLAD(codebook=rng.normal(size=(2, 50)), standardize=False)
+    twice = clone(model).fit([*bags, *bags[y == 1]], [*y, *y[y == 1]])
+    assert_allclose(model.set_params(class_weight={1: 2}).fit(bags, y).coef_, twice.coef_, 0, 1e-3)
+
+
+def test_milis_still_lowers_its_objective_with_weights():
+    data = rare_positives(0)
+    history = MILIS(class_weight="balanced").fit(data.bags, data.y).objective_history_
+    assert len(history) > 2
+    assert (np.diff(history) <= 0).all()
+
+
+@pytest.mark.parametrize("weight", ["even", 3, [1, 2], {"1": 2}, {1: 0}, {1: np.nan}, {1: "2"}])
+def test_bad_weights_are_refused(weight):
+    with pytest.raises(ValueError, match="class_weight"):
+        MiVLAD(class_weight=weight).fit(DATA.bags, DATA.y)
+
+
+@pytest.mark.parametrize(
+    "y", [np.linspace(4, 8, 16), np.arange(16) + 40, np.arange(16) % 11 / 10, [0.5] * 14 + [1, 2]]
+)
+def test_measurements_are_refused_as_labels_and_the_advice_works(classifier, y):
+    with pytest.raises(ValueError, match="continuous") as refusal:
+        classifier.fit(DATA.bags, y)
+    cut = float(str(refusal.value).split("y > ")[1].split()[0])
+    assert len(MiVLAD().fit(DATA.bags, np.array(y) > cut).classes_) == 2
+
+
+@pytest.mark.parametrize("y", [np.arange(16) % 3 + 0.5, np.arange(16) % 10, [*"abcdefghijklmnop"]])
+def test_several_classes_are_not_taken_for_measurements(y):
+    assert set(MiVLAD().fit(DATA.bags, y).classes_) == set(y)
+
+
+@pytest.mark.parametrize("model", [MiVLAD(), MultiView()])
+@pytest.mark.parametrize("index", [range(16), [f"slide {i}" for i in range(16)]])
+def test_two_series_in_different_orders_are_noticed(model, index):
+    bags, y = pd.Series(DATA.bags, index), pd.Series(DATA.y, index)[::-1]
+    for use in (model.fit, model.score):
+        with pytest.warns(UserWarning, match="different orders"):
+            use(bags, y)
+        with pytest.warns(UserWarning, match="different orders"):
+            use(bags.iloc[:12], y.iloc[:12].to_frame())  # as cross-validation cuts them
+    assert model.fit(bags, y.loc[bags.index]).score(bags, y.to_numpy()[::-1]) > 0.9
+    model.fit(bags, pd.Series(DATA.y, range(1, 17)))  # other numbers, but the same order
