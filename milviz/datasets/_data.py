@@ -1,6 +1,7 @@
 """A data set: bags, their labels, and their names."""
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from milviz._parameters import flag
 from milviz._types import Floats, Labels, Mask
-from milviz.bags import check_bags, check_labels
+from milviz.bags import check_bags, check_labels, check_order
 from milviz.datasets._card import card_html
 from milviz.datasets._positive import label_called, positive_and_note, witnesses_of
 from milviz.datasets._save import dataframe, save
@@ -49,12 +50,18 @@ class BagData:
         checked = check_bags(bags, names=ids)
         self.bags: list[Floats] = list(checked)
         self.y: Labels = check_labels(y, checked, need_two_classes=False)
+        for what, values in (("instance_y", instance_y), ("bag_ids", bag_ids), ("groups", groups)):
+            check_order(what, values, checked.index)
         self.instance_y = None if instance_y is None else _check_instance_y(instance_y, self.bags)
         self.bag_ids = ids or [str(index) for index in range(len(checked))]
+        columns = checked.layout[1]
         if feature_names is None:
-            feature_names = (f"x{column + 1}" for column in range(checked.n_features))
+            feature_names = columns or (f"x{column + 1}" for column in range(checked.n_features))
         self.feature_names = [str(feature) for feature in feature_names]
         _check_count("feature_names", self.feature_names, checked.n_features, "features")
+        if columns and sorted(set(columns)) == sorted(self.feature_names):
+            order = [columns.index(feature) for feature in self.feature_names]
+            self.bags = checked.split(checked.instances.take(order, axis=1))
         self.name = name
         self.positive = positive
         self.groups = None if groups is None else _check_groups(groups, self.bag_ids)
@@ -127,8 +134,17 @@ class BagData:
         """
         checked = check_bags(self.bags)
         centred = checked.instances - checked.instances.mean(axis=0, dtype=np.float64)
+        ranges = np.ptp(centred, axis=0)
+        varying = ranges[ranges >= 1e-12 * ranges.max()]
         if flag("standardize", standardize):
-            centred /= np.where(np.ptp(centred, axis=0) > 0, centred.std(axis=0), 1)
+            centred /= np.where(ranges > 0, centred.std(axis=0), 1)
+        elif len(varying) > 2 and ranges.max() > min(10 * np.median(varying), 30 * varying.min()):
+            warnings.warn(
+                f"{self.feature_names[ranges.argmax()]!r} ranges "
+                f"{ranges.max() / varying.min():,.0f} times as far as another feature, and wide "
+                "features take over the projection. If the units differ, pass standardize=True.",
+                stacklevel=2,
+            )
         plane, shares = _first_two_components(centred)
         view = BagData(
             checked.split(plane),

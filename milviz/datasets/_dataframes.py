@@ -8,7 +8,7 @@ import numpy as np
 from milviz._types import Floats, Labels
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
-from milviz.datasets._options import Column, Options, as_columns, quoted
+from milviz.datasets._options import RECIPE, Column, Options, as_columns, bag_columns, quoted
 from milviz.datasets._review import reviewed
 from milviz.datasets._tables._cells import groups_from, means_number, tidy_name
 from milviz.datasets._tables._columns import find_features, find_roles, settle_features
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def from_frame(
     frame: "pd.DataFrame",
     *,
-    bag: Column | None = None,
+    bag: Column | Iterable[Column] | None = None,
     label: Column | None = None,
     instance_label: Column | None = None,
     features: Column | Iterable[Column] | None = None,
@@ -32,7 +32,7 @@ def from_frame(
 ) -> BagData:
     """Group a DataFrame's rows into bags. The arguments are those of `read`.
 
-    Named levels of the index count as columns.
+    Named levels of the index count as columns. A column of vectors gives a feature per entry.
     """
     import pandas as pd
 
@@ -48,21 +48,22 @@ def from_frame(
     def by_name(column: Any) -> Any:
         return str(column) if column is not None and column in own else column
 
-    chosen = None if features is None else list(map(by_name, as_columns(features) or ()))
-    ignored = list(map(by_name, as_columns(ignore) or ()))
+    def by_names(given: Any) -> list[Any] | None:
+        return None if given is None else list(map(by_name, as_columns(given) or ()))
+
     options = Options(
-        by_name(bag),
-        by_name(label),
-        by_name(instance_label),
-        by_name(groups),
-        positive,
-        chosen,
-        ignored,
+        **bag_columns(by_names(bag)),
+        label=by_name(label),
+        instance_label=by_name(instance_label),
+        groups=by_name(groups),
+        positive=positive,
+        features=by_names(features),
+        ignore=by_names(ignore),
     )
-    top = list(zip(*(map(str, column.iloc[:200]) for column in columns), strict=True))
+    top = list(zip(*(map(_text, column.iloc[:200]) for column in columns), strict=True))
     table = Table(list(map(str, own + levels)), lambda: enumerate(map(list, top)), row_noun="row")
     roles = find_roles(table, options)
-    for column in (roles.bag, *roles.label_columns):
+    for column in (roles.bag, *roles.bag_within, *roles.label_columns):
         if (gaps := np.flatnonzero(columns[column].isna())).size:
             name = quoted(table.names[column])
             raise ValueError(f"Row {index[gaps[0]]} has no {name}. Fill it in or drop it.")
@@ -73,15 +74,17 @@ def from_frame(
     kept = {column: values for column, values in numbers.items() if values is not None}
     settle_features(table, list(kept), [c for c in numbers if c not in kept], options)
 
-    ids = list(map(str, columns[roles.bag].tolist()))
-    if columns[roles.bag].dtype.kind == "f":
-        ids = list(map(tidy_name, ids))
+    parts = (_ids(columns[column]) for column in (*roles.bag_within, roles.bag))
+    ids = list(map("/".join, zip(*parts, strict=True)))
     labels = {column: _labels(columns[column]) for column in roles.label_columns}
-    matrix, names = np.column_stack(list(kept.values())), [table.names[c] for c in kept]
+    matrix, names = np.column_stack(list(kept.values())), []
+    for column, values in kept.items():
+        endings = [""] if values.ndim == 1 else [f"_{i + 1}" for i in range(values.shape[1])]
+        names += [table.names[column] + ending for ending in endings]
     cells = None if roles.groups is None else columns[roles.groups].tolist()
     sources = None if cells is None else groups_from(cells, ids, options)
     rows = by_roles(roles, matrix, ids, labels, names, lambda row: f"row {index[row]}", sources)
-    data = reviewed(group(rows), options)
+    data = reviewed(group(rows, options), options)
     options.warn()
     return data
 
@@ -100,6 +103,8 @@ def _numbers(column: "pd.Series[Any]", table: Table, at: int, required: bool) ->
     """The column's values; None if it holds text, dates or the like."""
     import pandas as pd
 
+    if column.dtype.kind == "O" and any(map(_is_vector, column)):
+        return _vectors(column, table, at, required)
     numeric = column
     if column.dtype.kind not in "biuf":
         if not required and not any(
@@ -113,6 +118,36 @@ def _numbers(column: "pd.Series[Any]", table: Table, at: int, required: bool) ->
     if (bad := np.flatnonzero(~np.isfinite(values))).size:
         raise not_a_number(table, column.index[bad[0]], at, str(column.iloc[bad[0]]))
     return values
+
+
+def _vectors(column: "pd.Series[Any]", table: Table, at: int, required: bool) -> Floats | None:
+    """A column of embeddings, as a matrix; None for lists of words."""
+    rows = [np.asarray(cell, dtype=None if hasattr(cell, "dtype") else object) for cell in column]
+    if not required and any(isinstance(row.flat[0], str) for row in rows if row.size):
+        return None
+    for line, row in zip(column.index, rows, strict=True):
+        if row.ndim != 1 or row.shape != rows[0].shape:
+            raise ValueError(
+                f"{table.place(line, at)} has the shape {row.shape}. Give every row a vector of "
+                f"one length, or pass ignore={[table.names[at]]}. If it is a whole bag: {RECIPE}"
+            )
+    matrix = np.stack(rows)
+    entries = type(column)(matrix.ravel(), column.index.repeat(matrix.shape[1]))
+    values = _numbers(entries, table, at, required=True) if matrix.size else None
+    return None if values is None else values.reshape(matrix.shape)
+
+
+def _is_vector(cell: object) -> bool:
+    return isinstance(cell, list | tuple | np.ndarray)
+
+
+def _text(cell: object) -> str:
+    return "vector" if _is_vector(cell) else str(cell)
+
+
+def _ids(column: "pd.Series[Any]") -> list[str]:
+    ids = list(map(str, column.tolist()))
+    return list(map(tidy_name, ids)) if column.dtype.kind == "f" else ids
 
 
 def _labels(column: "pd.Series[Any]") -> Labels:

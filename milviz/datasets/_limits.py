@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from zipfile import ZipFile
 
+from milviz.datasets._options import RECIPE
+
 MAX_BYTES = 2**30  # on disk, and again once unpacked
 MAX_VALUES = 100_000_000  # instances × features: 800 MB as float64
 MAX_INSTANCES = 5_000_000
@@ -12,15 +14,13 @@ MAX_LINE = 2**26  # characters; a relational ARFF line holds a whole bag
 MAX_GROWTH = 200  # unpacked ÷ packed, or dense ÷ stored; measurements seldom pass 20
 HARMLESS_BYTES = 2**26  # below this, any growth is allowed
 
-_REMEDY = "If it is sound, load it with other tools and pass the arrays to milviz.datasets.BagData."
-
 
 class Refusal(ValueError):
     """Our own refusal of a file, which `refusing_damage` lets through."""
 
 
 def too_large(what: str) -> Refusal:
-    return Refusal(f"It is too large: {what}. {_REMEDY}")
+    return Refusal(f"It is too large: {what}. If it is sound: {RECIPE}")
 
 
 def check_bytes(size: int) -> None:

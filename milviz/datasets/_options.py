@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from milviz._words import shortened
 
 Column: TypeAlias = str | int  # a name, or a position counted from 0
+RECIPE = (
+    "Load the arrays yourself and call milviz.datasets.BagData(bags, y), with a list of "
+    "(n_instances, n_features) arrays and a label for each."
+)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Options:
     bag: Column | None = None
     label: Column | None = None
@@ -30,12 +34,18 @@ class Options:
     label_column: bool | None = None
     transpose: bool | None = None
     labels: Path | None = None
+    bag_within: Sequence[Column] = ()  # such as a split, in each of which the bags' ids start again
+    is_saved: bool = False  # whether milviz wrote the file, so that its labels are to stay exact
+    ignore_later: list[Column] = field(default_factory=list)  # features that no table has named
     notes: list[str] = field(default_factory=list)
 
     def note(self, text: str) -> None:
         """Record a decision that the user may want to overrule."""
         if text not in self.notes:
             self.notes.append(text)
+
+    def note_features(self, names: list[str], doubt: str) -> None:
+        self.note(f"The feature {listed(names)} {doubt}. Leave it out with ignore={names}.")
 
     def warn(self, prefix: str = "") -> None:
         for text in self.notes:
@@ -46,6 +56,12 @@ def as_columns(given: Column | Iterable[Column] | None) -> list[Column] | None:
     if given is None:
         return None
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+
+
+def bag_columns(given: Column | Iterable[Column] | None) -> dict[str, Any]:
+    """The options for a bag that one column names, or several together."""
+    columns = as_columns(given)
+    return {"bag": columns[-1], "bag_within": columns[:-1]} if columns else {}
 
 
 def quoted(value: object) -> str:

@@ -15,6 +15,12 @@ def is_plain(labels: Labels) -> bool:
     return any(((labels == 1) | (labels == other)).all() for other in (0, -1))
 
 
+def other_than_flags(instance_y: list[Labels]) -> list[Any]:
+    """The two kinds of instance label that `read` turns into 0 and 1; otherwise []."""
+    kinds: list[Any] = np.unique(np.concatenate(instance_y)).tolist()
+    return kinds if len(kinds) == 2 and kinds != [0, 1] else []
+
+
 def label_called(positive: Any, y: Labels) -> Any:
     """The label that `positive` means. Bags of a single class need not hold it."""
     classes = np.unique(y).tolist()
@@ -41,9 +47,13 @@ def positive_and_note(y: Labels, instance_y: list[Labels] | None, given: Any) ->
         return y.dtype.type(1).item(), ""
     if len(classes) != 2:
         return classes[-1], ""
-    return classes[1], (
-        f"{quoted(classes[1])} is the positive class, because it sorts last; pass "
-        f"positive={classes[0]!r} if the witnesses are in those bags."
+    return classes[1], sorts_last(*classes)
+
+
+def sorts_last(first: object, last: object) -> str:
+    return (
+        f"{quoted(last)} is the positive class, because it sorts last; pass "
+        f"positive={first!r} if the witnesses are in those bags."
     )
 
 

@@ -6,22 +6,29 @@ from pathlib import Path
 
 from milviz._parameters import flag, one_of, whole_number
 from milviz.datasets._data import BagData
-from milviz.datasets._formats import _arff, _c45, _csv, _folder, _mat, _npz, _svm, _xlsx
-from milviz.datasets._options import Column, Options, as_columns, errors_prefixed
+from milviz.datasets._formats import _arff, _c45, _csv, _folder, _mat, _npz, _svm
+from milviz.datasets._options import (
+    RECIPE,
+    Column,
+    Options,
+    as_columns,
+    bag_columns,
+    errors_prefixed,
+)
 from milviz.datasets._review import reviewed
-from milviz.datasets._text import PACKED
+from milviz.datasets._text import unpacked
 
 _COLUMNS = {"bag", "label", "instance_label", "groups", "features", "ignore"}
 _LAYOUT = {"header", "skip_rows", "decimal"}
 _TEXT_TABLE = {*_COLUMNS, *_LAYOUT, "sep", "encoding"}
-_VARIABLES = {"bag", "label", "instance_label", "features", "transpose"}
+_VARIABLES = {*_COLUMNS, "transpose"}
 # format -> its reader, and the arguments that it takes
 _READERS = {
-    "csv": (_csv.read, _TEXT_TABLE),
-    "xlsx": (_xlsx.read, {*_COLUMNS, *_LAYOUT, "sheet"}),
-    "c45": (_c45.read, _TEXT_TABLE),
-    "arff": (_arff.read, {*_COLUMNS, "encoding"}),
-    "svm": (_svm.read, {"encoding"}),
+    "csv": (_csv.read, {*_TEXT_TABLE, "bag_within", "labels"}),
+    "xlsx": (_csv.read_workbook, {*_COLUMNS, *_LAYOUT, "bag_within", "labels", "sheet"}),
+    "c45": (_c45.read, {*_TEXT_TABLE, "bag_within"}),
+    "arff": (_arff.read, {*_COLUMNS, "bag_within", "decimal", "encoding"}),
+    "svm": (_svm.read, {"ignore", "encoding"}),
     "mat": (_mat.read, {*_VARIABLES, "label_column"}),
     "npz": (_npz.read, _VARIABLES),
     "folder": (_folder.read, {*_TEXT_TABLE, "sheet", "labels"}),
@@ -35,8 +42,9 @@ _SUFFIXES = {
 _ADVICE = {
     (".xls", ".ods", ".numbers"): "Save it as .xlsx or CSV.",
     (".zip", ".tar", ".tgz", ".7z", ".rar", ".z"): "Unpack it first.",
-    (".pkl", ".pickle", ".joblib", ".pt"): "Unpickling can run any code, so milviz never does it.",
-    (".parquet", ".feather", ".h5", ".json"): "Open it with pandas and use from_frame.",
+    (".pkl", ".pickle", ".joblib", ".pt"): f"Unpickling can run code. If you trust it: {RECIPE}",
+    (".parquet", ".feather", ".json"): "Open it with pandas and use from_frame.",
+    (".h5", ".hdf5", ".npy"): f"If it is one bag of many, read their folder. If not: {RECIPE}",
     (".names",): "Read the .data file beside it.",
 }
 
@@ -44,7 +52,7 @@ _ADVICE = {
 def read(
     path: str | os.PathLike[str],
     *,
-    bag: Column | None = None,
+    bag: Column | Iterable[Column] | None = None,
     label: Column | None = None,
     instance_label: Column | None = None,
     features: Column | Iterable[Column] | None = None,
@@ -71,6 +79,7 @@ def read(
     ----------
     bag, label, instance_label : a column, by name or by position from 0; in .mat and .npz, a
         variable. With only `instance_label`, a bag is positive if any of its instances is.
+        Where ids start again in each split, `bag` is a list such as ``["split", "id"]``.
     features, ignore : the columns to use, or to leave out.
     positive : the label of the positive class; ``y`` is then 1 for it and 0 for all others.
     groups : the column of each bag's patient or source, to be kept as ``data.groups``.
@@ -79,14 +88,14 @@ def read(
     sheet : of a workbook, by name or position.
     label_column : whether the bags in a .mat file end in a column of labels.
     transpose : whether a .mat or .npz file has a column, not a row, per instance.
-    labels : a folder's table of labels.
+    labels : a table of the bags' labels, for a folder or for a table that has none.
     format : "csv", "xlsx", "c45", "arff", "svm", "mat" or "npz", where the suffix misleads.
     """
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"path must name a file; got a {type(path).__name__}. See from_frame.")
     source = Path(path).expanduser()
     options = Options(
-        bag=bag,
+        **bag_columns(bag),
         label=label,
         instance_label=instance_label,
         groups=groups,
@@ -111,16 +120,18 @@ def read(
 def read_with_options(source: Path, options: Options, *, format: str | None = None) -> BagData:
     if not (source.is_file() or source.is_dir()):
         raise FileNotFoundError(f"There is no file or folder at {source.absolute()}.")
-    unpacked = source.with_suffix("") if source.suffix.lower() in PACKED else source
     with errors_prefixed(f"Cannot read {source.name or source}."):
-        kind = "folder" if source.is_dir() else _format_of(unpacked.suffix.lower(), format)
+        kind = "folder" if source.is_dir() else _format_of(unpacked(source).suffix.lower(), format)
         reader, accepted = _READERS[kind]
         for name, value in vars(options).items():
-            if value is not None and name not in {*accepted, "positive", "notes"}:
-                raise ValueError(f"{name}= does not apply to the {kind} format.")
+            if value not in (None, [], ()) and name not in {*accepted, "positive", "is_saved"}:
+                name = "A list for bag" if name == "bag_within" else name
+                raise ValueError(f"{name}= does not apply to the {kind} format. Leave it out.")
+        if kind in ("svm", "mat", "npz"):
+            options.ignore_later += options.ignore or ()
         data = reader(source, options)
         if data.name == "bags":
-            data.name = source.resolve().name if source.is_dir() else unpacked.stem
+            data.name = source.resolve().name if source.is_dir() else unpacked(source).stem
         return reviewed(data, options)
 
 
@@ -132,7 +143,7 @@ def _format_of(suffix: str, given: str | None) -> str:
         advice = next((text for kinds, text in _ADVICE.items() if suffix in kinds), None)
         raise ValueError(
             f"milviz reads {', '.join(_SUFFIXES)}, not {suffix or 'a name without a suffix'}. "
-            + (advice or f"If it is one of those, pass format= ({', '.join(formats)}).")
+            + (advice or f"If it is one of those, pass format=... ({', '.join(formats)}).")
         )
     return _SUFFIXES[suffix]
 

@@ -1,24 +1,55 @@
-"""A look at assembled bags: which class is positive, and what would give the answer away."""
+"""One look at the assembled bags, whatever their format: their labels, and what is not data."""
+
+from math import comb
+from statistics import mode
+from typing import NamedTuple
 
 import numpy as np
 
-from milviz._types import Floats
+from milviz._types import Floats, Indices, Labels
+from milviz.bags import Bags, check_labels
 from milviz.datasets._data import BagData
 from milviz.datasets._options import Options, listed
+from milviz.datasets._positive import other_than_flags, positive_and_note
+from milviz.datasets._tables._columns import position
 
-_ENOUGH_ROWS = 20  # below this, a column may match the labels by chance
 _AGREEMENT = 0.9  # not 1: Elephant's column contradicts its own labels on a few rows
+LIKE_IDS = "looks like the instances' ids"
+
+
+class _Column(NamedTuple):
+    values: Floats  # (N,)
+    lows: Floats  # (n_bags,)
+    highs: Floats
 
 
 def reviewed(data: BagData, options: Options) -> BagData:
-    with np.errstate(over="ignore"):
-        _note_giveaways(data, len(np.unique(data.y)), options)
+    if options.ignore_later:
+        _drop(data, [position(data.feature_names, c, "ignore") for c in options.ignore_later])
     if options.positive is not None:
         _make_positive(data, options.positive)
+    if not options.is_saved:
+        _flag_witnesses(data)
+    if len(np.unique(data.y)) > 2:
+        try:
+            check_labels(data.y, Bags(np.empty((0, 1)), np.arange(len(data) + 1)))
+        except ValueError as error:  # the file still opens, so that its labels can be cut
+            options.note(f"Every classifier will refuse these bags. {error}")
+    with np.errstate(over="ignore", invalid="ignore"):
+        _note_padding(data, options)
+        if len(options.features or ()) != len(data.feature_names):  # else each was asked for
+            _note_columns(data, options)
     data._notes = list(options.notes)  # the card has its own place for the next one
     if data.positive_note and data.y.dtype.kind == "U" and data.positive.lower() != "positive":
         options.note(data.positive_note)
     return data
+
+
+def _drop(data: BagData, columns: list[int]) -> None:
+    data.feature_names = np.delete(data.feature_names, columns).tolist()
+    if not data.feature_names:
+        raise ValueError("That would leave no feature. Keep at least one column.")
+    data.bags = [np.delete(bag, columns, axis=1) for bag in data.bags]
 
 
 def _make_positive(data: BagData, positive: object) -> None:
@@ -26,49 +57,126 @@ def _make_positive(data: BagData, positive: object) -> None:
     y = (data.y == data.positive).astype(np.int64)
     if not y.any():
         raise ValueError(f"positive={positive!r} is not among the labels {listed(data.y[:1])}.")
-    if any(flags.any() for flags, label in zip(data.witnesses or (), y, strict=False) if not label):
+    if positive_and_note(y, data.instance_y, None)[0] != 1:
         raise ValueError(
-            f"positive={positive!r} contradicts the instance labels, whose greater value marks "
-            "a witness. Recode them as 1 for a witness and 0 otherwise, or ignore= them."
+            f"positive={positive!r} contradicts the instance labels, whose witnesses are in the "
+            f"other bags. Pass positive={data.y[y == 0].tolist()[0]!r}, or correct those labels."
         )
     data.y, data.positive = y, 1
 
 
-def _note_giveaways(data: BagData, n_classes: int, options: Options) -> None:
-    """Columns that repeat the label or count the rows; sorted data lets the second predict too."""
-    sizes = [len(bag) for bag in data.bags]
-    is_settled = options.features or options.label_column is False
-    if is_settled or sum(sizes) < _ENOUGH_ROWS or n_classes < 2:
+def _flag_witnesses(data: BagData) -> None:
+    """1 for a witness and 0 otherwise, where a file says -1 and 1, or tumour and normal."""
+    if data.instance_y is None or not (kinds := other_than_flags(data.instance_y)):
         return
+    if len(np.unique(data.y)) == 2 and not data.positive_note:
+        data.instance_y = [bag.astype(np.int64) for bag in data.witnesses or ()]
+    elif not (data.positive_note and isinstance(kinds[0], str)):  # spelling settles nothing
+        data.instance_y = [(bag == kinds[1]).astype(np.int64) for bag in data.instance_y]
+
+
+def _note_padding(data: BagData, options: Options) -> None:
+    """Bags of one size, with runs of rows at one end that hold a single value throughout."""
+    if len({len(bag) for bag in data.bags}) > 1:
+        return
+    ends = [row[0] for bag in data.bags for row in bag[[0, -1]] if not np.ptp(row)]
+    filler = mode(ends) if ends and len(data.feature_names) > 1 else 0
+    blank = np.array([(bag == filler).all(axis=1) for bag in data.bags], dtype=int)
+    steps = np.unique(np.diff(blank))
+    if np.count_nonzero(steps) == 1 and blank.sum() > 1 and not blank.all(axis=1).any():
+        options.note(
+            f"{blank.any(axis=1).sum():,} of the bags end or begin in rows of {filler:g}, which "
+            "look like padding but were kept. Save a `mask` or `lengths` beside a 3-D array, or "
+            f"run data.bags = [bag[(bag != {filler}).any(axis=1)] for bag in data.bags]."
+        )
+
+
+def _note_columns(data: BagData, options: Options) -> None:
+    """Labels among the features give the answer away; so do ids, once the bags are sorted."""
     codes = np.unique(data.y, return_inverse=True)[1]
-    starts = np.array([bag[0] for bag in data.bags])  # (n_bags, d)
-    of_class = starts[np.unique(codes, return_index=True)[1]]  # (n_classes, d)
-    repeats = (starts == of_class[codes]).all(axis=0) & (np.ptp(of_class, axis=0) > 0)
-    counts = (np.diff(starts, axis=0) == np.array(sizes)[:-1, None]).all(axis=0)
-    for suspects, step, what in ((repeats, 0, "repeats the label"), (counts, 1, "counts the rows")):
-        names = [
-            data.feature_names[column]
-            for column in np.flatnonzero(suspects)
-            if all((np.diff(bag[:, column]) == step).all() for bag in data.bags)
-        ]
-        if names and len(data) > n_classes:
-            options.note(f"The feature {listed(names)} {what}. Leave it out with ignore=.")
+    sizes = np.array([len(bag) for bag in data.bags])
+    lows, highs = (np.array([end(bag, axis=0) for bag in data.bags]) for end in (np.min, np.max))
+    # The bags' extremes rule out nearly every column at once.
+    few = np.maximum(_n_distinct(lows), _n_distinct(highs)) <= codes.max() + 2
+    n_unusual = sum((ends != np.median(ends, axis=0)).sum(axis=0) for ends in (lows, highs))
+    may_label = few & (2 * n_unusual >= np.bincount(codes).min())
+    may_count = (highs - lows >= sizes[:, None] - 1).all(axis=0) | (lows == highs).all(axis=0)
+    may_count &= ~(lows % 1).any(axis=0)
+    found: dict[str, list[str]] = {}
+    for at in np.flatnonzero(may_label | may_count):
+        if options.label_column is False and at == len(few) - 1:
+            break
+        column = _Column(
+            np.concatenate([bag[:, at] for bag in data.bags]), lows[:, at], highs[:, at]
+        )
+        what = _as_labels(column, codes, int(few.sum())) if may_label[at] else ""
+        if what := what or _as_ids(column, sizes, codes):
+            found.setdefault(what, []).append(data.feature_names[at])
+    for what, names in found.items():
+        options.note_features(names, what)
+
+
+def _as_labels(column: _Column, codes: Indices, n_rivals: int) -> str:
+    values, lows, highs = column
+    counts, agreement = np.bincount(codes), max(_agreement(lows, codes), _agreement(highs, codes))
+    if agreement < _AGREEMENT or not 1 < len(counts) < len(codes) - 1:
+        return ""
+    # Among few bags and many such columns, one may follow the labels by chance.
+    n, misses = len(codes), round((1 - agreement) * len(codes))
+    rest = n - counts.max()
+    is_chance = rest < 100 and comb(n, rest) < 10 * n_rivals * comb(n, misses)
+    if is_chance or len(np.unique(values)) > len(counts) + 1:
+        return ""
+    return "repeats the label" if (lows == highs).all() else "looks like the instances' labels"
+
+
+def _as_ids(column: _Column, sizes: Indices, codes: Indices) -> str:
+    values, lows, highs = column
+    n, n_values, span = len(values), len(np.unique(values)), np.ptp(values) + 1
+    if (values % 1).any():
+        return ""
+    if n_values == n > 12:
+        order = np.argsort(lows)
+        is_in_blocks = n >= 2 * len(sizes) > 4 and (lows[order][1:] > highs[order][:-1]).all()
+        # Measurements in so narrow a range would repeat, and those of different bags would mingle.
+        if n * n > 15 * span or is_in_blocks or (np.diff(values) > 0).all():
+            return "counts the rows" if span == n else LIKE_IDS
+    if n - len(sizes) < 10:
+        return ""
+    if (highs - lows == sizes - 1).all():
+        bags = np.split(values, np.cumsum(sizes[:-1]))
+        return "counts the rows of each bag" * all(len(set(bag)) == len(bag) for bag in bags)
+    is_pure = (lows == highs).all() and _agreement(lows, codes) == 1
+    if is_pure and n_values > 3 and (span == n_values or len(sizes) - n_values > 3):
+        return "looks like the id of a bag or of a patient"
+    return ""
+
+
+def _n_distinct(per_bag: Floats) -> Indices:
+    return np.asarray(1 + np.count_nonzero(np.diff(np.sort(per_bag, axis=0), axis=0), axis=0))
+
+
+def _agreement(per_bag: Floats, y: Labels) -> float:
+    """The share of bags whose class their value tells, in any coding. Classes count equally."""
+    keys, codes = (np.unique(values, return_inverse=True)[1] for values in (per_bag, y))
+    pairs, counts = np.unique(keys * len(y) + codes, return_counts=True)
+    best = np.zeros(keys.max() + 1)
+    np.maximum.at(best, pairs // len(y), counts / np.bincount(codes)[pairs % len(y)])
+    return round(float(best.sum() / (codes.max() + 1)), 9)
 
 
 def without_label_column(data: BagData, options: Options) -> BagData:
     """LAMDA-style bags often end in a column of labels."""
     if options.label_column is False or (len(data.feature_names) < 2 and not options.label_column):
         return data
-    if len(data.feature_names) < 2:
-        raise ValueError("label_column=True would leave no feature: the bags have one column.")
     columns = [bag[:, -1] for bag in data.bags]
     values = set(np.unique(np.concatenate(columns)).tolist())
     if options.label_column is None:
         is_binary = values <= {-1, 0, 1, 2} and len(values) <= 2
         if not (is_binary or values <= set(data.y.tolist())):
             return data
-        agreement = _agreement(columns, data)
-        if agreement < _AGREEMENT:
+        agreement = _agreement(np.array([column.max() for column in columns]), data.y)
+        if agreement < _AGREEMENT or (len(np.unique(data.y)) == 1 and values != {data.y[0]}):
             if len(values) > 1:
                 options.note(
                     "Kept the last column as a feature: it looks like labels, but follows the "
@@ -79,22 +187,9 @@ def without_label_column(data: BagData, options: Options) -> BagData:
             f"Dropped the last column: it gives away the label of {agreement:.0%} of the bags. "
             "label_column=False keeps it."
         )
-    instance_y = data.instance_y or _witnesses(columns, data, values)
-    bags = [bag[:, :-1] for bag in data.bags]
-    return BagData(bags, data.y, instance_y=instance_y, bag_ids=data.bag_ids)
-
-
-def _agreement(columns: list[Floats], data: BagData) -> float:
-    """The share of bags whose label is the column's greatest value, in any coding."""
-    tops = np.array([column.max() for column in columns])
-    classes, codes = np.unique(data.y, return_inverse=True)
-    if len(classes) != 2:
-        same = np.maximum(tops, 0) == np.maximum(data.y, 0) if data.y.dtype.kind != "U" else [0]
-        return float(np.mean(same))
-    high = tops == tops.max()
-    # Balanced, or a column of zeros would agree with data that is mostly negative.
-    share = float(high[codes == 1].mean() + (~high[codes == 0]).mean()) / 2
-    return max(share, 1 - share)
+    data.instance_y = data.instance_y or _witnesses(columns, data, values)
+    _drop(data, [-1])
+    return data
 
 
 def _witnesses(columns: list[Floats], data: BagData, values: set[float]) -> list[Floats] | None:

@@ -21,7 +21,7 @@ from milviz._types import Labels
 from milviz.datasets import _limits
 from milviz.datasets._fields import Fields
 from milviz.datasets._options import Options
-from milviz.datasets._positive import positive_and_note
+from milviz.datasets._positive import other_than_flags, positive_and_note
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._extent import TYPED_HEADER
 from milviz.datasets._tables._rows import LabelledRows, labelled_rows
@@ -137,6 +137,7 @@ def _survives_plain_table(data: Fields) -> bool:
     labels = [column for column in (back.labels, back.instance_y) if column is not None]
     return (
         not options.notes
+        and not (data.instance_y and other_than_flags(data.instance_y))
         and top.feature_names == data.feature_names
         and list(dict.fromkeys(back.bag_ids)) == data.bag_ids
         and [(column.dtype, column.tobytes()) for column in labels]

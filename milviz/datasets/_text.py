@@ -14,6 +14,10 @@ from milviz.datasets._options import quoted
 PACKED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 
 
+def unpacked(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in PACKED else path
+
+
 def file_bytes(path: Path) -> bytes:
     size = path.stat().st_size
     _limits.check_bytes(size)

@@ -74,3 +74,20 @@ def test_repeated_names_stay_apart():
 def test_refusals(frame, message):
     with pytest.raises(ValueError, match=message):
         from_frame(frame)
+
+
+def test_bags_that_are_frames_keep_their_names_in_any_order():
+    frames = [pd.DataFrame(bag, columns=["w", "h"]) for bag in BAGS]
+    frames[1] = frames[1][["h", "w"]]
+    data = BagData(frames, Y)
+    assert_sample(data)
+    assert data.feature_names == ["w", "h"]
+    assert BagData(frames, Y, feature_names=["h", "w"]).bags[1].tolist() == [[1234, 0.5]]
+
+
+@pytest.mark.parametrize("name", ["y", "groups", "bag_ids"])
+def test_series_in_another_order_are_named(name):
+    bags, values = pd.Series(BAGS, list("abc")), pd.Series([0, 1, 1], list("bac"))
+    with pytest.warns(UserWarning, match=rf"{name}\.loc\[bags\.index\]"):
+        BagData(bags, **{"y": Y, name: values})
+    assert_sample(BagData(bags, **{"y": Y, name: values.loc[bags.index]}))

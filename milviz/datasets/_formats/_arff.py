@@ -6,6 +6,7 @@ scipy's reader has no strings, weights or sparse rows.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,14 @@ from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
 from milviz.datasets._options import Options, listed, quoted
-from milviz.datasets._tables._cells import labels_from, on_lines, witness_flags
-from milviz.datasets._tables._columns import LABEL_NAMES, named_like, position
+from milviz.datasets._tables._cells import groups_from, labels_from, on_lines, tidy_name
+from milviz.datasets._tables._columns import (
+    GROUP_NAMES,
+    LABEL_NAMES,
+    find_roles,
+    named_like,
+    position,
+)
 from milviz.datasets._tables._rows import labelled_rows, read_unlabelled
 from milviz.datasets._tables._table import Row, Table
 from milviz.datasets._text import Text, file_bytes
@@ -31,7 +38,7 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 class Attribute:
     name: str
     kind: str  # numeric, nominal, string, date or relational
-    omitted: str = "0"  # what a sparse row means by leaving it out
+    values: list[str] = field(default_factory=lambda: ["0"])  # a sparse row omits the first
     members: list["Attribute"] = field(default_factory=list)
 
 
@@ -52,18 +59,42 @@ def read(path: Path, options: Options) -> BagData:
     _limits.check_sparse(table.n_rows, len(attributes), n_stored=len(text.raw) // 2)
     table.usual_bag = 0 if kinds[0] != "numeric" else None
     table.usual_label = len(kinds) - 1 if kinds[-1] == "nominal" else None
-    return group(labelled_rows(table, options))
+    label = find_roles(table, options).label
+    table.rows = lambda: _declared(rows(), attributes[label], label)
+    data = group(labelled_rows(table, options), options)
+    _note_codes(attributes, data.feature_names, options)
+    return data
+
+
+def _declared(rows: Iterator[Row], attribute: Attribute, column: int) -> Iterator[Row]:
+    """The rows, if each label is one that the header allows."""
+    allowed = {tidy_name(value).casefold().lstrip("+") for value in [*attribute.values, "?"]}
+    for line, cells in rows:
+        for label in cells[column : column + 1] if attribute.kind == "nominal" else ():
+            if tidy_name(label).casefold().lstrip("+") not in allowed:
+                raise ValueError(
+                    f"Line {line} has the label {quoted(label)}, but {quoted(attribute.name)} "
+                    f"allows only {listed(attribute.values)}. Correct the line or the header."
+                )
+        yield line, cells
+
+
+def _note_codes(attributes: list[Attribute], features: list[str], options: Options) -> None:
+    used = set(features) - set(map(str, options.features or ()))
+    if names := [a.name for a in attributes if a.kind != "numeric" and a.name in used]:
+        options.note_features(names, "is nominal, a string or a date, but was taken for a quantity")
 
 
 def _relational(outer: Table, attributes: list[Attribute], size: int, options: Options) -> BagData:
-    inside, bag, label = _roles(attributes, options)
+    inside, bag, label, source = _roles(attributes, options)
     members = attributes[inside].members
     ids: list[str] = []
-    lines, labels, contents = [], [], []
-    for line, cells in outer.full_rows():
+    lines, labels, sources, contents = [], [], [], []
+    for line, cells in _declared(outer.full_rows(), attributes[label], label):
         lines.append(line)
         ids.append(str(len(ids)) if bag is None else cells[bag])
         labels.append(cells[label])
+        sources.append(cells[source or 0])
         contents.append(cells[inside].strip())
         if contents[-1] in ("", "?"):
             raise ValueError(f"Bag {quoted(ids[-1])} on line {line} is empty. Remove that line.")
@@ -76,30 +107,38 @@ def _relational(outer: Table, attributes: list[Attribute], size: int, options: O
     n_rows = sum(held.count("\n") + 1 for held in contents)
     _limits.check_sparse(n_rows, len(members), n_stored=size // 2)
     inner = Table([member.name for member in members], rows)
-    found, label_cells = read_unlabelled(inner, replace(options, decimal="."))
+    found, label_cells = read_unlabelled(inner, replace(options, decimal=options.decimal or "."))
     starts = np.searchsorted(found.lines, lines[1:])
-    flags = witness_flags(labels_from(label_cells, found.where, options)) if label_cells else None
+    _note_codes(members, found.feature_names or [], options)
+    flags = labels_from(label_cells, found.where, options) if label_cells else None
     return BagData(
         np.split(found.values, starts),
         labels_from(labels, on_lines(lines), options),
         instance_y=None if flags is None else np.split(flags, starts),
         bag_ids=ids,
         feature_names=found.feature_names,
+        groups=None if source is None else groups_from(sources, range(len(ids)), options),
     )
 
 
-def _roles(attributes: list[Attribute], options: Options) -> tuple[int, int | None, int]:
-    """The positions of the instances, the bag's name and its label."""
+def _roles(
+    attributes: list[Attribute], options: Options
+) -> tuple[int, int | None, int, int | None]:
+    """The positions of the instances, the bag's name, its label and its group."""
     names = [attribute.name for attribute in attributes]
     nested = [i for i, attribute in enumerate(attributes) if attribute.kind == "relational"]
     bag = None if options.bag is None else position(names, options.bag, "bag")
     if len(nested) > 1 and bag not in nested:
-        raise ValueError(f"It has the bags {listed(names[i] for i in nested)}. Choose with bag=.")
+        raise ValueError(f"It has the bags {listed(names[i] for i in nested)}. Choose with bag=...")
     inside = bag if bag is not None and bag in nested else nested[0]
     label = None if options.label is None else position(names, options.label, "label")
     rest = [i for i in range(len(names)) if i not in (*nested, bag, label)]
     if bag is None or bag in nested:
         bag = rest.pop(0) if rest[:1] == [0] and len(rest) > (label is None) else None
+    source = next((rest[i] for i in named_like([names[i] for i in rest], GROUP_NAMES)), None)
+    if options.groups is not None:
+        source = position(names, options.groups, "groups")
+    rest = [i for i in rest if i != source]
     if label is None:
         called = [rest[i] for i in named_like([names[i] for i in rest], LABEL_NAMES[:2])]
         if len(called or rest) != 1:
@@ -111,8 +150,11 @@ def _roles(attributes: list[Attribute], options: Options) -> tuple[int, int | No
             )
         label = (called or rest)[0]
         if unused := [names[i] for i in rest if i != label]:
-            options.note(f"Left out {listed(unused)}, which describe whole bags. See label=.")
-    return inside, bag, label
+            options.note(
+                f"Left out {listed(unused)}, which describe whole bags. If one is the label, pass "
+                f"label={unused[0]!r} or the like."
+            )
+    return inside, bag, label, source
 
 
 def _statements(text: Text) -> Iterator[tuple[int, str]]:
@@ -142,7 +184,7 @@ def _read_attributes(lines: Iterator[tuple[int, str]]) -> list[Attribute]:
         elif keyword != "@relation":
             raise ValueError(
                 f"Line {line} reads {quoted(text)} where @attribute, @end or @data is due. "
-                "Correct the header, or pass format= if this is not ARFF."
+                "Correct the header, or pass format=... if this is not ARFF."
             )
     raise ValueError("It has no @data line. Is it cut short?")
 
@@ -151,15 +193,15 @@ def _cells_of(text: str, attributes: list[Attribute], line: int) -> list[str]:
     """One row's values, dense or sparse, without any weight."""
     if not _SPECIAL.search(text):
         return text.split(",")
-    tokens = [token for token in _TOKEN.findall(text) if not token.startswith("%")]
+    tokens = [token for token in _TOKEN.findall(text) if token != "," and token[0] != "%"]
     if "'" in tokens or '"' in tokens:
         raise ValueError(f"Line {line} has an unclosed quote. Is the file cut short?")
     if len(tokens) > 3 and tokens[-3::2] == ["{", "}"]:
         tokens = tokens[:-3]
-    values = [_unquoted(token) for token in tokens if token != ","]
+    values = [_unquoted(token) for token in tokens]
     if tokens[:1] != ["{"]:
         return values
-    cells = [attribute.omitted for attribute in attributes]
+    cells = [attribute.values[0] for attribute in attributes]
     indices = values[1:-1:2]
     in_range = all(i.isdecimal() and len(i) < 10 and int(i) < len(cells) for i in indices)
     if tokens[-1] != "}" or len(values) % 2 or not in_range:
@@ -174,13 +216,13 @@ def _cells_of(text: str, attributes: list[Attribute], line: int) -> list[str]:
 
 def _attribute(name: str, declaration: str, line: int) -> Attribute:
     if declaration.startswith("{"):
-        first = _TOKEN.search(declaration, 1)
-        return Attribute(name, "nominal", _unquoted(first[0]) if first else "")
+        tokens = takewhile("}".__ne__, _TOKEN.findall(declaration, 1))
+        return Attribute(name, "nominal", [_unquoted(t) for t in tokens if t != ","] or [""])
     kind = re.split(r"\W", declaration.lower(), maxsplit=1)[0]
     if kind in ("numeric", "real", "integer"):
         return Attribute(name, "numeric")
     if kind in ("string", "date", "relational"):
-        return Attribute(name, kind, omitted="")
+        return Attribute(name, kind, [""])
     raise ValueError(
         f"Line {line} gives {quoted(name)} the unknown type {quoted(declaration)}. "
         "Put a name with blanks in quotes."

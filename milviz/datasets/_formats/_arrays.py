@@ -1,19 +1,20 @@
 """Bags from named arrays, as .mat and .npz files hold them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from milviz._types import Floats, Labels
+from milviz._types import Floats, Labels, Mask
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
-from milviz.datasets._options import Column, Options, listed, quoted
-from milviz.datasets._tables._cells import tidy_name, whole_if_possible, witness_flags
+from milviz.datasets._options import RECIPE, Column, Options, listed, quoted
+from milviz.datasets._tables._cells import groups_from, tidy_name, whole_if_possible
 from milviz.datasets._tables._columns import (
     BAG_NAMES,
+    GROUP_NAMES,
     INSTANCE_LABEL_NAMES,
     LABEL_NAMES,
     named_like,
@@ -21,9 +22,10 @@ from milviz.datasets._tables._columns import (
 )
 from milviz.datasets._tables._rows import LabelledRows
 
-_FEATURE_NAMES = (r"features?|x|instances|data|fea",)
+FEATURE_NAMES = (r"features?|x|instances|data|fea", r"feats?|embeddings?")
 _OWNER_NAMES = (*BAG_NAMES[:2], r"groups|ids|id")
-_SIZES, _OFFSETS = r"(bag)?(sizes?|lengths?|counts)", r"(bag)?(offsets|indptr)"
+_SIZES, _OFFSETS = r"(bag)?(sizes?|lengths?|lens|counts)|n(um)?instances", r"(bag)?(offsets|indptr)"
+_MASK = r"(bag|attention|valid|pad|padding)?masks?|valid"
 _NUMBERED = re.compile(r"(?:arr|bag)_?(\d{1,9})", re.IGNORECASE)
 _LABEL_NAMES = (*LABEL_NAMES, r"l|lab|labs|targets")
 Arrays: TypeAlias = dict[str, Any]  # numpy arrays, cell arrays and sparse matrices
@@ -31,36 +33,70 @@ Arrays: TypeAlias = dict[str, Any]  # numpy arrays, cell arrays and sparse matri
 
 def from_arrays(arrays: Arrays, options: Options) -> BagData:
     """A 3-D array of bags, an array per bag, or one matrix of instances; and their labels."""
-    if bags := _separate_bags(arrays, options):
-        bags = [bag.T for bag in bags] if options.transpose else bags
-        return BagData(bags, labels_for(arrays, len(bags), options))
-    if options.features is not None and len(options.features) != 1:
-        raise ValueError("Here features= names one variable, the matrix of instances.")
     rest = dict(arrays)
+    if bags := _stacked_bags(rest, options) or _numbered_bags(rest, options):
+        return labelled(bags, rest, options)
+    if options.features is not None and len(options.features) != 1:
+        raise ValueError("Here features=... names one variable, the matrix of instances.")
     owners = _owners(rest, options)
 
     def fits(value: Any) -> bool:
         return value.ndim == 2 and len(owners) in value.shape and value.dtype.kind in "biuf"
 
     given = options.features[0] if options.features else None
-    values = dense(rest.pop(choose_variable(rest, "features", given, _FEATURE_NAMES, fits)))
+    values = dense(rest.pop(choose_variable(rest, "features", given, FEATURE_NAMES, fits)))
     if len(values) != len(owners) if options.transpose is None else options.transpose:
         values = values.T
-    instance_y = _instance_labels(rest, owners, options)
-    if instance_y is not None and not any(map(is_vector, rest.values())):
-        return from_matrix(values, owners, instance_y, instance_y)
-    return from_matrix(values, owners, _row_labels(rest, owners, options), instance_y)
+    instance_y = optional_vector(rest, "instance_label", INSTANCE_LABEL_NAMES, options, len(owners))
+    groups = optional_vector(
+        rest, "groups", GROUP_NAMES, options, len(owners), len(set(owners.tolist()))
+    )
+    if groups is not None:
+        groups = groups_from(_per_row(groups, "groups", owners).tolist(), owners.tolist(), options)
+    labels = instance_y
+    if labels is None or any(map(is_vector, rest.values())):
+        per_bag_or_row = _vector_of(len(owners), len(set(owners.tolist())))
+        name = choose_variable(rest, "label", options.label, _LABEL_NAMES, per_bag_or_row)
+        labels = _per_row(vector(rest[name]), name, owners)
+    return from_matrix(values, owners, labels, options, instance_y, groups=groups)
 
 
-def _separate_bags(arrays: Arrays, options: Options) -> list[Floats]:
+def _stacked_bags(arrays: Arrays, options: Options) -> list[Floats]:
+    """The bags of a 3-D array, without their padding. Takes the mask or lengths out of `arrays`."""
     stacks = [name for name, value in arrays.items() if value.ndim == 3]
-    if stacks and options.features is None and options.bag in (None, *stacks):
-        names = BAG_NAMES[:1] + _FEATURE_NAMES
-        held = arrays[
-            choose_variable(arrays, "bag", options.bag, names, lambda value: value.ndim == 3)
-        ]
-        _limits.check_shape(len(held) * max(1, held.shape[1]), held.shape[2])
-        return list(held)
+    given = options.features[0] if options.features else options.bag
+    if not stacks or given not in (None, *stacks):
+        return []
+    need_labels(arrays)
+    names = BAG_NAMES[:1] + FEATURE_NAMES
+    held = arrays[choose_variable(arrays, "bag", given, names, lambda value: value.ndim == 3)]
+    _limits.check_shape(len(held) * max(1, held.shape[1]), held.shape[2])
+    held = held.swapaxes(1, 2) if options.transpose else held
+    real = ~np.isnan(held).all(axis=2) if held.dtype.kind == "f" else np.ones(held.shape[:2], bool)
+    masks = [(name, mask) for name, mask in _masks(arrays, *real.shape) if mask.any(axis=1).all()]
+    # Whichever way a mask is meant, the rows that it hides hold one filler throughout.
+    fitting = [(name, mask) for name, mask in masks if len(np.unique(held[~mask])) == 1]
+    if fitting := fitting or [pair for pair in masks if named_like(pair[:1], (_SIZES, _MASK))]:
+        name, real = fitting[0]
+        del arrays[name]
+    return [bag[rows] for bag, rows in zip(held, real, strict=True)]
+
+
+def _masks(arrays: Arrays, n_bags: int, size: int) -> Iterator[tuple[str, Mask]]:
+    """Each way in which a variable could mark the real rows of padded bags; the usual one first."""
+    for name, value in arrays.items():
+        is_label = named_like([name], _LABEL_NAMES + INSTANCE_LABEL_NAMES)
+        if is_label or value.dtype.kind not in "biuf":
+            continue
+        if value.shape in ((n_bags, size), (n_bags, size, 1)):
+            if np.isin(flags := dense(value).reshape(n_bags, size), (0, 1)).all():
+                yield from ((name, flags == 1), (name, flags == 0))
+        elif _vector_of(n_bags)(value) and vector(value).max() <= size:
+            mask = np.arange(size) < vector(value)[:, None]
+            yield from ((name, mask), (name, mask[:, ::-1]))
+
+
+def _numbered_bags(arrays: Arrays, options: Options) -> list[Floats]:
     # np.savez(file, *bags, y=y) calls them arr_0, arr_1, ...
     numbered = {name: _NUMBERED.fullmatch(name) for name in arrays}
     order = {name: int(match[1]) for name, match in numbered.items() if match}
@@ -68,7 +104,7 @@ def _separate_bags(arrays: Arrays, options: Options) -> list[Floats]:
     if len(bags) < 2 or options.bag is not None:
         return []
     _limits.check_values(sum(bag.shape[0] * bag.shape[1] for bag in bags))
-    return list(map(dense, bags))
+    return [dense(bag).T if options.transpose else dense(bag) for bag in bags]
 
 
 def _owners(arrays: Arrays, options: Options) -> Labels:
@@ -88,8 +124,10 @@ def from_matrix(
     values: Floats,
     owners: Labels,
     labels: Labels,
+    options: Options,
     instance_y: Labels | None = None,
     feature_names: list[str] | None = None,
+    groups: Labels | None = None,
 ) -> BagData:
     """Instances with a bag and a label each."""
     if not len(values) == len(owners) == len(labels) > 0:
@@ -102,24 +140,30 @@ def from_matrix(
             raise ValueError(f"Instance {gaps[0]} has NaN for its {what}. Fill it in or remove it.")
     names = {owner: tidy_name(str(owner)) for owner in set(owners.tolist())}
     ids = [names[owner] for owner in owners.tolist()]
-    return group(LabelledRows(values, ids, labels, instance_y, feature_names, may_differ=True))
-
-
-def labels_for(arrays: Arrays, n_bags: int, options: Options) -> Labels:
-    return vector(
-        arrays[choose_variable(arrays, "label", options.label, _LABEL_NAMES, _vector_of(n_bags))]
+    rows = LabelledRows(
+        values, ids, labels, instance_y, feature_names, groups=groups, may_differ=True
     )
+    return group(rows, options)
+
+
+def labelled(bags: list[Floats], arrays: Arrays, options: Options) -> BagData:
+    groups = optional_vector(arrays, "groups", GROUP_NAMES, options, len(bags))
+    name = choose_variable(arrays, "label", options.label, _LABEL_NAMES, _vector_of(len(bags)))
+    return BagData(bags, vector(arrays[name]), groups=groups)
+
+
+def need_labels(arrays: Arrays) -> None:
+    """Refuse a variable for each class, where no choice among them could help."""
+    if not any(is_vector(value) for value in arrays.values()):
+        raise ValueError(f"milviz does not read bags without labels. {_inventory(arrays)} {RECIPE}")
 
 
 def _vector_of(*lengths: int) -> Callable[[Any], bool]:
     return lambda value: is_vector(value) and max(value.shape) in lengths
 
 
-def _row_labels(arrays: Arrays, owners: Labels, options: Options) -> Labels:
+def _per_row(labels: Labels, name: str, owners: Labels) -> Labels:
     distinct, owner_of = np.unique(owners, return_inverse=True)
-    fits = _vector_of(len(owners), len(distinct))
-    name = choose_variable(arrays, "label", options.label, _LABEL_NAMES, fits)
-    labels = vector(arrays[name])
     if len(labels) == len(owners):
         return labels
     is_whole = distinct.dtype.kind == "i"
@@ -127,21 +171,20 @@ def _row_labels(arrays: Arrays, owners: Labels, options: Options) -> Labels:
     in_order = list(dict.fromkeys(owners.tolist())) == distinct.tolist()
     if not (is_index or in_order):
         raise ValueError(
-            f"{quoted(name)} has one label per bag, but the bag ids are neither 0, 1, 2, ... nor "
+            f"{quoted(name)} has one entry per bag, but the bag ids are neither 0, 1, 2, ... nor "
             "sorted, so the order of the labels is unknown. Save one label per instance."
         )
     return labels[owner_of]
 
 
-def _instance_labels(arrays: Arrays, owners: Labels, options: Options) -> Labels | None:
-    fits = _vector_of(len(owners))
-    named = named_like([name for name in arrays if fits(arrays[name])], INSTANCE_LABEL_NAMES)
-    if options.instance_label is None and not named:
+def optional_vector(
+    arrays: Arrays, argument: str, patterns: tuple[str, ...], options: Options, *lengths: int
+) -> Labels | None:
+    """A vector that the user named, or that is named for this role. Takes it out of `arrays`."""
+    fits, given = _vector_of(*lengths), getattr(options, argument)
+    if given is None and not named_like([name for name in arrays if fits(arrays[name])], patterns):
         return None
-    name = choose_variable(
-        arrays, "instance_label", options.instance_label, INSTANCE_LABEL_NAMES, fits
-    )
-    return witness_flags(vector(arrays.pop(name)))
+    return vector(arrays.pop(choose_variable(arrays, argument, given, patterns, fits)))
 
 
 def choose_variable(
@@ -163,10 +206,13 @@ def choose_variable(
         return (called or fitting)[0]
     if not fitting:
         raise ValueError(
-            f"No variable has the right shape for {argument}=. {_inventory(arrays)} Save a "
-            "matrix `features` with a row per instance, `bag_ids` and `labels`."
+            f"milviz does not read this layout: no variable has the shape for {argument}=... "
+            f"{_inventory(arrays)} {RECIPE}"
         )
-    raise ValueError(f"Any of {listed(called or fitting)} could serve. Choose with {argument}=.")
+    choices = called or fitting
+    raise ValueError(
+        f"Any of {listed(choices)} could serve. Choose one, as in {argument}={choices[0]!r}."
+    )
 
 
 def is_vector(value: Any) -> bool:

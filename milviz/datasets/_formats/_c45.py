@@ -8,33 +8,38 @@ from pathlib import Path
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
 from milviz.datasets._options import Options
+from milviz.datasets._review import LIKE_IDS
 from milviz.datasets._tables._cells import is_number
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._rows import labelled_rows
 from milviz.datasets._tables._table import Row, Table
 from milviz.datasets._text import file_bytes
 
-_COMMENT = re.compile(rb"^[ \t]*\|[^\r\n]*|(?<=\.)[ \t]*\|[^\r\n]*", re.MULTILINE)
+# On a line of its own, after a full stop, or after the third cell, so that a name may hold a |.
+_COMMENT = re.compile(rb"(?m)(^[ \t]*+|\.[ \t]*+|^(?:[^,\r\n]*+,){2}[^|\r\n]*+)\|[^\r\n]*")
 _ENTRY = re.compile(r"^([^:|\n]+):([^|\n]*)", re.MULTILINE)
 
 
 def read(path: Path, options: Options) -> BagData:
     raw = file_bytes(path)
-    table = delimited_table(_COMMENT.sub(b"", raw) if b"," in raw else raw, options)
+    is_c45 = options.sep != "|" and re.search(rb"(?m)^[^|\r\n,]*+,[^|\r\n,]*+,", raw)
+    table = delimited_table(_COMMENT.sub(rb"\1", raw) if is_c45 else raw, options)
     if table.has_header:  # .data also names ordinary tables
-        return group(labelled_rows(table, options))
+        return group(labelled_rows(table, options), options)
     names = _declared_names(path, len(table.names) - 1, options)
     if names is None:
         names = [f"x{column}" for column in range(len(table.names) - 1)]
-        if len(names) > 2 and _names_instances(table.sample_of(1)):
+        if len(names) > 2 and _names_instances(table.sample_of(1), options):
             names = ["", "instance", *names[1:-1]]
 
     def rows() -> Iterator[Row]:
         for line, cells in table.rows():
             yield line, [*cells[:-1], cells[-1].rstrip().removesuffix(".")]
 
-    named = Table([*names, "class"], rows, n_rows=table.n_rows, usual_bag=0)
-    return group(labelled_rows(named, options))
+    named = Table(
+        [*names, "class"], rows, n_rows=table.n_rows, settings=table.settings, usual_bag=0
+    )
+    return group(labelled_rows(named, options), options)
 
 
 def _declared_names(path: Path, count: int, options: Options) -> list[str] | None:
@@ -58,13 +63,15 @@ def _declared_names(path: Path, count: int, options: Options) -> list[str] | Non
     ]
 
 
-def _names_instances(cells: list[str]) -> bool:
+def _names_instances(cells: list[str], options: Options) -> bool:
     """Text, or whole numbers that count the rows, afresh in each bag or not."""
     if not any(map(is_number, cells)):
         return True
     if not all(cell.strip().isdecimal() and len(cell) < 19 for cell in cells):
         return False
     counts = list(map(int, cells))
-    return len(set(counts)) > 1 and all(
-        after in (before + 1, counts[0]) for before, after in pairwise(counts)
-    )
+    if all(after in (before + 1, counts[0]) for before, after in pairwise(counts)):
+        return len(set(counts)) > 1
+    if len(set(counts)) == len(counts) > 12 and not (options.features or options.ignore):
+        options.note_features(["x1"], LIKE_IDS)  # their usual place, but it may be data
+    return False

@@ -1,6 +1,7 @@
 """CSV and its kin: an ordinary table, or the typed one that `save` writes."""
 
 import re
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,9 +10,12 @@ import numpy as np
 from milviz._types import Labels
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
+from milviz.datasets._formats._labels import labels_file, read_labels
+from milviz.datasets._formats._xlsx import sheet_table
 from milviz.datasets._grouping import group
-from milviz.datasets._options import Options
+from milviz.datasets._options import Options, listed
 from milviz.datasets._save import VERSION
+from milviz.datasets._tables._columns import normal_name
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._extent import TYPED_HEADER
 from milviz.datasets._tables._rows import LabelledRows, labelled_rows, read_instances
@@ -27,18 +31,42 @@ _DTYPE = re.compile(r"b1|[iu][1248]|f[248]|U\d{1,4}")
 
 
 def read(path: Path, options: Options) -> BagData:
-    return from_table(delimited_table(file_bytes(path), options), options)
+    return _from_table(delimited_table(file_bytes(path), options), path, options)
 
 
-def from_table(table: Table, options: Options) -> BagData:
+def read_workbook(path: Path, options: Options) -> BagData:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # about styles that we do not read
+        return _from_table(sheet_table(file_bytes(path), options), path, options)
+
+
+def _from_table(table: Table, path: Path, options: Options) -> BagData:
     if table.names[0].startswith(TYPED_HEADER):
-        is_own_choice = options.features or options.ignore or options.instance_label is not None
-        is_own_choice = is_own_choice or options.groups not in (None, "groups")
-        if not is_own_choice and options.bag in (None, "bag") and options.label in (None, "label"):
+        is_as_saved = all(getattr(options, n) in (None, n) for n in ("bag", "label", "groups"))
+        chosen = options.features or options.ignore or options.labels or options.bag_within
+        if is_as_saved and not chosen and options.instance_label is None:
             return _from_typed_table(table, options)
         table.names[0] = "bag"
         options.note("Read as a plain table, without the saved types, since columns were chosen.")
-    return group(labelled_rows(table, options))
+    if options.labels is None:
+        return group(labelled_rows(table, options), options)
+    return _with_labels(table, labels_file(path.parent, options.labels), options)
+
+
+def _with_labels(table: Table, source: Path, options: Options) -> BagData:
+    """`bag` is a column of the instances' table, `label` of the labels', `groups` of either."""
+    is_here = normal_name(str(options.groups)) in map(normal_name, table.names)
+    here = replace(options, label=None, groups=options.groups if is_here else None)
+    data = group(labelled_rows(table, here), options)
+    there = replace(options, bag=None, groups=None if is_here else options.groups)
+    chosen, y, groups = read_labels(source, {n: {i} for i, n in enumerate(data.bag_ids)}, there)
+    if unlabelled := listed(np.delete(data.bag_ids, chosen)):
+        options.note(f"Left out, having no label in {source.name}: {unlabelled}.")
+    data, order = data.subset(sorted(chosen)), np.argsort(chosen)
+    data.y, data.positive = y[order], None
+    if groups is not None and not is_here:
+        data.groups = groups[order]
+    return data
 
 
 def check_version(version: int) -> None:
@@ -56,6 +84,7 @@ def _from_typed_table(table: Table, options: Options) -> BagData:
     dtypes = {name: kind for name, kind in match.groupdict().items() if kind} if match else {}
     if not dtypes or not all(map(_DTYPE.fullmatch, dtypes.values())):
         raise ValueError("Its first cell is damaged. Change that cell to 'bag'.")
+    options.is_saved = True
     precision, n_keys = dtypes.pop("features"), len(dtypes) + 1
     if table.names[1:n_keys] != list(dtypes):
         raise ValueError(
@@ -75,7 +104,9 @@ def _from_typed_table(table: Table, options: Options) -> BagData:
     owners = columns["bag_number"].tolist() if "bag_number" in columns else ids
     labels, instance_y = columns["label"], columns.get("instance_label")
     names, groups = table.names[n_keys:], columns.get("groups")
-    data = group(LabelledRows(values, owners, labels, instance_y, names, found.where, groups))
+    data = group(
+        LabelledRows(values, owners, labels, instance_y, names, found.where, groups), options
+    )
     data.positive = columns["positive"][0] if "positive" in columns else None
     data.bag_ids = list(dict(zip(owners, ids, strict=True)).values())
     return data

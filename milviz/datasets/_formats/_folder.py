@@ -1,29 +1,30 @@
 """A folder with one file per bag, and a table of labels."""
 
+import io
 import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 
-from milviz._types import Floats, Labels
+from milviz._types import Floats
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
-from milviz.datasets._formats._npz import array_in
-from milviz.datasets._formats._xlsx import sheet_table
-from milviz.datasets._options import Options, errors_prefixed, listed, quoted
-from milviz.datasets._tables._cells import labels_from, tidy_name, witness_flags
-from milviz.datasets._tables._columns import find_roles
-from milviz.datasets._tables._delimited import delimited_table
+from milviz.datasets._formats._arrays import FEATURE_NAMES, Arrays, choose_variable, optional_vector
+from milviz.datasets._formats._labels import labels_file, read_labels, table_in
+from milviz.datasets._formats._npz import array_in, arrays_in
+from milviz.datasets._options import RECIPE, Options, errors_prefixed, listed
+from milviz.datasets._tables._cells import labels_from, tidy_name
+from milviz.datasets._tables._columns import INSTANCE_LABEL_NAMES
 from milviz.datasets._tables._extent import counts_up
 from milviz.datasets._tables._rows import read_unlabelled
-from milviz.datasets._tables._table import Table
-from milviz.datasets._text import file_bytes
+from milviz.datasets._text import file_bytes, unpacked
 
-_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".npy")
+_TABLES, _ARCHIVES = (".csv", ".tsv", ".txt", ".xlsx"), (".npz", ".h5", ".hdf5")
+_SUFFIXES = (*_TABLES, ".npy", *_ARCHIVES)
 _LABEL_FILE = re.compile(r"(bag[\W_]?)?(labels?|classes|targets?)|标签", re.IGNORECASE)
 _NOT_A_BAG = re.compile(r"\.|~\$|__MACOSX|readme|licen[cs]e", re.IGNORECASE)
 
@@ -32,15 +33,18 @@ def read(folder: Path, options: Options) -> BagData:
     files = [
         file
         for file in sorted(folder.rglob("*"))
-        if file.suffix.lower() in _SUFFIXES
+        if _suffix(file) in _SUFFIXES
         and not any(map(_NOT_A_BAG.match, file.relative_to(folder).parts))
         and file.is_file()
     ]
     _limits.check_bytes(sum(file.stat().st_size for file in files))
     source = _label_file(folder, files, options)
     files = [file for file in files if not file.samefile(source)]
-    with errors_prefixed(f"{source.name}:"):
-        chosen, y = _labels(source, _by_name(folder, files), options)
+    if not files:
+        raise ValueError(
+            f"It has no bags in files that milviz reads ({', '.join(_SUFFIXES)}). {RECIPE}"
+        )
+    chosen, y, groups = read_labels(source, _by_name(folder, files), options)
     if unlabelled := listed(file.name for file in sorted(set(files) - set(chosen))):
         options.note(f"Left out, having no label in {source.name}: {unlabelled}.")
 
@@ -58,24 +62,27 @@ def read(folder: Path, options: Options) -> BagData:
             _limits.check_values(n_values := n_values + values.size)
         bags.append(values)
         label_cells.append(own_cells)
-    data = BagData(bags, y, bag_ids=[tidy_name(f.stem) for f in chosen], feature_names=first_names)
+    ids = [tidy_name(unpacked(file).stem) for file in chosen]
+    data = BagData(bags, y, bag_ids=ids, feature_names=first_names, groups=groups)
     if all(label_cells):
-        flags = witness_flags(labels_from(list(chain(*label_cells)), "instance {}".format, options))
+        flags = labels_from(list(chain(*label_cells)), "instance {}".format, options)
         data.instance_y = np.split(flags, np.cumsum([len(bag) for bag in bags[:-1]]))
     return data
 
 
+def _suffix(file: Path) -> str:
+    return unpacked(file).suffix.lower()
+
+
 def _label_file(folder: Path, files: list[Path], options: Options) -> Path:
     if options.labels is not None:
-        for place in (folder / options.labels, options.labels):
-            if place.is_file():
-                return place
-        raise FileNotFoundError(f"There is no table of labels at {options.labels}.")
-    found = [file for file in files if _LABEL_FILE.fullmatch(file.stem) and file.suffix != ".npy"]
+        return labels_file(folder, options.labels)
+    found = [f for f in files if _LABEL_FILE.fullmatch(unpacked(f).stem) and _suffix(f) in _TABLES]
     if len(found) != 1:
         raise ValueError(
             f"It needs one table of labels, such as labels.csv with the columns bag and label, "
-            f"and has {listed(file.name for file in found) or 'none'}. Name it with labels=."
+            f"and has {listed(file.name for file in found) or 'none'}. Name it with labels=... "
+            f"milviz does not read labels from folders or from a file for each bag. {RECIPE}"
         )
     return found[0]
 
@@ -85,70 +92,69 @@ def _by_name(folder: Path, files: list[Path]) -> dict[str, set[Path]]:
     known = defaultdict(set)
     for file in files:
         inside = file.relative_to(folder)
-        for name in (file.stem, file.name, inside.as_posix(), inside.with_suffix("").as_posix()):
-            known[tidy_name(name)].add(file)
+        for path in (Path(file.name), inside):
+            for form in (path, unpacked(path).with_suffix("")):
+                known[tidy_name(form.as_posix())].add(file)
     for name, paths in list(known.items()):
-        known.setdefault(name.casefold(), paths)
+        # Archives and packed copies often lie beside the bags' own files.
+        plain = {path for path in paths if path.suffix.lower() in (*_TABLES, ".npy")}
+        known[name] = plain or paths
+        known.setdefault(name.casefold(), known[name])
     return known
-
-
-def _table(file: Path, options: Options) -> Table:
-    parse = sheet_table if file.suffix.lower() == ".xlsx" else delimited_table
-    return parse(file_bytes(file), options)
-
-
-def _labels(source: Path, known: dict[str, set[Path]], given: Options) -> tuple[list[Path], Labels]:
-    options = Options(bag=given.bag, label=given.label, encoding=given.encoding, notes=given.notes)
-
-    def files_called(cell: str) -> set[Path]:
-        path = PureWindowsPath(tidy_name(cell))  # takes either slash; may be another machine's
-        names = (path.as_posix(), path.as_posix().casefold(), path.name, path.name.casefold())
-        return next((known[name] for name in names if name in known), set())
-
-    table = _table(source, replace(options, header=False, notes=[]))
-    # A header names no file, and no label that comes again below it.
-    has_header = not any(
-        files_called(cell) or (cell and table.sample_of(column).count(cell) > 1)
-        for column, cell in enumerate(table.sample[0][1])
-    )
-    table = _table(source, replace(options, header=has_header))
-    if len(table.names) == 2:
-        hits = [len({c for c in table.sample_of(column) if files_called(c)}) for column in (0, 1)]
-        table.usual_bag = int(hits[1] > hits[0])
-        table.usual_label = 1 - table.usual_bag
-    roles = find_roles(table, replace(options, notes=[]))  # the files confirm the bag column
-    rows = list(table.full_rows())
-    chosen: dict[Path, int] = {}
-    for line, cells in rows:
-        files = files_called(cells[roles.bag])
-        if len(files) != 1:
-            raise ValueError(
-                f"Line {line} names the bag {quoted(cells[roles.bag])}, which fits {len(files)} "
-                f"files ({', '.join(_SUFFIXES)}). Give the file's name, or remove that line."
-            )
-        if (first := chosen.setdefault(min(files), line)) != line:
-            raise ValueError(f"Lines {first} and {line} name the same bag. Remove one.")
-    labels = [cells[roles.label] for _, cells in rows]
-    return list(chosen), labels_from(labels, lambda row: f"line {rows[row][0]}", options)
 
 
 def _is_numbered(file: Path, options: Options) -> bool:
     """Whether it begins 0, 1, 2, ...: pandas's header if every file does, otherwise an instance."""
     with suppress(ValueError):  # reported when the bag is read
-        if file.suffix.lower() != ".npy":
-            return counts_up(_table(file, replace(options, header=False, notes=[])).sample[0][1])
+        if _suffix(file) in _TABLES:
+            return counts_up(table_in(file, replace(options, header=False, notes=[])).sample[0][1])
     return False
 
 
 def _bag(file: Path, given: Options) -> tuple[Floats, list[str] | None, list[str]]:
     """Its instances, the features' names, and the cells of its instance labels."""
-    if file.suffix.lower() == ".npy":
-        return array_in(file_bytes(file), file.name), None, []
+    if _suffix(file) not in _TABLES:
+        given.ignore_later[:] = given.ignore or ()
+        if _suffix(file) == ".npy":
+            return array_in(file_bytes(file), file.name), None, []
+        arrays = (arrays_in if _suffix(file) == ".npz" else _hdf5_arrays)(file_bytes(file))
+        return _from_archive(arrays, given)
     options = replace(given, bag=None, label=None)
     is_data = options.header is None and _is_numbered(file, options)  # other files are not
-    table = _table(file, replace(options, header=False) if is_data else options)
+    table = table_in(file, replace(options, header=False) if is_data else options)
     found, label_cells = read_unlabelled(table, options)
     return found.values, found.feature_names, label_cells
+
+
+def _hdf5_arrays(raw: bytes) -> Arrays:
+    try:
+        import h5py
+    except ImportError:
+        raise ValueError("HDF5 files need the extra h5py. Run pip install h5py.") from None
+    with _limits.refusing_damage("an HDF5 file"), h5py.File(io.BytesIO(raw)) as file:
+        every: Arrays = {}
+        file.visititems(every.__setitem__)
+        held = {
+            name: item
+            for name, item in every.items()
+            if isinstance(item, h5py.Dataset)
+            and item.shape
+            and item.dtype.kind in "biuf"
+            and not (item.external or item.is_virtual)  # these would open other files
+        }
+        _limits.check_unpacked(sum(item.nbytes for item in held.values()), packed=len(raw))
+        return {name: item[()] for name, item in held.items()}
+
+
+def _from_archive(arrays: Arrays, options: Options) -> tuple[Floats, None, list[str]]:
+    given = options.features[0] if options.features else None
+    if given is None:  # the patches' places are no features, even where they are all there is
+        arrays = {name: value for name, value in arrays.items() if "coord" not in name.lower()}
+    values = arrays[
+        choose_variable(arrays, "features", given, FEATURE_NAMES, lambda v: v.ndim == 2)
+    ]
+    flags = optional_vector(arrays, "instance_label", INSTANCE_LABEL_NAMES, options, len(values))
+    return values, None, [] if flags is None else list(map(str, flags))
 
 
 def _reordered(

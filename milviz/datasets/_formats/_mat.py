@@ -18,14 +18,14 @@ from milviz.datasets._formats._arrays import (
     from_arrays,
     from_matrix,
     is_vector,
-    labels_for,
+    labelled,
+    need_labels,
     vector,
 )
 from milviz.datasets._formats._mat_check import safe_for_scipy
 from milviz.datasets._limits import Refusal
 from milviz.datasets._options import Options, listed
 from milviz.datasets._review import without_label_column
-from milviz.datasets._tables._cells import witness_flags
 from milviz.datasets._tables._columns import BAG_NAMES
 from milviz.datasets._text import file_bytes
 
@@ -35,14 +35,16 @@ def read(path: Path, options: Options) -> BagData:
     holders = [name for name, value in arrays.items() if _holds_bags(value)]
     if not holders or (options.bag in arrays and options.bag not in holders):
         return from_arrays(arrays, options)
+    if not any(arrays[name].dtype.names or _lamda_table(arrays[name]) for name in holders):
+        need_labels(arrays)
     held = arrays.pop(choose_variable(arrays, "bag", options.bag, BAG_NAMES[:1], _holds_bags))
     if held.dtype.names:
-        return _prtools(held.flat[0])
+        return _prtools(held.flat[0], options)
     if table := _lamda_table(held):
         data = _lamda(*table, options)
     else:
         bags = _oriented(held.ravel(), options, is_lamda=False)
-        data = BagData(bags, labels_for(arrays, len(bags), options))
+        data = labelled(bags, arrays, options)
     return without_label_column(data, options)
 
 
@@ -125,8 +127,8 @@ def _lamda(cells: Any, labels: Any, others: list[Any], options: Options) -> BagD
         if not per_instance:
             raise ValueError("Its second column has neither one label per bag nor per instance.")
         owners = np.repeat(np.arange(len(bags)), sizes)
-        return from_matrix(check_bags(bags).instances, owners, per_instance[0])
-    flags = [witness_flags(column) for column in per_instance if len(np.unique(column)) == 2]
+        return from_matrix(check_bags(bags).instances, owners, per_instance[0], options)
+    flags = [column for column in per_instance if len(np.unique(column)) == 2]
     instance_y = np.split(flags[0], np.cumsum(sizes[:-1], dtype=int)) if flags else None
     return BagData(bags, vector(labels), instance_y=instance_y)
 
@@ -150,7 +152,7 @@ def _oriented(cells: Any, options: Options, *, is_lamda: bool) -> list[Floats]:
     return [dense(cell).T if transpose else dense(cell) for cell in cells]
 
 
-def _prtools(fields: Any) -> BagData:
+def _prtools(fields: Any, options: Options) -> BagData:
     with _limits.refusing_damage("a PRTools data set"):
         if "milbag" not in (fields["ident"].dtype.names or ()):
             raise Refusal("Its PRTools data set has no bags (ident.milbag). Add them with genmil.")
@@ -166,4 +168,4 @@ def _prtools(fields: Any) -> BagData:
         texts = fields["featlab"] if "featlab" in fields.dtype.names else np.empty(0)
         has_names = texts.dtype.kind == "U" and texts.shape == values.shape[1:]
     names = vector(texts).tolist() if has_names else None
-    return from_matrix(values, owners, labels, feature_names=names)
+    return from_matrix(values, owners, labels, options, feature_names=names)

@@ -18,18 +18,22 @@ from milviz.datasets._text import file_bytes
 
 
 def read(path: Path, options: Options) -> BagData:
-    raw = file_bytes(path)
+    arrays = arrays_in(file_bytes(path))
+    if "milviz_format" not in arrays:
+        return from_arrays(arrays, options)
+    options.is_saved = True
+    with _limits.refusing_damage("a data set that milviz saved"):
+        return _saved(arrays)
+
+
+def arrays_in(raw: bytes) -> Arrays:
     with _limits.refusing_damage("an .npz file"), ZipFile(io.BytesIO(raw)) as archive:
         _limits.check_archive(archive, len(raw))
         if "milviz_format.npy" in archive.namelist():
             version = array_in(archive.read("milviz_format.npy"), "milviz_format")
             check_version(int(version.item()))
         names = [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
-        arrays = {name: array_in(archive.read(f"{name}.npy"), name) for name in names}
-    if "milviz_format" not in arrays:
-        return from_arrays(arrays, options)
-    with _limits.refusing_damage("a data set that milviz saved"):
-        return _saved(arrays)
+        return {name: array_in(archive.read(f"{name}.npy"), name) for name in names}
 
 
 def array_in(raw: bytes, name: str) -> Floats:
@@ -66,9 +70,9 @@ def _saved(arrays: Arrays) -> BagData:
         bag_ids=arrays["bag_ids"].tolist(),
         feature_names=arrays["feature_names"].tolist(),
         name=str(arrays["name"].item()),
-        positive=arrays["positive"].item() if "positive" in arrays else None,
         groups=arrays.get("groups"),
     )
+    data.positive = arrays["positive"].item() if "positive" in arrays else None
     if "variance_share" in arrays:
         data.variance_share = float(arrays["variance_share"].item())
     return data

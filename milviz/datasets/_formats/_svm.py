@@ -51,7 +51,7 @@ def read(path: Path, options: Options) -> BagData:
     matrix[np.repeat(np.arange(len(ids)), counts), indices - first] = values
     where = on_lines(lines)
     y = labels_from(labels, where, options)
-    return group(LabelledRows(matrix, ids, y, where=where, may_differ=True))
+    return group(LabelledRows(matrix, ids, y, where=where, may_differ=True), options)
 
 
 def _entries(text: str, line: int) -> dict[int, float]:

@@ -1,30 +1,19 @@
 """Excel workbooks."""
 
 import io
-import warnings
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
 from milviz.datasets import _limits
-from milviz.datasets._data import BagData
-from milviz.datasets._formats._csv import from_table
 from milviz.datasets._options import Options, listed, quoted
 from milviz.datasets._tables._cells import NumericCell
 from milviz.datasets._tables._extent import find_table, names_the_roles
 from milviz.datasets._tables._table import Row, Table, first_rows
-from milviz.datasets._text import file_bytes
 
 _KIND = "an .xlsx workbook without a password"
 _LAST_ROW = 2**20  # Excel's own
-
-
-def read(path: Path, options: Options) -> BagData:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # about styles that we do not read
-        return from_table(sheet_table(file_bytes(path), options), options)
 
 
 def sheet_table(raw: bytes, options: Options) -> Table:
@@ -54,8 +43,8 @@ def _choose(sheets: dict[str, Any], options: Options) -> Any:
     fitting = [t for t in filled if any(names_the_roles(row, options) for _, row in tops[t][:30])]
     if len(filled) > 1:
         if len(fitting) != 1:
-            raise ValueError(f"It has the sheets {listed(filled)}. Choose one with sheet=.")
-        options.note(f"Read the sheet {quoted(fitting[0])}. Choose another with sheet=.")
+            raise ValueError(f"It has the sheets {listed(filled)}. Choose one with sheet=...")
+        options.note(f"Read the sheet {quoted(fitting[0])}. Choose another with sheet=...")
     return sheets[(fitting or filled)[0]]
 
 

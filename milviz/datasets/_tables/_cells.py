@@ -90,7 +90,7 @@ def bag_names(cells: Sequence[str], where: RowNamer, options: Options) -> list[s
         if options.bag is None:
             raise ValueError(
                 f"{doubt} Spell them alike if they are one bag; if not, name the column with "
-                "bag= to take it as written."
+                "bag=... to take it as written."
             )
         options.note(f"{doubt} They were kept apart.")
         break
@@ -108,7 +108,7 @@ def groups_from(
             fault = f"Bag {quoted(bag)} needs the same patient or source on all its rows, but has "
             fault += f"{listed([first[bag], name] if bag in first else [name])}. Correct that"
             if options.groups is not None:
-                raise ValueError(f"{fault}, or choose another column with groups=....")
+                raise ValueError(f"{fault}, or choose another column with groups=...")
             options.note(f"{fault} to have data.groups.")
             return None
     _limits.check_unpacked(4 * len(cells) * max(map(len, first.values())), packed=4 * len(cells))
@@ -134,7 +134,7 @@ def labels_from(cells: Sequence[str], where: RowNamer, options: Options) -> Labe
         if len(cell) > _LONGEST_LABEL:
             raise ValueError(
                 f"The label on {where(cells.index(cell))} has {len(cell):,} characters. "
-                "Look for an unclosed quote, or pass label=."
+                "Look for an unclosed quote, or pass label=..."
             )
     numbers = {cell: _label_number(cell) for cell in counts}
     words = [cell for cell, value in numbers.items() if value is None]
@@ -146,7 +146,7 @@ def labels_from(cells: Sequence[str], where: RowNamer, options: Options) -> Labe
     if len(words) < len(counts) and options.label is None:
         raise ValueError(
             f"The label on {where(cells.index(words[0]))} is {quoted(words[0])}, but other labels "
-            "are numbers. Correct it, or name the column with label= to take them all as text."
+            "are numbers. Correct it, or name the column with label=... to take them all as text."
         )
     spelling = {cell: _tidy(cell) for cell in counts}
     for spellings in _spelt_alike(dict.fromkeys(spelling[c] for c, _ in counts.most_common())):
@@ -177,12 +177,6 @@ def _spelt_alike(names: Iterable[str]) -> list[list[str]]:
     for name in names:
         groups[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
     return [group for group in groups.values() if len(group) > 1]
-
-
-def witness_flags(instance_labels: Labels) -> Labels:
-    """1 for a witness and 0 otherwise, where a file says -1 and 1, or no and yes."""
-    classes, codes = np.unique(instance_labels, return_inverse=True)
-    return codes if len(classes) == 2 and classes.tolist() != [0, 1] else instance_labels
 
 
 def on_lines(lines: Sequence[int], row_noun: str = "line") -> RowNamer:

@@ -28,6 +28,10 @@ GROUP_NAMES = (
     rf"groups|{_ID}?(?:patient|subject|donor|participant|患者|病人)s?(?:{_ID}|编号)?",
     rf"(?:case|person|animal){_ID}",
 )
+RESTARTED_IDS = (
+    "If ids repeat from one split to the next, different bags merge: give each its own id or, in "
+    "a table, name both columns, as in bag={}."
+)
 _PLAIN_ID = rf"id|index|idx|no|nr|unnamed\d+|(?:inst|instance|row|conformation){_ID}?|序号|编号"
 _MAYBE_ID = r"(?i:(?:^|[\W_])id(?:$|[\W_])|^(?:fold|split)$)|[a-z](?:ID|Id)$"
 
@@ -35,20 +39,20 @@ _MAYBE_ID = r"(?i:(?:^|[\W_])id(?:$|[\W_])|^(?:fold|split)$)|[a-z](?:ID|Id)$"
 @dataclass(frozen=True)
 class Roles:
     bag: int
-    label: int  # the same column as `instance_label` where the bags' labels follow from it
+    label: int  # `instance_label` if the labels follow from it; `bag` if another table has them
     instance_label: int | None
     groups: int | None
+    bag_within: list[int]
     by_position: bool  # whether the format's custom, not a name, placed the bag or the label
 
     @property
     def label_columns(self) -> list[int]:
-        return [column for column in (self.label, self.instance_label) if column is not None]
+        return [c for c in (self.label, self.instance_label) if c is not None and c != self.bag]
 
     @property
     def columns(self) -> list[int]:
-        return sorted(
-            {self.bag, *self.label_columns, self.bag if self.groups is None else self.groups}
-        )
+        groups = [] if self.groups is None else [self.groups]
+        return sorted({self.bag, *self.bag_within, *self.label_columns, *groups})
 
 
 def normal_name(name: str) -> str:
@@ -89,7 +93,8 @@ def find_roles(table: Table, options: Options) -> Roles:
         for role in ("bag", "label", "instance_label", "groups")
         if (column := getattr(options, role)) is not None
     }
-    spoken_for = {*given.values(), *_positions(table, options, "features")}
+    within = [position(table.names, column, "bag") for column in options.bag_within]
+    spoken_for = {*given.values(), *within, *_positions(table, options, "features")}
     spoken_for |= set(_positions(table, options, "ignore"))
     free = ["" if i in spoken_for else name for i, name in enumerate(table.names)]
     if named_like(free, ["x"]):  # beside x, y is a coordinate
@@ -100,35 +105,45 @@ def find_roles(table: Table, options: Options) -> Roles:
             given[role] if role in given else _only_column(table, named_like(free, patterns), role)
         )
 
-    bag, label = find("bag", BAG_NAMES), find("label", LABEL_NAMES)
+    bag, label = find("bag", BAG_NAMES), None if options.labels else find("label", LABEL_NAMES)
     if (
         bag is not None
         and "bag" not in given
         and not re.search("bag|mol|包", normal_name(free[bag]))
     ):
-        options.note(f"Took {quoted(free[bag])} for the bag column. Choose another with bag=.")
+        options.note(f"Took {quoted(free[bag])} for the bag column. Choose another with bag=...")
     instance_label = find("instance_label", INSTANCE_LABEL_NAMES)
     if label is None:
         label = instance_label
+    if options.labels is not None:
+        bag = label = 0 if bag is None and not table.has_header else bag
     by_position = bag is None or label is None
     bag = table.usual_bag if bag is None else bag
     label = table.usual_label if label is None else label
-    if bag is None or label is None or bag == label:
-        wanted = ["bag"] * (bag is None) + ["label"] * (label is None) or ["bag", "label"]
+    if bag is None or label is None or (bag == label and options.labels is None):
+        wanted = ["bag"] * (bag is None) + ["label"] * (label is None and options.labels is None)
+        wanted = wanted or ["bag", "label"]
+        elsewhere = " Name a second table of labels with labels=..." * bool(table.settings)
         raise ValueError(
             f"Cannot tell which column holds the {' and which the '.join(wanted)}. The columns "
-            f"are {listed(table.names)}. Pass {' and '.join(f'{role}=' for role in wanted)} with "
-            "a name or a position; if those are not the column names, pass header=, skip_rows= "
-            "or sep= to read()."
+            f"are {listed(table.names)}. Pass {' and '.join(f'{role}=' for role in wanted)} "
+            f"with a name or a position.{elsewhere * ('label' in wanted)}{table.other_cut}"
         )
+    for column in named_like(free, ["split|fold|set|subset|partition"]):
+        if not within and not _is_per_bag(table, column, bag):
+            remedy = RESTARTED_IDS.format([free[column], table.names[bag]])
+            options.note(f"A bag lies in more than one {quoted(free[column])}. {remedy}")
     named = named_like(["" if i in (bag, label) else n for i, n in enumerate(free)], GROUP_NAMES)
-    groups = given.get("groups", next((c for c in named if _is_per_bag(table, c, bag)), None))
-    return Roles(bag, label, instance_label, groups, by_position)
+    named = [column for column in named if not has_fractions(table.sample_of(column))]
+    groups = given.get(
+        "groups", next((c for c in named if within or _is_per_bag(table, c, bag)), None)
+    )
+    return Roles(bag, label, instance_label, groups, within, by_position)
 
 
 def _is_per_bag(table: Table, column: int, bag: int) -> bool:
     cells, bags = table.sample_of(column), table.sample_of(bag)
-    return not has_fractions(cells) and len(set(zip(bags, cells, strict=False))) == len(set(bags))
+    return len(set(zip(bags, cells, strict=False))) == len(set(bags))
 
 
 def find_features(table: Table, taken: Sequence[int], options: Options) -> list[int]:
@@ -137,7 +152,7 @@ def find_features(table: Table, taken: Sequence[int], options: Options) -> list[
     if options.features is not None:
         chosen = _positions(table, options, "features")
         if clash := [table.names[column] for column in chosen if column in barred]:
-            raise ValueError(f"features= names {listed(clash)}, which has another role.")
+            raise ValueError(f"features=... names {listed(clash)}, which has another role.")
         return chosen
     kept: list[int] = []
     doubtful: list[int] = []
@@ -157,20 +172,26 @@ def find_features(table: Table, taken: Sequence[int], options: Options) -> list[
 def settle_features(table: Table, kept: list[int], others: list[int], options: Options) -> None:
     if not kept:
         raise ValueError(
-            "No column of numbers is left to be a feature. Name the columns with features=, or "
-            "check a text file's sep=."
+            "No column of numbers is left to be a feature. Write the features as numbers, or "
+            f"name them with features=...{table.other_cut}"
         )
     _note_left_out(table, others, "holding no numbers", options)
 
 
 def _note_left_out(table: Table, columns: Sequence[int], why: str, options: Options) -> None:
     if names := listed(table.names[column] for column in columns):
-        remedy = "Choose columns with features= or ignore=."
+        remedy = "Choose columns with features=... or ignore=..."
         options.note(f"Left out of the features, as {why}: {names}. {remedy}")
 
 
 def _positions(table: Table, options: Options, argument: str) -> list[int]:
-    return [position(table.names, column, argument) for column in getattr(options, argument) or ()]
+    columns = list(getattr(options, argument) or ())
+    if argument == "ignore" and not (table.has_header and all(table.names)):
+        # Features without a name are called x1, x2, ... only once the others are set aside.
+        later = [c for c in columns if re.fullmatch(r"x\d+", str(c)) and c not in table.names]
+        options.ignore_later += [c for c in later if c not in options.ignore_later]
+        columns = [column for column in columns if column not in later]
+    return [position(table.names, column, argument) for column in columns]
 
 
 def _only_column(table: Table, found: list[int], role: str) -> int | None:

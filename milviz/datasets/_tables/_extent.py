@@ -18,6 +18,7 @@ from milviz.datasets._tables._columns import (
 from milviz.datasets._tables._table import Row, RowSource, Table, first_rows
 
 TYPED_HEADER = "bag (milviz "  # begins the header of a CSV that is to be read exactly as written
+_SHEET = "header=... or skip_rows=..."
 _TOTAL = re.compile(r"(grand)?totals?|sum|mean|average|summe|gesamt|合计|总计")
 
 
@@ -39,7 +40,7 @@ def find_table(source: RowSource, options: Options, *, row_noun: str = "line") -
         options.note(
             f"Skipped what stands above {row_noun} {first_line} as a title "
             f"({quoted(' '.join(sample[0][1]).strip())}). Say where the table starts with "
-            "skip_rows= and header=."
+            "skip_rows=... and header=..."
         )
     if has_header:
         names = [name.strip() for name in top]
@@ -56,6 +57,7 @@ def find_table(source: RowSource, options: Options, *, row_noun: str = "line") -
         )
 
     table = Table(names, body, has_header, row_noun=row_noun)
+    table.settings = "header=..., skip_rows=... or sep=..." if row_noun == "line" else _SHEET
     if not has_header and len(names) > 1:
         table.usual_label, table.usual_bag = 0, 1
     if not table.sample:
@@ -72,7 +74,7 @@ def names_the_roles(cells: list[str], options: Options) -> bool:
 
     bags = names(options.bag, BAG_NAMES)
     labels = names(options.label or options.instance_label, LABEL_NAMES + INSTANCE_LABEL_NAMES)
-    return bool(bags and labels - bags)
+    return bool(bags and (options.labels or labels - bags))
 
 
 def _find_start(sample: list[Row], options: Options) -> tuple[int, bool]:

@@ -21,7 +21,6 @@ from milviz.datasets._tables._cells import (
     number,
     on_lines,
     plain_numbers,
-    witness_flags,
 )
 from milviz.datasets._tables._columns import (
     INSTANCE_LABEL_NAMES,
@@ -36,7 +35,7 @@ from milviz.datasets._tables._table import Table
 
 _UNUSUAL_ORDER = (
     "No name says which columns hold the bag and the label, and columns {0.bag} and {0.label}, "
-    "the usual ones, do not fit. Pass bag= and label=, counting from 0 (-1 is the last)."
+    "the usual ones, do not fit. Pass bag= and label=, as in bag=0 and label=-1 (the last)."
 )
 
 
@@ -69,11 +68,14 @@ class _CommaInNumber(Exception):
 def labelled_rows(table: Table, options: Options) -> LabelledRows:
     roles = find_roles(table, options)
     found = read_instances(table, roles.columns, options)
-    ids = bag_names(found.texts[roles.bag], found.where, options)
+    parts = (
+        bag_names(found.texts[c], found.where, options) for c in (*roles.bag_within, roles.bag)
+    )
+    ids = list(map("/".join, zip(*parts, strict=True)))
     label_cells = found.texts[roles.label]
     if roles.by_position and not _is_plausible(ids, label_cells):
         raise ValueError(_UNUSUAL_ORDER.format(roles))
-    if not table.has_header and options.header is None:
+    if not table.has_header and options.header is None and options.labels is None:
         _check_first_row_is_data(label_cells, found.where)
     labels = {c: labels_from(found.texts[c], found.where, options) for c in roles.label_columns}
     groups = None if roles.groups is None else groups_from(found.texts[roles.groups], ids, options)
@@ -90,14 +92,14 @@ def by_roles(
     groups: Labels | None,
 ) -> LabelledRows:
     """`labels` holds the label columns by position."""
-    flags = None if roles.instance_label is None else witness_flags(labels[roles.instance_label])
-    first = _UNUSUAL_ORDER.format(roles) if roles.by_position else "Correct one, or pass bag=."
-    remedy = (
-        f" {first} If column {roles.label} labels instances, pass instance_label={roles.label}: "
-        "a bag is then positive if any of its instances is."
-    )
-    may_differ = roles.label == roles.instance_label
-    y = labels[roles.label]
+    flags = None if roles.instance_label is None else labels[roles.instance_label]
+    y, may_differ = labels.get(roles.label, np.zeros(len(ids))), roles.label == roles.instance_label
+    remedy = _UNUSUAL_ORDER.format(roles) if roles.by_position else "Correct one, or pass bag=..."
+    if len(np.unique(y)) == 2:
+        remedy += (
+            f" If column {roles.label} labels instances, pass instance_label={roles.label}: "
+            "a bag is then positive if any of its instances is."
+        )
     return LabelledRows(values, ids, y, flags, feature_names, where, groups, may_differ, remedy)
 
 
@@ -164,7 +166,7 @@ def _value(table: Table, line: int, column: int, cell: str, decimal: str | None)
     if number(cell, "." if decimal == "," else ",") is not None:
         raise ValueError(
             f"{table.place(line, column)} holds {quoted(cell)}, but the decimal mark is "
-            f"{decimal!r}. Write every number the same way, or pass decimal=."
+            f"{decimal!r}. Write every number the same way, or pass decimal=..."
         )
     raise not_a_number(table, line, column, cell)
 

@@ -30,12 +30,17 @@ class Table:
     has_header: bool = True
     n_rows: int = 0  # an estimate, where one is cheap, to refuse a huge table unread
     row_noun: str = "line"
+    settings: str = ""  # the arguments that change how the file is cut into cells
     usual_bag: int | None = None  # where the format keeps these when no name says so
     usual_label: int | None = None
 
     @cached_property
     def sample(self) -> list[Row]:
         return first_rows(self.rows())
+
+    @property
+    def other_cut(self) -> str:
+        return self.settings and f" If the table is laid out otherwise, pass {self.settings}"
 
     def sample_of(self, column: int) -> list[str]:
         return [cells[column] for _, cells in self.sample if column < len(cells)]
@@ -54,7 +59,7 @@ class Table:
                     remedy = "Look for a stray separator or an unquoted decimal comma"
                 raise ValueError(
                     f"{self.row_noun.capitalize()} {line} has {len(cells)} values where the "
-                    f"table has {width} columns. {remedy}, or pass sep= or skip_rows=."
+                    f"table has {width} columns. {remedy}.{self.other_cut}"
                 )
 
     def place(self, line: object, column: int) -> str:
