@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from milviz import MILIS, MiFV, MiVLAD
 from milviz.bags import check_bags
-from milviz.evaluation._fold import splits
+from milviz.evaluation._splits import splits
 from milviz.fitting import Density, MilisTraining, fit_rescaling, train_svm
 from milviz.maths import svm
 

@@ -19,6 +19,7 @@ _BLOCK = 32_768  # numbers: a block and one copy of it fit a core's own cache
 class Bags:
     """Bag ``i`` is ``instances[offsets[i]:offsets[i + 1]]``."""
 
+    is_sparse = False
     index: Any = None  # of the Series that they came in
 
     def __init__(
@@ -103,6 +104,10 @@ class Bags:
     def copies(self) -> list[Floats]:
         """The bags as a user's function gets them: its own, to change if it likes."""
         return self.split(self.instances.astype(float))
+
+    def compact(self) -> list[Any]:
+        """The bags as arrays or, where those would be large, as the sparse matrices they were."""
+        return list(self)
 
     def with_instances(self, instances: Floats) -> "Bags":
         return Bags(instances, self.offsets)

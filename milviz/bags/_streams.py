@@ -4,6 +4,7 @@ Reading `instances` stacks them all. Code that uses only `rows`, `take`, `pick` 
 no memory that grows with the number of instances.
 """
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -27,6 +28,7 @@ class StreamedBags(Bags):
         self._tables, self.columns, self._names, self._largest = tables, columns, names, largest
         self._function: RowMap | None = None
         self.offsets = np.cumsum([0, *[table.shape[0] for table in tables]])
+        self.is_sparse = any(type(table) is not np.ndarray for table in tables)
         self.n_features = tables[0].shape[1]
         self.dtype = np.dtype("f4" if all(table.dtype == np.float32 for table in tables) else "f8")
 
@@ -48,6 +50,12 @@ class StreamedBags(Bags):
         other = StreamedBags(self._tables, None, self._names, self._largest)
         other._function, other.n_features = function, n_features
         return other.stacked_if_small()
+
+    def compact(self) -> list[Any]:
+        if not self.is_sparse:
+            return list(self)
+        deque(self.blocks(), maxlen=0)  # checks the values
+        return [table.copy() for table in self._tables]
 
     def stacked_if_small(self) -> Bags:
         return self if self.n_instances * self.n_features > STACK_UP_TO else self.stacked()

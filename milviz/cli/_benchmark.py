@@ -3,17 +3,23 @@
 import argparse
 import sys
 import warnings
+from collections import Counter
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
+
+from sklearn.exceptions import FitFailedWarning
 
 from milviz import datasets, evaluation
 from milviz._files import replacing
 from milviz._methods import ESTIMATORS
+from milviz._words import count
 from milviz.charts import report_page
-from milviz.evaluation import named_data, named_methods
+from milviz.cli._read_options import add_read_options, in_our_words, read_options
+from milviz.evaluation import data_called, named_methods
 
-_READ_OPTIONS = ("bag", "label")
 _OUTPUTS = ("folds.csv", "summary.csv", "report.html")
+_PASSED_OVER = "--tune passed over settings that failed, such as more centres than instances."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,35 +36,53 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, help="default: 0")
     add("--out", type=Path, default=Path("milviz-benchmark"), help="default: milviz-benchmark")
     add("--quiet", action="store_true", help="show no progress")
-    for option in _READ_OPTIONS:
-        add(f"--{option}", metavar="COLUMN", help=f"the {option} column, where a file is ambiguous")
+    add_read_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    methods, sets = named_methods(arguments.methods), _read_sets(arguments)
+    said: list[str] = []
+
+    def show(message: object, *_: Any, **__: Any) -> None:
+        line = _PASSED_OVER if isinstance(message, FitFailedWarning) else in_our_words(message)
+        if line not in said:
+            said.append(line)
+            print(line, file=sys.stderr)
+
+    try:
+        with warnings.catch_warnings(action="always", category=UserWarning):
+            warnings.showwarning = show
+            warnings.filterwarnings("ignore", ".*scores are non-finite")  # follows a failed fit
+            return _run(arguments, said)
+    except ValueError as error:
+        raise ValueError(in_our_words(error)) from None
+
+
+def _run(arguments: argparse.Namespace, said: list[str]) -> int:
+    methods, (sets, about) = named_methods(arguments.methods), _read_sets(arguments)
     folder = arguments.out.expanduser()
     checkpoint = folder / "checkpoint.jsonl"
     for name in _OUTPUTS:
         if (folder / name).exists() and not checkpoint.exists():
             raise ValueError(f"{folder / name} would be overwritten. Choose another --out.")
     folder.mkdir(parents=True, exist_ok=True)
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
-        results = evaluation.compare(
-            sets,
-            methods,
-            n_folds=arguments.folds,
-            n_repeats=arguments.repeats,
-            grids={
-                name: grid for name in methods if arguments.tune and (grid := ESTIMATORS[name].grid)
-            },
-            n_jobs=arguments.jobs,
-            checkpoint=checkpoint,
-            progress=not arguments.quiet,
-            random_state=arguments.seed,
-        )
+    results = evaluation.compare(
+        sets,
+        methods,
+        n_folds=arguments.folds,
+        n_repeats=arguments.repeats,
+        grids={
+            name: grid for name in methods if arguments.tune and (grid := ESTIMATORS[name].grid)
+        },
+        n_jobs=arguments.jobs,
+        checkpoint=checkpoint,
+        progress=not arguments.quiet,
+        random_state=arguments.seed,
+    )
+    results["error"] = results.error.map(in_our_words)
     if len(results):
-        _write(results, folder, _protocol(arguments))
+        page = report_page(results, _protocol(arguments), about, said)
+        files = [_csv(results), _csv(evaluation.summarize(results)), page.encode()]
+        _write_all({folder / name: file for name, file in zip(_OUTPUTS, files, strict=True)})
         table = 100 * evaluation.score_table(results).rename_axis(
             index=None, columns="accuracy (%)"
         )
@@ -70,21 +94,46 @@ def run(arguments: argparse.Namespace) -> int:
     return int((results.error != "").any())
 
 
-def _read_sets(arguments: argparse.Namespace) -> dict[str, Any]:
-    options = {name: getattr(arguments, name) for name in _READ_OPTIONS if getattr(arguments, name)}
-    sets: dict[str, Any] = {}
+def _read_sets(arguments: argparse.Namespace) -> tuple[dict[str, Any], dict[str, str]]:
+    """The data sets by name, and a description of each."""
+    options, sets, about = read_options(arguments), {}, {}
+    unused = [name for name, value in options.items() if value is not None]
     for word in arguments.data:
         path = Path(word).expanduser()
         if path.exists() or path.suffix or len(path.parts) > 1:
             namesakes = sum(Path(other).name == path.name for other in arguments.data)
-            sets[path.name if namesakes == 1 else word] = datasets.read(path, **options)
-            continue
-        try:
-            sets |= named_data(word)
-        except ValueError as error:
-            scenes = ", ".join(datasets.SCENES)
-            raise ValueError(f"{word!r} is no file, and no toy scene ({scenes}). {error}") from None
-    return sets
+            name = path.name if namesakes == 1 and path.name else word
+            data = original = datasets.read(path, **options)
+            unused = []
+            if arguments.positive is not None:  # which turns the labels into 1 and 0
+                with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+                    original = datasets.read(path, **options | {"positive": None})
+        else:
+            try:
+                name, data = word, (original := data_called(word))
+            except ValueError as error:
+                scenes = ", ".join(datasets.SCENES)
+                message = f"{word!r} is no file, and no toy scene ({scenes}). {error}"
+                raise ValueError(message) from None
+        sets[name], about[name] = data, _description(data, original.y)
+        data.positive = data.positive  # reading has warned of any doubt already
+    if unused:
+        raise ValueError(f"{unused[0]}= applies only to files. Leave it out.")
+    return sets, about
+
+
+def _description(data: Any, labels: Any) -> str:
+    is_positive = (data.y == data.positive) & (len(set(data.y)) == 2)
+    classes = [
+        f"{label!r} ({'positive, ' * is_positive[labels == label].any().item()}{count(n, 'bag')})"
+        for label, n in Counter(sorted(labels.tolist())).items()
+    ]
+    sizes = [count(len(data), "bag"), count(sum(map(len, data.bags)), "instance")]
+    sizes.append(count(len(data.feature_names), "feature"))
+    about = f"{', '.join(sizes)}. Classes: {', '.join(classes)}."
+    if data.groups is None:
+        return about
+    return f"{about} The folds, inner ones too, keep each of {len(set(data.groups))} groups whole."
 
 
 def _protocol(arguments: argparse.Namespace) -> str:
@@ -96,12 +145,24 @@ def _protocol(arguments: argparse.Namespace) -> str:
     )
 
 
-def _write(results: Any, folder: Path, protocol: str) -> None:
-    for name, table in [("folds.csv", results), ("summary.csv", evaluation.summarize(results))]:
-        with replacing(folder / name) as scratch:
-            table.map(_as_text).to_csv(scratch, index=False, encoding="utf-8-sig")
-    with replacing(folder / "report.html") as scratch:
-        scratch.write_text(report_page(results, protocol), encoding="utf-8")
+def _write_all(files: dict[Path, bytes]) -> None:
+    """All of them or none: a disk fills up, and Windows locks a table that Excel has open."""
+    before = {path: path.read_bytes() for path in files if path.exists()}
+    try:
+        with ExitStack() as stack:
+            for path, content in files.items():
+                stack.enter_context(replacing(path)).write_bytes(content)
+    except BaseException:
+        for path in files:
+            if path not in before:
+                path.unlink(missing_ok=True)
+            elif path.read_bytes() != before[path]:
+                path.write_bytes(before[path])
+        raise
+
+
+def _csv(table: Any) -> bytes:
+    return str(table.map(_as_text).to_csv(index=False)).encode("utf-8-sig")
 
 
 def _as_text(cell: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from milviz.evaluation._compare import compare
 from milviz.evaluation._inputs import METHODS
-from milviz.evaluation._inputs import named_data as named_data
+from milviz.evaluation._inputs import data_called as data_called
 from milviz.evaluation._inputs import named_methods as named_methods
 from milviz.evaluation._ranks import Ranking, friedman
 from milviz.evaluation._stored import stored_results

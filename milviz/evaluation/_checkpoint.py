@@ -23,12 +23,12 @@ class Checkpoint:
         with self._path.open("a+b") as file:
             file.seek(0)
             header = file.read(len(_HEADER))
-            if not header:
-                file.write(_HEADER)
-            elif header != _HEADER:
+            if not _HEADER.startswith(header):
                 raise ValueError(
                     f"{path} exists and is not a milviz checkpoint. Name another file."
                 )
+            if header != _HEADER:  # new, or cut short
+                file.write(_HEADER[len(header) :])
             for line in file:
                 with suppress(ValueError, KeyError, TypeError):  # a line cut short is redone
                     row = json.loads(line)

@@ -17,10 +17,12 @@ from tqdm import tqdm
 
 from milviz._methods import usual_name
 from milviz._parameters import draw_seed, flag, whole_number
-from milviz._types import Labels, Seed
+from milviz._types import Seed
+from milviz.bags import class_numbers
 from milviz.evaluation._checkpoint import Checkpoint
-from milviz.evaluation._fold import Row, derived_seed, run_fold, splits
+from milviz.evaluation._fold import Row, run_fold
 from milviz.evaluation._inputs import Labelled, named_data, named_methods
+from milviz.evaluation._splits import derived_seed, rarest_class, splits, with_inner_folds
 from milviz.evaluation._tables import METRICS
 from milviz.fitting import seeded_copy
 
@@ -32,6 +34,8 @@ def compare(
     data: Any,
     methods: Any = None,
     *,
+    positive: Any = None,
+    groups: Any = None,
     n_folds: int = 10,
     n_repeats: int = 1,
     grids: Mapping[str, Any] | None = None,
@@ -51,8 +55,12 @@ def compare(
     data : a data set, the name of one (toy scenes too) or a ``(bags, y)`` tuple; or a list of
         those; or a dict of them by name.
     methods : names from `METHODS` or estimators, in a list or in a dict by name; None is all.
+    positive : the label that F1 describes, and that each method gets unless it has a `positive`
+        of its own; None is ``data.positive``.
+    groups : each bag's patient or source. A group is never split between training and testing,
+        in the inner folds either. None is ``data.groups``.
     grids : for some methods' names, a parameter grid to search inside each training fold, by
-        accuracy over `inner_folds` folds.
+        accuracy over `inner_folds` folds, or as many as the rarest class can fill.
     n_jobs : as in joblib, whose active backend runs the folds.
     checkpoint : a file that keeps finished folds; a later call skips those that it holds.
     random_state : seeds the folds, and each method that has no seed of its own.
@@ -65,9 +73,9 @@ def compare(
     n_folds, n_repeats = whole_number("n_folds", n_folds, 2), whole_number("n_repeats", n_repeats)
     inner_folds, seed = whole_number("inner_folds", inner_folds, 2), draw_seed(random_state)
     estimators = _with_searches(named_methods(methods), grids or {}, inner_folds, seed)
-    sets = named_data(data)
-    for name, (_, y) in sets.items():
-        _check_class_sizes(name, y, n_folds)
+    sets = named_data(data, positive, groups)
+    for name, labelled in sets.items():
+        _check_sizes(name, labelled, n_folds)
     saved = Checkpoint(checkpoint)
     tasks = list(_tasks(sets, estimators, n_folds, n_repeats, seed))
     keys = [task[0]["key"] for task in tasks]
@@ -97,6 +105,9 @@ def compare(
     for failure in results[results.error != ""].drop_duplicates(["dataset", "method"]).itertuples():
         message = f"{failure.method!s} failed on {failure.dataset!s}. {failure.error!s}"
         warnings.warn(message, stacklevel=2)
+    for name in results[(results.error == "") & results.f1.isna()].dataset.unique():
+        message = f"Some test folds of {name!r} lack a class, so have no F1 or AUC. Lower n_folds."
+        warnings.warn(message, stacklevel=2)
     return results
 
 
@@ -105,21 +116,20 @@ def _tasks(
 ) -> Iterator[tuple[Any, ...]]:
     """The arguments of `run_fold`. A row's key changes with anything that its scores depend on."""
     recipes = {name: _fingerprint(estimator) for name, estimator in estimators.items()}
-    for dataset, (bags, y) in sets.items():
+    for dataset, data in sets.items():
+        bags, y, positive, groups = data
+        codes = class_numbers(y, positive)
         setting = joblib.hash((_SCORING, dataset, bags, y, n_folds, seed))
-        for repeat, fold, train, test in splits(y, n_folds, n_repeats, seed):
+        if groups is not None or not np.array_equal(codes, class_numbers(y)):
+            setting += joblib.hash((codes, groups))
+        for repeat, fold, train, test in splits(codes, n_folds, n_repeats, seed, groups):
+            inner = codes[train], None if groups is None else groups[train], seed
             for method, estimator in estimators.items():
                 key = f"{setting} {recipes[method]} {repeat} {fold} {method}"
                 row: Row = {"key": key, "dataset": dataset, "method": method}
                 row |= {"repeat": repeat, "fold": fold, "parameters": "", "error": ""}
-                yield (
-                    row,
-                    seeded_copy(estimator, derived_seed(seed, repeat, fold)),
-                    bags,
-                    y,
-                    train,
-                    test,
-                )
+                model = seeded_copy(estimator, derived_seed(seed, repeat, fold), positive)
+                yield row, with_inner_folds(model, *inner), data, train, test
 
 
 def _fingerprint(estimator: Any) -> str:
@@ -150,10 +160,24 @@ def _with_searches(
     return estimators | searches
 
 
-def _check_class_sizes(name: str, y: Labels, n_folds: int) -> None:
-    classes, counts = np.unique(y, return_counts=True)
-    if counts.min() < n_folds:
+def _check_sizes(name: str, data: Labelled, n_folds: int) -> None:
+    label, n_bags = rarest_class(data.y, None)
+    if n_bags < n_folds:
+        remedy = f"Lower n_folds to {n_bags}, or add bags." if n_bags > 1 else "Add bags of it."
         raise ValueError(
-            f"In {name!r}, class {classes[counts.argmin()].item()!r} has {counts.min()} bag(s), "
-            f"too few for {n_folds} folds. Lower n_folds or add bags."
+            f"In {name!r}, class {label!r} has {n_bags} bag(s), too few for {n_folds} folds. "
+            + remedy
+        )
+    if data.groups is None:
+        return
+    (label, fewest), n_groups = rarest_class(data.y, data.groups), len(set(data.groups))
+    if fewest < 2:
+        raise ValueError(
+            f"In {name!r}, class {label!r} lies in one group, so it cannot be both learnt and "
+            "tested. Add bags of it from another group, or choose finer groups."
+        )
+    if n_groups < n_folds:
+        raise ValueError(
+            f"{name!r} has {n_groups} groups, too few for {n_folds} folds. "
+            f"Lower n_folds to {fewest}."
         )

@@ -1,41 +1,23 @@
 """One method on one fold: the unit of work that joblib sends away."""
 
 import json
-from collections.abc import Iterator
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.metrics import f1_score, roc_auc_score
-from sklearn.model_selection import StratifiedKFold
 
 from milviz._types import Indices, Labels
+from milviz.evaluation._inputs import Labelled
 
 Row = dict[str, Any]
 
 
-def splits(
-    y: Labels, n_folds: int, n_repeats: int, seed: int
-) -> Iterator[tuple[int, int, Indices, Indices]]:
-    """Repeat, fold, training bags and test bags. Asking for more repeats keeps the earlier ones."""
-    codes = np.unique(y, return_inverse=True)[1]
-    for repeat in range(n_repeats):
-        folds = StratifiedKFold(n_folds, shuffle=True, random_state=derived_seed(seed, repeat))
-        for fold, (train, test) in enumerate(folds.split(codes, codes)):
-            yield repeat, fold, train, test
-
-
-def derived_seed(*numbers: int) -> int:
-    return int(np.random.SeedSequence([len(numbers), *numbers]).generate_state(1)[0] >> 1)
-
-
-def run_fold(
-    row: Row, estimator: Any, bags: list[Any], y: Labels, train: Indices, test: Indices
-) -> Row:
+def run_fold(row: Row, estimator: Any, data: Labelled, train: Indices, test: Indices) -> Row:
     """`row` with the scores and times added or, if the method fails, its error."""
     try:
-        return row | _measure(clone(estimator, safe=False), bags, y, train, test)
+        return row | _measure(clone(estimator, safe=False), data, train, test)
     except Exception as error:
         return row | {"error": describe(error)}
 
@@ -44,10 +26,8 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-def _measure(model: Any, bags: list[Any], y: Labels, train: Indices, test: Indices) -> Row:
-    codes = np.unique(y, return_inverse=True)[1]
-    if y.dtype.kind == "f":  # scikit-learn takes labels such as 0.5 for a regression target
-        y = codes
+def _measure(model: Any, data: Labelled, train: Indices, test: Indices) -> Row:
+    bags, y = data.bags, data.y
     training, unseen = [bags[i] for i in train], [bags[i] for i in test]
     started = perf_counter()
     model.fit(training, y[train])
@@ -55,12 +35,17 @@ def _measure(model: Any, bags: list[Any], y: Labels, train: Indices, test: Indic
     predicted = np.asarray(model.predict(unseen))
     finished = perf_counter()
     classes = np.unique(y)
-    scored = classes[1:] if len(classes) == 2 else classes
+    f1 = auc = np.nan  # unless the fold holds every class, which whole groups may prevent
+    if np.isin(classes, y[test]).all():
+        scored = classes if data.positive is None else [data.positive]
+        f1 = float(f1_score(y[test], predicted, labels=scored, average="macro", zero_division=0))
+        # Scores speak for the greater of two labels, but both have the same AUC.
+        auc = _auc(model, unseen, y[test], classes[int(len(classes) == 2) :])
     chosen = getattr(model, "best_params_", None)
     return {
         "accuracy": float(np.mean(predicted == y[test])),
-        "f1": float(f1_score(y[test], predicted, labels=scored, average="macro", zero_division=0)),
-        "auc": _auc(model, unseen, y[test], scored),
+        "f1": f1,
+        "auc": auc,
         "fit_time": fitted - started,
         "predict_time": finished - fitted,
         "parameters": "" if chosen is None else json.dumps(chosen, default=_plain),

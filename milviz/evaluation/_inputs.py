@@ -1,18 +1,25 @@
 """The ways to name methods and data sets, brought to one form: a dict by name."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.base import clone
 
 from milviz import datasets
 from milviz._methods import ESTIMATORS, name_of
 from milviz._types import Labels
-from milviz.bags import check_labels, check_views
+from milviz.bags import check_labels, check_order, check_views, class_numbers, pandas_index
 
 METHODS = tuple(ESTIMATORS)
 
-Labelled = tuple[list[Any], Labels]
+
+class Labelled(NamedTuple):
+    bags: list[Any]
+    y: Labels
+    positive: Any  # None with more than two classes
+    groups: Labels | None
 
 
 def named_methods(methods: Any) -> dict[str, Any]:
@@ -33,29 +40,54 @@ def named_methods(methods: Any) -> dict[str, Any]:
     return _by_name("methods", [given] if hasattr(given, "fit") else given, build)
 
 
-def named_data(data: Any) -> dict[str, Labelled]:
-    """Checked bags and labels by name."""
+def data_called(name: str) -> datasets.BagData:
+    return datasets.toy(name) if name in datasets.SCENES else datasets.load(name)
 
-    def build(item: Any) -> tuple[str, Labelled]:
-        if isinstance(item, str):
-            item = datasets.toy(item) if item in datasets.SCENES else datasets.load(item)
-        if isinstance(item, datasets.BagData):
-            name, bags, y = item.name, item.bags, item.y
-        elif _is_pair(item):
-            name, (bags, y) = "bags", item
-        else:
+
+def named_data(data: Any, positive: Any, groups: Any) -> dict[str, Labelled]:
+    """Checked bags and labels by name. `positive` and `groups` overrule a data set's own."""
+
+    def build(item: Any) -> tuple[str, Any]:
+        item = data_called(item) if isinstance(item, str) else item
+        if not (isinstance(item, datasets.BagData) or _is_pair(item)):
             raise ValueError(
                 "data must be a data set, the name of one or a (bags, y) tuple, or a list or dict "
                 f"of those; got a {type(item).__name__}."
             )
+        return getattr(item, "name", "bags"), item
+
+    sets = _by_name("data", [data] if _is_pair(data) else data, build)
+    for name, item in sets.items():
         try:
-            views = check_views(bags)
-            labels = check_labels(y, views[0])
+            sets[name] = _labelled(name, item, positive, groups)
         except ValueError as error:
             raise ValueError(f"In {name!r}: {error}") from None
-        return name, (list(views[0] if len(views) == 1 else zip(*views, strict=True)), labels)
+    return sets
 
-    return _by_name("data", [data] if _is_pair(data) else data, build)
+
+def _labelled(name: str, item: Any, positive: Any, groups: Any) -> Labelled:
+    bags, y = item if _is_pair(item) else (item.bags, item.y)
+    views = check_views(bags)
+    labels = check_labels(y, views[0])
+    check_order("groups", groups, pandas_index(y) if views[0].index is None else views[0].index)
+    if not _is_pair(item):
+        groups = item.groups if groups is None else groups
+        if positive is None and not item.positive_note and len(np.unique(labels)) == 2:
+            positive = item.positive
+    # A data set checks these two. Its bags are stand-ins, since it takes no views or sparse ones.
+    facts = datasets.BagData(
+        np.zeros((len(labels), 1, 1)), labels, positive=positive, groups=groups
+    )
+    if facts.positive_note and labels.dtype.kind == "U":
+        warnings.warn(f"In {name!r}: {facts.positive_note}", stacklevel=4)
+    has_many = positive is None and len(np.unique(labels)) > 2
+    positive = None if has_many else facts.positive
+    codes = class_numbers(labels, positive)
+    if labels.dtype.kind == "f" and np.any(labels % 1):  # scikit-learn would see a regression
+        labels, positive = codes, None if has_many else 1
+    tables = [view.compact() for view in views]
+    bags = tables[0] if len(views) == 1 else list(zip(*tables, strict=True))
+    return Labelled(bags, labels, positive, facts.groups)
 
 
 def _is_pair(item: Any) -> bool:

@@ -11,12 +11,14 @@ from milviz.bags import Bags
 from milviz.fitting._encodings import Encoding
 
 
-def seeded_copy(estimator: Any, seed: int) -> Any:
-    """A copy in which every `random_state` left at None is `seed`."""
+def seeded_copy(estimator: Any, seed: int, positive: Any = None) -> Any:
+    """A copy in which every `random_state` left at None is `seed`, and likewise `positive`."""
     own = copy.deepcopy(estimator)
     for name, value in own.get_params().items() if hasattr(own, "get_params") else ():
         if name.endswith("random_state") and value is None:
             own.set_params(**{name: seed})
+        elif name.rpartition("__")[2] == "positive" and value is None:
+            own.set_params(**{name: positive})
     return own
 
 

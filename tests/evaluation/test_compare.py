@@ -5,13 +5,16 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.model_selection import cross_validate
+from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, cross_validate
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
-from milviz import MiVLAD, datasets, evaluation
+from milviz import MILIS, MiVLAD, VLADEncoder, datasets, evaluation
 from milviz._parameters import draw_seed
 from milviz.baselines import SimpleMI
-from milviz.evaluation._fold import splits
+from milviz.evaluation._splits import splits
 
 DATA = datasets.toy("ring", 24)
 NUMBERED = ([[[i]] for i in range(24)], np.arange(24) % 3 == 0)
@@ -59,6 +62,7 @@ def test_scores_equal_scikit_learns(y, f1):
 
 
 @pytest.mark.parametrize("labels", [["a", "b"], [0.5, 1.5], [-1, 1]])
+@pytest.mark.filterwarnings("ignore:.*sorts last")
 def test_any_labels_score_the_same(labels):
     results = compare({"ring": (DATA.bags, np.array(labels)[DATA.y])})
     pd.testing.assert_frame_equal(results[SCORES], compare()[SCORES])
@@ -160,3 +164,108 @@ def test_a_local_dask_cluster_gives_the_same_scores():
         executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert sum(executed.values()) >= 6
     pd.testing.assert_frame_equal(results[SCORES], compare(methods=["miFV", "MILES"])[SCORES])
+
+
+@pytest.mark.parametrize("length", [1, 10, 24])
+def test_a_checkpoint_cut_inside_its_header_is_redone(tmp_path, length):
+    path = tmp_path / "folds.jsonl"
+    compare(NUMBERED, Spy(), checkpoint=path)
+    path.write_bytes(path.read_bytes()[:length])
+    for _ in range(2):
+        assert (len(compare(NUMBERED, Spy(), checkpoint=path)), len(Spy.fits)) == (3, 6)
+
+
+def test_a_checkpoint_is_not_reused_for_other_groups_or_another_positive(tmp_path):
+    settings = [{}, {"positive": False}, {"groups": PATIENTS}, {"groups": np.arange(24) % 8}]
+    for options in [*settings, *settings, {"positive": True}]:
+        compare(NUMBERED, Spy(), checkpoint=tmp_path / "folds.jsonl", **options)
+    assert len(Spy.fits) == 12
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "names", [("healthy", "cancer"), ("阴性", "阳性"), (1.0, -1.0), (2.5, 0.5)]
+)
+@pytest.mark.parametrize("groups", [None, np.arange(24) // 2])
+def test_scores_follow_the_positive_label(names, groups):
+    chosen = VLADEncoder(codebook="representatives")
+    methods = {
+        "named": "mi-SVM",
+        "own": MILIS(max_iter=1),
+        "search": GridSearchCV(MILIS(max_iter=1), {"C": [1, 10]}, cv=2),
+        "pipeline": make_pipeline(chosen, LinearSVC()),
+    }
+    y = np.array(names)[DATA.y]
+    named = datasets.BagData(DATA.bags, y, positive=names[1], groups=groups, name="ring")
+    expected = compare(DATA, methods, groups=groups)[SCORES]
+    pd.testing.assert_frame_equal(compare(named, methods)[SCORES], expected)
+    pair = compare({"ring": (DATA.bags, y)}, "mi-SVM", positive=names[1], groups=groups)
+    assert pair.f1.tolist() == expected[expected.method == "named"].f1.tolist()
+    assert methods["own"].positive is None
+
+
+def test_the_class_that_was_taken_is_said_once():
+    with pytest.warns(UserWarning, match="'healthy' is the positive.*positive='cancer'") as said:
+        compare((DATA.bags, np.where(DATA.y, "cancer", "healthy")), ["mi-SVM", "Simple-MI"])
+    assert [warning.filename for warning in said] == [__file__]
+
+
+PATIENTS = np.array([f"p{bag // 2}" for bag in range(24)])
+
+
+@pytest.mark.parametrize("cv", ["ours", 3, None, LeaveOneGroupOut()])
+def test_no_fold_splits_a_group(cv):
+    data, grid = datasets.BagData(*NUMBERED, groups=PATIENTS), {"answer": [True, False]}
+    if cv == "ours":
+        results = compare(data, Spy(), grids={"Spy": grid}, n_repeats=2)
+    else:
+        results = compare(data, GridSearchCV(Spy(), grid, cv=cv), n_repeats=2)
+    assert results.parameters.str.contains("answer").all()
+    assert all(bag ^ 1 in seen for seen in Spy.fits for bag in seen)
+    assert len({frozenset(seen) for seen in Spy.fits if len(seen) == 16}) > 3  # repeats differ
+
+
+def test_groups_stop_a_patient_from_giving_the_answer_away():
+    rng, patients = np.random.default_rng(0), np.arange(120) // 4
+    bags = rng.normal(3 * rng.normal(size=(30, 1, 20))[patients], size=(120, 5, 20))
+    assert compare((bags, patients % 2)).accuracy.mean() > 0.95
+    assert compare((bags, patients % 2), groups=patients).accuracy.mean() < 0.7
+
+
+def test_a_fold_of_one_class_has_no_f1():
+    with pytest.warns(UserWarning, match="lack a class"):
+        results = compare(groups=np.arange(24) % 4, n_folds=4)
+    assert results[["accuracy", "f1", "auc"]].isna().mean().tolist() == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"groups": PATIENTS[1:]}, "groups has 23 entries"),
+        ({"groups": DATA.y}, "lies in one group"),
+        ({"groups": np.arange(24) // 12}, "2 groups.*Lower n_folds to 2"),
+        ({"positive": "yes"}, "'yes' is not among"),
+        ({"data": (DATA.bags, np.arange(24) % 3), "positive": 1}, "needs two classes"),
+        ({"data": (DATA.bags, np.arange(24) / 7)}, "continuous"),
+    ],
+)
+def test_bad_groups_and_labels_are_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        compare(**arguments)
+
+
+def test_groups_in_another_order_than_the_labels_are_noticed():
+    with pytest.warns(UserWarning, match="groups have their indexes in different orders"):
+        compare((DATA.bags, pd.Series(DATA.y)), groups=pd.Series(PATIENTS)[::-1])
+
+
+def test_large_sparse_bags_stay_sparse_and_keep_their_checkpoint(tmp_path, monkeypatch):
+    bags, seen = [sparse.eye(2, 100_000, k, format="csr") for k in range(24)], []
+    monkeypatch.setattr(Spy, "fit", lambda self, bags, y: seen.extend(bags))
+    for _ in range(2):
+        compare((bags, NUMBERED[1]), Spy(), checkpoint=tmp_path / "folds.jsonl")
+        bags[0].sum_duplicates()  # leaves a flag on the matrix
+    assert [sparse.issparse(bag) for bag in seen] == [True] * 48
+    bags[5] = bags[5] * np.inf
+    with pytest.raises(ValueError, match="Bag 5 holds infinity"):
+        compare((bags, NUMBERED[1]), Spy())

@@ -140,8 +140,8 @@ def test_balanced_weights_find_a_rare_class(model):
 
 
 def test_weights_go_by_label_and_balanced_evens_the_classes(classifier):
-    bags, y = datasets.toy("needle", 24).bags, np.arange(24) % 6 == 1
-    text = np.where(y, "cancer", "healthy")
+    data = datasets.toy("witness", 40).subset([*range(8), *range(8, 40, 2)])
+    bags, text = data.bags, np.where(data.y, "cancer", "healthy")
 
     def scores(weight):
         model = classifier.set_params(positive="cancer", class_weight=weight).fit(bags, text)
@@ -149,7 +149,8 @@ def test_weights_go_by_label_and_balanced_evens_the_classes(classifier):
 
     assert_allclose(scores("balanced"), scores({"cancer": 3, "healthy": 0.6}))
     assert_allclose(scores(None), scores({"cancer": 1}))
-    assert not np.allclose(scores(None), scores({"healthy": 0.1, "cancer": 5}))
+    with warnings.catch_warnings(action="ignore"):  # MILES keeps no prototype
+        assert not np.allclose(scores(None), scores({"cancer": 0.01}))
 
 
 @pytest.mark.parametrize("n_bags", [20, 400])  # the exact solver, and conjugate gradients
