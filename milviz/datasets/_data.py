@@ -136,9 +136,11 @@ class BagData:
         centred = checked.instances - checked.instances.mean(axis=0, dtype=np.float64)
         ranges = np.ptp(centred, axis=0)
         varying = ranges[ranges >= 1e-12 * ranges.max()]
+        # Among many features, a few narrow ones are usual whatever the units.
+        limit = min(10 * np.median(varying), 30 * varying.min() if len(varying) < 50 else np.inf)
         if flag("standardize", standardize):
             centred /= np.where(ranges > 0, centred.std(axis=0), 1)
-        elif len(varying) > 2 and ranges.max() > min(10 * np.median(varying), 30 * varying.min()):
+        elif len(varying) > 2 and ranges.max() > limit:
             warnings.warn(
                 f"{self.feature_names[ranges.argmax()]!r} ranges "
                 f"{ranges.max() / varying.min():,.0f} times as far as another feature, and wide "

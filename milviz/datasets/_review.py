@@ -83,7 +83,7 @@ def _note_padding(data: BagData, options: Options) -> None:
     filler = mode(ends) if ends and len(data.feature_names) > 1 else 0
     blank = np.array([(bag == filler).all(axis=1) for bag in data.bags], dtype=int)
     steps = np.unique(np.diff(blank))
-    if np.count_nonzero(steps) == 1 and blank.sum() > 1 and not blank.all(axis=1).any():
+    if np.count_nonzero(steps) == 1 and blank.sum() > 1:
         options.note(
             f"{blank.any(axis=1).sum():,} of the bags end or begin in rows of {filler:g}, which "
             "look like padding but were kept. Save a `mask` or `lengths` beside a 3-D array, or "

@@ -49,7 +49,7 @@ FRAME = pd.DataFrame(ROWS, columns=HEADER)
         (
             "a.csv",
             text([b, *x, y] for b, y, *x in ROWS),
-            "bag=0 and label=-1",
+            "-1 is the last",
             {"bag": 0, "label": -1},
         ),
         (

@@ -61,3 +61,4 @@ def test_named_sets(monkeypatch, name, expected):
     data = load(name)
     assert counts(data) == expected
     assert (data.name, data.y.min()) == (name, 0)
+    assert data._notes == data.project()._notes == []  # and neither warns

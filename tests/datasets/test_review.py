@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -109,6 +108,7 @@ def test_c45_with_numeric_ids(file, ids):
 def test_no_alarm_on_sound_data(name):
     data = toy(name) if name in SCENES else load(name)
     assert from_frame(data.to_frame())._notes == data._notes == []
+    assert data.project().variance_share > 0.1
 
 
 def test_no_alarm_on_counts_flags_and_measures_of_whole_bags(file):
@@ -155,6 +155,15 @@ def test_unmarked_padding_is_named(file, stack):
     assert_clean(data)
 
 
+def test_a_mask_that_does_not_fit_is_named(file):
+    path = file(npz(X=padded().swapaxes(1, 2), mask=REAL, y=Y), "a.npz")
+    with pytest.warns(UserWarning, match="'mask'.*transpose=True"):
+        read(path)
+    assert_clean(read(path, transpose=True))
+    with pytest.raises(ValueError, match="Bag 4 is empty"):
+        read(file(npz(X=padded(), lengths=SIZES * (SIZES > 2), y=Y), "a.npz"))
+
+
 SPLITS = FRAME.assign(bag=OWNERS % 6, split=np.where(OWNERS < 6, "train", "test"))
 
 
@@ -186,13 +195,6 @@ def test_measurements_open_so_that_they_can_be_cut_into_classes(file):
         MiVLAD(2).fit(data.bags, data.y)
     data.y = eval(re.search(r"y > [\d.]+", str(caught[0].message))[0], {"y": data.y})
     assert_clean(data)
-
-
-@pytest.mark.parametrize("name", ["musk1", "digits"])
-def test_a_projection_of_like_units_is_quiet(name):
-    with warnings.catch_warnings(record=True) as caught:
-        load(name).project()
-    assert caught == []
 
 
 def test_a_projection_of_different_units_warns():

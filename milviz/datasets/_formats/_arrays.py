@@ -25,7 +25,7 @@ from milviz.datasets._tables._rows import LabelledRows
 FEATURE_NAMES = (r"features?|x|instances|data|fea", r"feats?|embeddings?")
 _OWNER_NAMES = (*BAG_NAMES[:2], r"groups|ids|id")
 _SIZES, _OFFSETS = r"(bag)?(sizes?|lengths?|lens|counts)|n(um)?instances", r"(bag)?(offsets|indptr)"
-_MASK = r"(bag|attention|valid|pad|padding)?masks?|valid"
+_MARKERS = (_SIZES, r"\w*masks?|valid")
 _NUMBERED = re.compile(r"(?:arr|bag)_?(\d{1,9})", re.IGNORECASE)
 _LABEL_NAMES = (*LABEL_NAMES, r"l|lab|labs|targets")
 Arrays: TypeAlias = dict[str, Any]  # numpy arrays, cell arrays and sparse matrices
@@ -73,12 +73,17 @@ def _stacked_bags(arrays: Arrays, options: Options) -> list[Floats]:
     _limits.check_shape(len(held) * max(1, held.shape[1]), held.shape[2])
     held = held.swapaxes(1, 2) if options.transpose else held
     real = ~np.isnan(held).all(axis=2) if held.dtype.kind == "f" else np.ones(held.shape[:2], bool)
-    masks = [(name, mask) for name, mask in _masks(arrays, *real.shape) if mask.any(axis=1).all()]
+    masks = [(name, mask) for name, mask in _masks(arrays, *real.shape) if mask.any()]
     # Whichever way a mask is meant, the rows that it hides hold one filler throughout.
-    fitting = [(name, mask) for name, mask in masks if len(np.unique(held[~mask])) == 1]
-    if fitting := fitting or [pair for pair in masks if named_like(pair[:1], (_SIZES, _MASK))]:
+    fitting = [pair for pair in masks if len(np.unique(held[~pair[1]])) == 1]
+    if fitting := fitting or [pair for pair in masks if named_like(pair[:1], _MARKERS)]:
         name, real = fitting[0]
         del arrays[name]
+    elif unused := listed(name for name in arrays if named_like([name], _MARKERS)):
+        options.note(
+            f"Did not take {unused} to mark padding: it does not fit {real.shape[1]} rows to a "
+            "bag. If the instances are columns, pass transpose=True."
+        )
     return [bag[rows] for bag, rows in zip(held, real, strict=True)]
 
 
@@ -90,7 +95,8 @@ def _masks(arrays: Arrays, n_bags: int, size: int) -> Iterator[tuple[str, Mask]]
             continue
         if value.shape in ((n_bags, size), (n_bags, size, 1)):
             if np.isin(flags := dense(value).reshape(n_bags, size), (0, 1)).all():
-                yield from ((name, flags == 1), (name, flags == 0))
+                usual = flags != ("pad" in name.lower())
+                yield from ((name, usual), (name, ~usual))
         elif _vector_of(n_bags)(value) and vector(value).max() <= size:
             mask = np.arange(size) < vector(value)[:, None]
             yield from ((name, mask), (name, mask[:, ::-1]))

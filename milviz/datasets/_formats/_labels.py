@@ -58,7 +58,8 @@ def read_labels(
         if not any(hits) or len(hits) < 2:
             raise ValueError(
                 "It needs a column of labels and one with the bags' names, such as "
-                f"{quoted(next(iter(known)))}. milviz reads no other layout. {RECIPE}"
+                f"{quoted(next(iter(known)))}. If one table holds all instances, read that with "
+                f"labels={source.name!r}. milviz reads no other layout. {RECIPE}"
             )
         named = named_like([n * bool(hits[c]) for c, n in enumerate(table.names)], BAG_NAMES)
         bag = max(named or range(len(hits)), key=hits.__getitem__)

@@ -35,7 +35,8 @@ from milviz.datasets._tables._table import Table
 
 _UNUSUAL_ORDER = (
     "No name says which columns hold the bag and the label, and columns {0.bag} and {0.label}, "
-    "the usual ones, do not fit. Pass bag= and label=, as in bag=0 and label=-1 (the last)."
+    "the usual ones, do not fit. Pass bag= and label=, counting from 0 (-1 is the last), or name "
+    "a second table of labels with labels=..."
 )
 
 
