@@ -10,7 +10,7 @@ from milviz._types import Floats, Indices, Labels
 from milviz.bags import Bags, check_labels
 from milviz.datasets._data import BagData
 from milviz.datasets._options import Options, listed
-from milviz.datasets._positive import other_than_flags, positive_and_note
+from milviz.datasets._positive import other_than_flags, positive_and_note, sorts_last
 from milviz.datasets._tables._columns import position
 
 _AGREEMENT = 0.9  # not 1: Elephant's column contradicts its own labels on a few rows
@@ -28,9 +28,14 @@ def reviewed(data: BagData, options: Options) -> BagData:
         _drop(data, [position(data.feature_names, c, "ignore") for c in options.ignore_later])
     if options.positive is not None:
         _make_positive(data, options.positive)
-    if not options.is_saved:
-        _flag_witnesses(data)
-    if len(np.unique(data.y)) > 2:
+    classes, is_unsettled = np.unique(data.y).tolist(), bool(data.positive_note)
+    if data.instance_y and not options.is_saved and (kinds := other_than_flags(data.instance_y)):
+        by_order = [bag == kinds[1] for bag in data.instance_y]
+        flags = by_order if is_unsettled or len(classes) != 2 else data.witnesses
+        data.instance_y = [bag.astype(np.int64) for bag in flags or ()]
+    if is_unsettled and data.y.dtype.kind == "U" and data.positive.lower() != "positive":
+        options.note(sorts_last(classes[classes[0] == data.positive], data.positive))
+    if len(classes) > 2:
         try:
             check_labels(data.y, Bags(np.empty((0, 1)), np.arange(len(data) + 1)))
         except ValueError as error:  # the file still opens, so that its labels can be cut
@@ -39,9 +44,7 @@ def reviewed(data: BagData, options: Options) -> BagData:
         _note_padding(data, options)
         if len(options.features or ()) != len(data.feature_names):  # else each was asked for
             _note_columns(data, options)
-    data._notes = list(options.notes)  # the card has its own place for the next one
-    if data.positive_note and data.y.dtype.kind == "U" and data.positive.lower() != "positive":
-        options.note(data.positive_note)
+    data._notes = [note for note in options.notes if note != data.positive_note]  # shown apart
     return data
 
 
@@ -63,16 +66,6 @@ def _make_positive(data: BagData, positive: object) -> None:
             f"other bags. Pass positive={data.y[y == 0].tolist()[0]!r}, or correct those labels."
         )
     data.y, data.positive = y, 1
-
-
-def _flag_witnesses(data: BagData) -> None:
-    """1 for a witness and 0 otherwise, where a file says -1 and 1, or tumour and normal."""
-    if data.instance_y is None or not (kinds := other_than_flags(data.instance_y)):
-        return
-    if len(np.unique(data.y)) == 2 and not data.positive_note:
-        data.instance_y = [bag.astype(np.int64) for bag in data.witnesses or ()]
-    elif not (data.positive_note and isinstance(kinds[0], str)):  # spelling settles nothing
-        data.instance_y = [(bag == kinds[1]).astype(np.int64) for bag in data.instance_y]
 
 
 def _note_padding(data: BagData, options: Options) -> None:

@@ -243,3 +243,52 @@ def test_svm_labels_of_instances_in_words(file):
     data = read(file(content.replace("5:2:faulty", "5:2:ok"), "a.svm"))
     assert_sample(data, ["faulty", "ok", "faulty"])
     assert data.positive == "faulty"
+
+
+def test_doubtful_names_and_labels_can_be_taken_as_written(file):
+    path = file(CSV.replace("b,0", "A,none"))
+    with pytest.raises(ValueError, match="bag="):
+        read(path)
+    with pytest.raises(ValueError, match="label="):
+        read(path, bag="bag")
+    with pytest.warns(UserWarning, match="kept apart"):
+        assert_sample(read(path, bag="bag", label="label", positive="1"))
+
+
+def test_a_feature_named_like_an_id_can_be_asked_for(file):
+    path = file(CSV.replace("w,h", "w,fold"))
+    with pytest.warns(UserWarning, match="'fold'.*features="):
+        read(path)
+    assert_sample(read(path, features=["w", "fold"]))
+
+
+def test_files_of_one_name_are_told_apart_by_their_paths(file, tmp_path):
+    for name, bag in zip(["train/a", "train/b", "test/a"], BAGS, strict=True):
+        file(text(bag), f"{name}.csv")
+    file("a,1\nb,0\na,1", "labels.csv")
+    with pytest.raises(ValueError, match="Give its path"):
+        read(tmp_path)
+    file("train/a,1\nb,0\ntest/a,1", "labels.csv")
+    assert_sample(read(tmp_path))
+
+
+def test_a_folder_of_two_tables_is_read_by_its_table_of_instances(file, tmp_path):
+    path, _ = file(UNLABELLED), file(LABELS, "labels.csv")
+    with pytest.raises(ValueError, match=r"read that with labels='labels\.csv'"):
+        read(tmp_path)
+    assert_sample(read(path, labels="labels.csv"))
+
+
+def test_a_saved_table_with_a_damaged_first_cell(file):
+    with pytest.raises(ValueError, match="Change that cell to 'bag'"):
+        read(file(CSV.replace("bag", "bag (milviz 1 labe)")))
+    assert_sample(read(file(CSV)))
+
+
+def test_a_positive_class_without_the_witnesses():
+    frame = FRAME.assign(label=np.array(["ok", "bad"])[ROW_Y], instance_label=[1, 2, 1, 2, 1, 1])
+    with pytest.raises(ValueError, match="Pass positive='bad'"):
+        from_frame(frame, positive="ok")
+    data = from_frame(frame, positive="bad")
+    assert_sample(data)
+    assert [bag.tolist() for bag in data.instance_y] == [[0, 1], [0], [1, 0, 0]]

@@ -175,6 +175,14 @@ def test_instance_labels_are_kept_and_are_no_feature(file):
     assert [bag.tolist() for bag in data.instance_y] == [[1, 0], [0], [0, 0, 1]]
 
 
+def test_instance_labels_that_only_repeat_the_bags_settle_nothing(file):
+    path = file(with_labels("yes", "yes", "no", "yes", "yes", "yes"))
+    with pytest.warns(UserWarning, match="'yes' is the positive class.*positive='no'"):
+        data = read(path, instance_label="label")
+    assert [bag.tolist() for bag in data.instance_y] == [[1, 1], [0], [1, 1, 1]]
+    assert read(path, instance_label="label", positive="no").instance_y[1].tolist() == [1]
+
+
 def test_bag_names_stay_text(file):
     names = ["007", "7", "1.10", "1.1", "1E5", "NA", "分子"]
     assert read(file(text([HEADER, *([n, 1, 2, 3] for n in names)]))).bag_ids == names

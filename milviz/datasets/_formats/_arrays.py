@@ -212,7 +212,7 @@ def choose_variable(
         return (called or fitting)[0]
     if not fitting:
         raise ValueError(
-            f"milviz does not read this layout: no variable has the shape for {argument}=... "
+            f"milviz does not read this layout: no variable could serve as {argument}. "
             f"{_inventory(arrays)} {RECIPE}"
         )
     choices = called or fitting

@@ -81,7 +81,7 @@ def _label_file(folder: Path, files: list[Path], options: Options) -> Path:
     if len(found) != 1:
         raise ValueError(
             f"It needs one table of labels, such as labels.csv with the columns bag and label, "
-            f"and has {listed(file.name for file in found) or 'none'}. Name it with labels=... "
+            f"and has {listed(file.name for file in found) or 'none'}. Pass labels=... to name it. "
             f"milviz does not read labels from folders or from a file for each bag. {RECIPE}"
         )
     return found[0]

@@ -10,7 +10,7 @@ from milviz._types import Labels
 from milviz.datasets._formats._xlsx import sheet_table
 from milviz.datasets._options import RECIPE, Options, errors_prefixed, quoted
 from milviz.datasets._tables._cells import groups_from, labels_from, on_lines, tidy_name
-from milviz.datasets._tables._columns import BAG_NAMES, find_roles, named_like
+from milviz.datasets._tables._columns import BAG_NAMES, LABEL_NAMES, find_roles, named_like
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._table import Table
 from milviz.datasets._text import file_bytes, unpacked
@@ -55,6 +55,8 @@ def read_labels(
         table = table_in(source, replace(options, header=has_header, notes=given.notes))
         table.settings = ""
         hits = [len(set(filter(called, table.sample_of(c)))) for c in range(len(table.names))]
+        for column in named_like(table.names, LABEL_NAMES):
+            hits[column] = 0  # 0 and 1 may well be the names of bags too
         if not any(hits) or len(hits) < 2:
             raise ValueError(
                 "It needs a column of labels and one with the bags' names, such as "

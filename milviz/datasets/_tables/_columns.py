@@ -123,14 +123,16 @@ def find_roles(table: Table, options: Options) -> Roles:
     if bag is None or label is None or (bag == label and options.labels is None):
         wanted = ["bag"] * (bag is None) + ["label"] * (label is None and options.labels is None)
         wanted = wanted or ["bag", "label"]
-        elsewhere = " Name a second table of labels with labels=..." * bool(table.settings)
+        elsewhere = " Pass labels=... if a second table holds them." * bool(table.settings)
         raise ValueError(
             f"Cannot tell which column holds the {' and which the '.join(wanted)}. The columns "
             f"are {listed(table.names)}. Pass {' and '.join(f'{role}=' for role in wanted)} "
             f"with a name or a position.{elsewhere * ('label' in wanted)}{table.other_cut}"
         )
     for column in named_like(free, ["split|fold|set|subset|partition"]):
-        if not within and not _is_per_bag(table, column, bag):
+        if not (
+            within or _is_per_bag(table, column, bag) or has_fractions(table.sample_of(column))
+        ):
             remedy = RESTARTED_IDS.format([free[column], table.names[bag]])
             options.note(f"A bag lies in more than one {quoted(free[column])}. {remedy}")
     named = named_like(["" if i in (bag, label) else n for i, n in enumerate(free)], GROUP_NAMES)
@@ -173,7 +175,7 @@ def settle_features(table: Table, kept: list[int], others: list[int], options: O
     if not kept:
         raise ValueError(
             "No column of numbers is left to be a feature. Write the features as numbers, or "
-            f"name them with features=...{table.other_cut}"
+            f"pass features=... to name them.{table.other_cut}"
         )
     _note_left_out(table, others, "holding no numbers", options)
 
