@@ -32,8 +32,10 @@ def squared_distances(points: ArrayLike, centres: ArrayLike) -> Floats:
     # ||x||² - 2 x·c + ||c||² is one matrix product, but cancels badly far from the origin.
     some = np.sort(centres[:: 1 + len(centres) // 16], axis=0)
     origin = some[len(some) // 2]  # roughly the median, which an outlier cannot drag away
-    points, centres = points - origin, centres - origin
-    squared = points @ (-2 * centres.T)
+    gaps = points[:: 1 + len(points) // 4] - origin
+    if len(centres) == 1 or np.any(100 * np.vecdot(gaps, gaps) < origin @ origin):
+        points, centres = points - origin, centres - origin  # slow copies, so only where they help
+    squared = points @ (-2 * centres.T) if len(points) > len(centres) else -2 * points @ centres.T
     squared += np.vecdot(points, points)[:, None]
     squared += np.vecdot(centres, centres)
     return np.asarray(np.maximum(squared, 0, out=squared))

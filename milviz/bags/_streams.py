@@ -28,7 +28,7 @@ class StreamedBags(Bags):
         self._tables, self.columns, self._names, self._largest = tables, columns, names, largest
         self._function: RowMap | None = None
         self.offsets = np.cumsum([0, *[table.shape[0] for table in tables]])
-        self.is_sparse = any(type(table) is not np.ndarray for table in tables)
+        self.is_sparse = set(map(type, tables)) != {np.ndarray}
         self.n_features = tables[0].shape[1]
         self.dtype = np.dtype("f4" if all(table.dtype == np.float32 for table in tables) else "f8")
 

@@ -35,6 +35,16 @@ def sums_of(bags: Bags, batch: Indices, kernel: Kernel, length: int) -> Floats:
     return np.vstack(totals)
 
 
+def normalize_in_place(sums: Floats) -> Floats:
+    """`maths.normalize` without its copies, and with v / √|v|, which is quicker than a sign."""
+    roots = np.sqrt(sizes := np.abs(sums), out=sizes)
+    lengths = np.sqrt(np.vecdot(roots, roots))[:, None]
+    roots += np.finfo(roots.dtype).smallest_normal
+    sums /= roots
+    sums *= 1 / np.where(lengths > 0, lengths, 1)
+    return sums
+
+
 def _row_bytes(bags: Bags, length: int) -> int:
     """Of an instance and its posteriors."""
     return (bags.n_features + length // bags.n_features) * bags.dtype.itemsize

@@ -9,7 +9,7 @@ import numpy as np
 from milviz._parameters import flag, one_of
 from milviz._types import Floats, Indices, Mask
 from milviz.bags import Bags, too_far
-from milviz.fitting._batches import batches_by_size, sums_of
+from milviz.fitting._batches import batches_by_size, normalize_in_place, sums_of
 from milviz.fitting._kernels import Kernel, fisher_kernel, summing_kernel, vlad_kernel
 from milviz.maths import fisher, gmm, normalize, vlad
 
@@ -62,7 +62,8 @@ class SumEncoding(Encoding):
             with np.errstate(all="ignore"):  # an overflow shows in the result
                 sums = sums_of(bags, batch, kernel(bags.dtype), self.length)
                 if np.isfinite(np.vdot(sums, sums)):
-                    vectors = self.normalized(sums)
+                    is_usual = self.root and self.unit
+                    vectors = normalize_in_place(sums) if is_usual else self.normalized(sums)
                 else:  # float64 may have room for it
                     sums = sums_of(bags, batch, kernel(np.dtype(float)), self.length)
                     vectors = self.normalized(sums).astype(bags.dtype)
