@@ -19,6 +19,9 @@ _BLOCK = 32_768  # numbers: a block and one copy of it fit a core's own cache
 class Bags:
     """Bag ``i`` is ``instances[offsets[i]:offsets[i + 1]]``."""
 
+    is_sparse = False
+    index: Any = None  # of the Series that they came in
+
     def __init__(
         self, instances: Floats, offsets: Indices, columns: list[Any] | None = None
     ) -> None:
@@ -102,6 +105,10 @@ class Bags:
         """The bags as a user's function gets them: its own, to change if it likes."""
         return self.split(self.instances.astype(float))
 
+    def compact(self) -> list[Any]:
+        """The bags as arrays or, where those would be large, as the sparse matrices they were."""
+        return list(self)
+
     def with_instances(self, instances: Floats) -> "Bags":
         return Bags(instances, self.offsets)
 
@@ -124,6 +131,10 @@ class Bags:
 def computable(values: Floats, largest: float = LARGEST) -> bool:
     """Whether all values are finite and within ±`largest`. One dot product usually settles it."""
     return float(np.vdot(values, values)) <= largest or float(np.abs(values).max()) <= largest
+
+
+def pandas_index(values: Any) -> Any:
+    return values.index if hasattr(values, "iloc") else None
 
 
 def bag_name(index: int, names: Sequence[object] | None = None) -> str:
