@@ -148,6 +148,7 @@ def _data_record(data: BagData) -> dict[str, Any]:
         "variance_share": data.variance_share,
         "bag_ids": data.bag_ids,
         "y": data.y.tolist(),
+        "groups": None if data.groups is None else data.groups.tolist(),
         "instance_y": data.instance_y and [truth.tolist() for truth in data.instance_y],
         "bags": [bag.tolist() for bag in data.bags],
     }
@@ -155,7 +156,8 @@ def _data_record(data: BagData) -> dict[str, Any]:
 
 def _data(record: dict[str, Any]) -> BagData:
     named = {key: record[key] for key in ("instance_y", "bag_ids", "feature_names")}
-    data = BagData(record["bags"], record["y"], name=str(record["name"]), **named)
+    named |= {"name": str(record["name"]), "groups": record.get("groups")}
+    data = BagData(record["bags"], record["y"], **named)
     if record["variance_share"] is not None:
         data.variance_share = float(record["variance_share"])
     return plane_data(data)

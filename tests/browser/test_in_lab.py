@@ -71,7 +71,7 @@ def test_a_student_steps_through_the_first_notebook(page, lab):
     lab.open(page, "00_start_here.ipynb")
     run_all(page)
     page.get_by_role("link", name="Go back to the start").click()
-    expect(page.get_by_role("heading", name="00 · Start here")).to_be_in_viewport()
+    expect(page.get_by_role("heading", name="A bag is like")).to_be_in_viewport()
     shut_down_kernel(page)
     for name, title in [("vlad", "miVLAD"), ("fisher", "miFV"), ("milis", "MILIS")]:
         code = [i for i, cell in enumerate(cells) if cell.cell_type == "code"]

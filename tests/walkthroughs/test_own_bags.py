@@ -78,8 +78,12 @@ def test_one_class_against_many_is_named_and_not_flattered():
     assert_array_equal(walk.model.predict(walk.unseen.bags), walk.predictions)
 
 
-def test_a_group_is_set_aside_whole():
-    walk = walkthroughs.vlad(BagData(toy().bags, toy().y, groups=np.arange(40) // 4))
+def test_a_group_is_set_aside_whole_and_a_scene_file_keeps_it(tmp_path):
+    data = BagData(toy().bags, toy().y, groups=np.arange(40) // 4)
+    assert_array_equal(
+        explore.load(explore.vlad(data).save(tmp_path / "a.json")).data.groups, data.groups
+    )
+    walk = walkthroughs.vlad(data)
     assert len(walk.unseen) == 8
     assert not set(walk.unseen.groups) & set(walk.train.groups)
 
