@@ -1,6 +1,6 @@
 """Time and memory of whole fits on large synthetic bags, and of small fits and the import.
 
-Run ``python benchmarks/scale.py``, or name some parts: papers, growth, milis, small.
+Run ``python benchmarks/scale.py``, or name some parts: papers, growth, sparse, milis, small.
 Peak memory is read from a fresh process, so this needs Linux or macOS.
 """
 
@@ -11,18 +11,20 @@ import subprocess
 import sys
 import time
 import tracemalloc
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
 from _timing import cpu_seconds, print_header, print_row
+from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
-from milviz import MILIS, MiFV, MiVLAD, datasets
+from milviz import MILIS, MiFV, MiVLAD, datasets, evaluation
 
 SHAPES = {  # bags, instances, features
     "Speaker": (430, 583_510, 20),
@@ -45,19 +47,30 @@ def make_bags(n_bags: int, n_instances: int, d: int) -> tuple[list[np.ndarray], 
     return bags, y
 
 
-def _fit_and_measure(model: object, shape: tuple[int, int, int]) -> tuple[float, float]:
-    bags, y = make_bags(*shape)
+def make_sparse_bags(n_bags: int, n_instances: int, d: int) -> tuple[list[csr_array], np.ndarray]:
+    """40 words an instance; in a positive bag, three instances take half of theirs from a topic."""
+    rng, size, y = np.random.default_rng(0), n_instances // n_bags, np.arange(n_bags) % 2
+    words = rng.integers(d, size=(n_bags, size, 40))
+    words[y == 1, :3, :20] %= 100
+    rows = np.arange(size).repeat(40)
+    return [csr_array((rng.random(len(rows)), (rows, w.ravel())), (size, d)) for w in words], y
+
+
+def _measure(job: Callable, shape: tuple[int, int, int], make: Callable) -> tuple[float, float]:
+    bags, y = make(*shape)
     with threadpool_limits(1):
         start = time.process_time()
-        model.fit(bags, y)
+        job(bags, y)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return time.process_time() - start, peak / 1e6 * (1 if sys.platform == "darwin" else 1024)
 
 
-def in_fresh_process(model: object, shape: tuple[int, int, int]) -> tuple[float, float]:
-    """A fit's CPU seconds, and the peak MB of a process that holds Python, the bags and the fit."""
+def in_fresh_process(
+    job: Callable, shape: tuple, make: Callable = make_bags
+) -> tuple[float, float]:
+    """CPU seconds of ``job(bags, y)``, and the peak MB of a process with Python and the bags."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        return pool.submit(_fit_and_measure, model, shape).result()
+        return pool.submit(_measure, job, shape, make).result()
 
 
 def papers() -> None:
@@ -82,7 +95,7 @@ def papers() -> None:
                 seconds = cpu_seconds(jobs, rounds=3)
                 ours, theirs = seconds["ours"], seconds["codebook"] + seconds["svm"]
                 figures = [f"{value:.2f}" for value in (ours, theirs, ours / theirs)]
-                peak = in_fresh_process(model, SHAPES[name])[1]
+                peak = in_fresh_process(model.fit, SHAPES[name])[1]
                 print_row([name, type(model).__name__, k, *figures, f"{peak:.0f}"])
 
 
@@ -109,6 +122,19 @@ def growth() -> None:
             print_row([name, what, type(model).__name__, times, f"{large / small:.1f}×", memory])
 
 
+def _compare(bags: list[csr_array], y: np.ndarray) -> None:
+    results = evaluation.compare((bags, y), "miVLAD", progress=False)
+    assert (results.error == "").all()
+
+
+def sparse() -> None:
+    print_header("1,000 sparse bags of 10 × 20,000", "Time (s)", "Peak (MB)")
+    jobs = {"`MiVLAD().fit`": MiVLAD(random_state=0).fit, "`compare`, miVLAD, 10 folds": _compare}
+    for name, job in jobs.items():
+        figures = in_fresh_process(job, (1_000, 10_000, 20_000), make_sparse_bags)
+        print_row([name, *(f"{value:.0f}" for value in figures)])
+
+
 def milis() -> None:
     print_header("MILIS on", "Time (s)", "Peak (MB)")
     musk2, folds = datasets.load("musk2"), StratifiedKFold(10, shuffle=True, random_state=0)
@@ -116,7 +142,7 @@ def milis() -> None:
     job = partial(cross_val_score, model, musk2.bags, musk2.y, cv=folds)
     print_row(["Musk2, 10 folds", f"{cpu_seconds({'cv': job}, rounds=1)['cv']:.0f}", ""])
     name = "2,000 × 10 × 200"
-    print_row([name, *(f"{value:.0f}" for value in in_fresh_process(model, SHAPES[name]))])
+    print_row([name, *(f"{value:.0f}" for value in in_fresh_process(model.fit, SHAPES[name]))])
 
 
 def small() -> None:
@@ -135,6 +161,6 @@ def small() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (papers, growth, milis, small)}
+    parts = {part.__name__: part for part in (papers, growth, sparse, milis, small)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

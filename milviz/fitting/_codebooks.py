@@ -17,6 +17,8 @@ MAX_INSTANCES = 20_000
 _STEP_BY_STEP_UP_TO = 2_000_000  # numbers in the data; beyond it, scikit-learn runs the same loops
 _STARTS_ON_ALL_UP_TO = 7_000  # instances; beyond it, the ten starts compete on a sample
 _STARTS_SAMPLE = 1_000
+# Numbers in k-means's sample of sparse instances. Not in EM's: it needs to see rare features vary.
+_MADE_DENSE_UP_TO = 15_000_000
 
 
 def is_kmeans(codebook: object) -> bool:
@@ -56,6 +58,10 @@ def fit_centroids(
     rng = generator(random_state)
     if not is_kmeans(codebook):
         return _users_centroids(bags, y, codebook, n_clusters, rng, max_instances)
+    if bags.is_sparse and max_instances is not None:
+        K = whole_number("n_clusters", n_clusters)
+        room = max(K, _MADE_DENSE_UP_TO // bags.n_features)
+        max_instances = min(room, whole_number("max_instances", max_instances, minimum=K))
     points = _sample(bags, "n_clusters", n_clusters, max_instances, rng)
     if _is_large(points, bags):
         return _large_kmeans(points, n_clusters, rng)

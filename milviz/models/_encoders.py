@@ -64,7 +64,8 @@ class VLADEncoder(Encoder):
         ``rule(bags, y, n_clusters, rng)`` that returns (K, d), where y numbers the classes from 0.
     positive : of two labels, the one that such a codebook sees as 1; None is the greater.
     root, unit_length : whether to apply each step of the normalisation.
-    max_instances : k-means sees a random sample of at most this many instances; None is all.
+    max_instances : k-means sees a random sample of at most this many instances, and of sparse
+        ones at most 15 million numbers; None is all.
     random_state : seeds k-means and the sample.
 
     Attributes

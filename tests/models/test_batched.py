@@ -184,3 +184,17 @@ def test_float32_stays_float32_through_rescaling(method):
     bags = [bag.astype(np.float32) for bag in blobs([5] * 20)]
     model = method(pca_energy=0.9, random_state=0).fit(bags, [0, 1] * 10)
     assert model.encoder_.transform(*model._prepare(bags)).dtype == np.float32
+
+
+def test_kmeans_makes_only_a_sample_of_wide_sparse_bags_dense(monkeypatch):
+    monkeypatch.setattr(_codebooks, "_MADE_DENSE_UP_TO", 200_000)
+    bags = [sparse.eye(10, 5_000, 10 * k, format="csr") for k in range(100)]  # 40 MB if dense
+    encoder = VLADEncoder().fit(bags)  # imports what it needs
+    tracemalloc.start()
+    encoder.fit(bags)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 15e6
+    assert np.count_nonzero(encoder.centroids_.max(axis=0) > 1e-9) == 40
+    everything = VLADEncoder(1, max_instances=None).fit(bags)
+    assert_allclose(everything.centroids_[0, :1000], 1 / 1000)
