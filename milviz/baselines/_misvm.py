@@ -62,11 +62,8 @@ class MiSVM(InstanceClassifier):
         runs = [alternate(kernel, bags, p, C * costs, max_iter) for p in against_the_rest(codes)]
         weights = np.column_stack([weights for weights, _ in runs])
         support = weights[:-1].any(axis=1)
-        self._support, self._weights, self._bias = (
-            points[support],
-            weights[:-1][support],
-            weights[-1],
-        )
+        self._support = points[support]
+        self._weights, self._bias = weights[:-1][support], weights[-1]
         self.n_iter_ = max(rounds for _, rounds in runs)
 
     def _kernel(self, points: Floats, others: Floats) -> Floats:

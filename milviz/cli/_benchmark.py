@@ -24,9 +24,7 @@ _PASSED_OVER = "--tune passed over settings that failed, such as more centres th
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "data", nargs="*", default=["musk1"], help="set names, toy scenes or files (default: musk1)"
-    )
+    add("data", nargs="*", help="set names, toy scenes or files (default: musk1)")
     names = ", ".join(evaluation.METHODS)
     add("--methods", nargs="+", metavar="NAME", help=f"default: all of {names}")
     add("--folds", type=int, default=10, help="default: 10")
@@ -96,12 +94,14 @@ def _run(arguments: argparse.Namespace, said: list[str]) -> int:
 
 def _read_sets(arguments: argparse.Namespace) -> tuple[dict[str, Any], dict[str, str]]:
     """The data sets by name, and a description of each."""
-    options, sets, about = read_options(arguments), {}, {}
+    options, words, sets, about = read_options(arguments), arguments.data, {}, {}
+    if options["bag"] and not words:  # in `--bag id mine.csv`, the list has swallowed the file
+        options["bag"], *words = options["bag"]
     unused = [name for name, value in options.items() if value is not None]
-    for word in arguments.data:
+    for word in words or ["musk1"]:
         path = Path(word).expanduser()
         if path.exists() or path.suffix or len(path.parts) > 1:
-            namesakes = sum(Path(other).name == path.name for other in arguments.data)
+            namesakes = sum(Path(other).name == path.name for other in words)
             name = path.name if namesakes == 1 and path.name else word
             data = original = datasets.read(path, **options)
             unused = []
@@ -117,8 +117,8 @@ def _read_sets(arguments: argparse.Namespace) -> tuple[dict[str, Any], dict[str,
                 raise ValueError(message) from None
         sets[name], about[name] = data, _description(data, original.y)
         data.positive = data.positive  # reading has warned of any doubt already
-    if unused:
-        raise ValueError(f"{unused[0]}= applies only to files. Leave it out.")
+    for name in unused:
+        warnings.warn(f"{name}= applies only to files, so it was not used.", stacklevel=1)
     return sets, about
 
 

@@ -12,36 +12,30 @@ _ARGUMENTS = {  # each with its annotation
     for name, parameter in inspect.signature(datasets.read).parameters.items()
     if parameter.kind == parameter.KEYWORD_ONLY
 }
+_POSITIONS = (
+    """A whole number is a position. A name that is a number needs inner quotes: "'2024'"."""
+)
 _NUMBER = r"-?(?:0|[1-9]\d*)"
 _ITEM = r"""'[^']*'|"[^"]*"|-?\d+(?:\.\d+)?"""
 _ADVICE = re.compile(
     # The user's own text, in quotes, and calls in Python come first, so as to be passed over.
     rf"(?<!\w)'[^']*'|\w\([^()]*\)|\b({'|'.join(_ARGUMENTS)})="
-    rf"(True|False|{_ITEM}|\[(?:(?:{_ITEM})(?:, )?)*\]|\.\.\.)?"
+    rf"(True|False|{_ITEM}|\[(?:(?:{_ITEM})(?:, )?)*\]|\.\.(?=\.$|\. [A-Z])|\.\.\.)?"
 )
 
 
 def add_read_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "reading files",
-        "A whole number is a position, counted from 0. A name that is a number needs inner "
-        """quotes: --label "'2024'".""",
-    )
-    described = re.findall(
-        r"(?m)^(\w[\w, ]*) : (.*(?:\n +.*)*)", inspect.getdoc(datasets.read) or ""
-    )
-    helps: dict[str, str] = {}
-    for names, text in described:
-        first, *others = names.split(", ")
-        helps |= {name: f"see {_option(first)}" for name in others}
-        helps[first] = f"{', '.join(map(_option, [first, *others]))}: {text}" if others else text
+    described = (inspect.getdoc(datasets.read) or "").rpartition("-----\n")[2].replace("`", "")
+    described = re.sub(r"(?m)(?:^|(?<=, ))\w+(?=[\w, ]* : )", lambda m: _option(m[0]), described)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    group = parser.add_argument_group("reading files", f"{described}\n\n{_POSITIONS}")
     for name, kind in _ARGUMENTS.items():
         how: dict[str, Any] = {"type": _value if re.search("int|object", kind) else _text}
         if kind.startswith("bool"):
             how = {"action": argparse.BooleanOptionalAction}
         elif "Iterable" in kind:
             how |= {"nargs": "+", "action": "extend"}
-        group.add_argument(_option(name), help=helps.get(name, "").replace("%", "%%"), **how)
+        group.add_argument(_option(name), **how)
 
 
 def read_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -96,18 +96,9 @@ class MilisTraining:
             nonlocal weights
             return (weights := train_svm(vectors, signs, C, weights, costs))
 
-        signs, offsets = np.where(positive, 1.0, -1.0), self.bags.offsets
-        steps = milis.steps(
-            self.distances,
-            offsets,
-            signs,
-            start,
-            gamma=gamma,
-            C=C,
-            solve=solve,
-            max_iter=rounds,
-            costs=costs,
-        )
+        signs = np.where(positive, 1.0, -1.0)
+        problem = self.distances, self.bags.offsets, signs, start
+        steps = milis.steps(*problem, gamma=gamma, C=C, solve=solve, max_iter=rounds, costs=costs)
         return self._progress.over(steps, 1 + rounds * (len(signs) + 1), "MILIS: prototypes")
 
     def model(self, step: milis.MILISStep, gamma: float) -> LinearModel:
@@ -127,10 +118,8 @@ class Density:
         n_neighbors: int | None = None,
     ) -> None:
         self._training, self._positive, bags = training, positive, training.bags
-        self.negatives, self.squared = (
-            bags.instances[~positive[bags.owners]],
-            flag("squared", squared),
-        )
+        self.negatives = bags.instances[~positive[bags.owners]]
+        self.squared = flag("squared", squared)
         self._nearest = None if n_neighbors is None else whole_number("n_neighbors", n_neighbors)
         self.beta = number_or_scale("beta", beta) or density.scale_beta(
             training.distances, positive, squared=self.squared

@@ -143,6 +143,7 @@ def test_the_advice_on_the_positive_class_is_reported_and_can_be_followed(names,
     ("python", "command"),
     [
         ("pass header=, skip_rows= or sep= to read().", "pass --header, --skip-rows or --sep."),
+        ("Pass bag=... or sep=... Or use label=...", "Pass --bag or --sep. Or use --label."),
         ("Try header=False or label_column=True.", "Try --no-header or --label-column."),
         ("with ignore=['a b', 2, '3'].", """with --ignore "a b" 2 "'3'"."""),
         (
@@ -162,12 +163,27 @@ def test_advice_names_options(python, command):
         (["--folds", "99"], "Lower --folds to 20"),
         (["--repeats", "0"], "--repeats must"),
         (["--seed", "-1"], "--seed must"),
-        (["--groups", "patient"], "--groups applies only to files"),
     ],
 )
 def test_refusals_name_options(words, message, capsys):
     assert main(["benchmark", "witness", *words]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_an_option_for_files_is_not_dropped_in_silence():
+    assert benchmark("witness", "--groups", "patient") == 0
+    assert "--groups applies only to files" in report()
+
+
+def test_bag_takes_several_columns_and_may_still_come_before_the_file():
+    rows = table(names=(0, 1))
+    rows.to_csv("mine.csv", index=False)
+    assert main(["benchmark", *QUICK, "--out", "out", "--bag", "bag", "mine.csv"]) == 0
+    assert "mine.csv</b>: 12 bags" in report()
+    number = rows.bag.astype(int)
+    rows.assign(bag=number % 6, part=number // 6).to_csv("mine.csv", index=False)
+    assert benchmark("mine.csv", "--bag", "part", "bag") == 0
+    assert "12 bags, 48 instances, 2 features" in report()
 
 
 def test_groups_are_kept_whole_and_reported():

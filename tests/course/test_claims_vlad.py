@@ -1,6 +1,5 @@
 """What lessons 01 to 04, their quizzes and their things to try say about the pictures."""
 
-
 import numpy as np
 import pytest
 
