@@ -22,7 +22,7 @@ dependencies:
   - pandas>=2.2
   - pillow>=10.3
   - platformdirs>=4
-  - plotly>=6.0
+  - plotly>=6.1
   - pooch>=1.8
   - pygments>=2.17
   - scikit-learn>=1.6

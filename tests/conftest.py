@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 from importlib.util import find_spec
 
 import pytest
@@ -15,6 +16,11 @@ def need(what, present):
     """Skip for want of a tool, except in CI, where that is a failure."""
     if not present:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"Needs {what}.")
+
+
+def poppler(*command):
+    need("poppler's pdftotext and pdffonts", shutil.which(command[0]))
+    return subprocess.check_output(command, encoding="utf-8")
 
 
 @pytest.fixture(scope="session")

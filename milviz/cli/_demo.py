@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the address to listen on (default: %(default)s, this computer alone). With any "
         "other, add --token=WORD unless you trust everyone on the network",
     )
-    parser.epilog = "Other options, such as --port 9000 or --no-browser, go to Voilà."
+    parser.epilog = "Other options, such as --port 9000 or --no-browser, go to voila."
 
 
 def run(arguments: argparse.Namespace) -> int:

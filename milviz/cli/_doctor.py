@@ -6,6 +6,8 @@ the browser. It is blank when either is missing, or when they do not match.
 
 import argparse
 import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -23,7 +25,18 @@ _EXTENSIONS = {  # and the package that brings each
     "jupyterlab-plotly": "plotly",
 }
 _WIDGET_MANAGER_MAJOR = "5"  # the one for ipywidgets 8
-_PYTHON = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+
+
+def _as_command(program: str, on_windows: bool) -> str:
+    """PowerShell takes a quoted path for a string, unless & stands before it."""
+    if not on_windows:
+        return shlex.quote(program)
+    if re.fullmatch(r"[\w:\\/.-]+", program):
+        return program
+    return '& "' + re.sub(r"[$`]", r"`\g<0>", program) + '"'
+
+
+_PYTHON = _as_command(sys.executable, sys.platform == "win32")
 _OWN_SERVER = f"{_PYTHON} -m milviz lab"
 
 
@@ -37,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    _say(f"milviz {milviz.__version__}, Python {sys.version.split()[0]} at {sys.executable}\n")
+    print(f"milviz {milviz.__version__}, Python {sys.version.split()[0]} at {sys.executable}\n")
     faults = 0
     for check in (_packages, _kernel, _extensions, _server):
         try:
@@ -46,21 +59,18 @@ def run(arguments: argparse.Namespace) -> int:
             reason = f"Could not check the {check.__name__[1:]}: {type(error).__name__}: {error}"
             findings = [Finding(reason, "Mend any other problem, or the file named, and retry.")]
         for text, remedy in findings:
-            _say(f"PROBLEM  {text}\n         Mend: {remedy}" if remedy else f"ok       {text}")
+            print(f"PROBLEM  {text}\n         Mend: {remedy}" if remedy else f"ok       {text}")
             faults += bool(remedy)
     if faults:
-        _say("\nAfter mending, stop JupyterLab, start it again and reload the page.")
+        print("\nAfter mending, stop JupyterLab, start it again and reload the page.")
+        if _PYTHON.startswith("&"):
+            print("These commands are for PowerShell. In cmd.exe, leave out the &.")
     else:
-        _say(
+        print(
             "\nNothing is wrong here. If a widget is still blank, reload the page and choose\n"
             "Run > Run All Cells: a saved notebook's widgets wake only when their cells run."
         )
     return int(faults > 0)
-
-
-def _say(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot hold every path
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
 def _packages() -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """``milviz lab``: open the course in JupyterLab."""
 
 import argparse
+import hashlib
 import os
 import shutil
 import signal
@@ -15,6 +16,7 @@ from milviz.demo import JUPYTER_FILES
 PASSES_OPTIONS = True
 _DEFAULT_FOLDER = "~/milviz-course"
 _FIRST_LESSON = "00_start_here.ipynb"
+_ORIGINS = ".milviz"  # in the student's folder: the checksum of each lesson as it was copied
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     folder = course_folder(arguments.dir)
     print(f"Your notebooks are in {folder}", flush=True)
+    if outdated := outdated_lessons(folder):
+        print(
+            f"This milviz has newer versions of {', '.join(outdated)}.\nYours are untouched. To "
+            "get a new one, rename yours or move it away, and run this command again.",
+            flush=True,
+        )
     ours = {"--LabApp.default_url": f"/lab/tree/{_FIRST_LESSON}"}
     options = with_defaults(ours, arguments.extra)
     if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
@@ -54,7 +62,28 @@ def course_folder(chosen: Path | None) -> Path:
             copy.parent.mkdir(parents=True, exist_ok=True)
             with replacing(copy) as scratch:
                 shutil.copyfile(original, scratch)
+            if original.suffix == ".ipynb":
+                (folder / _ORIGINS).mkdir(exist_ok=True)
+                _origin(copy).write_bytes(_checksum(original))
     return folder
+
+
+def outdated_lessons(folder: Path) -> list[str]:
+    """Those copied from another version. A copy with no record counts unless it is the same."""
+    names = []
+    for original in sorted(bundled("notebooks").glob("*.ipynb")):
+        origin = _origin(copy := folder / original.name)
+        if _checksum(original) not in (_checksum(copy), origin.is_file() and origin.read_bytes()):
+            names.append(copy.name)
+    return names
+
+
+def _origin(copy: Path) -> Path:
+    return copy.parent / _ORIGINS / f"{copy.stem}.sha256"
+
+
+def _checksum(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).hexdigest().encode()
 
 
 def serve(module_and_options: list[str], folder: Path) -> int:

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import sys
 from urllib.parse import quote, urlencode, urlsplit
 
 from milviz.cli._demo import NOTEBOOK as DEMO_NOTEBOOK
@@ -13,11 +14,14 @@ _REPOSITORY = re.compile(
     re.ASCII,
 )
 _BINDER = "https://mybinder.org"
+_NO_TAGS = "Make sure that {!r} is a branch: with a tag, the JupyterHub link works only once."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("repository", metavar="OWNER/REPO", help="your public copy on GitHub")
-    parser.add_argument("--ref", help="a branch or tag (default: the repository's main branch)")
+    parser.add_argument(
+        "--ref", help="a branch, or for Binder alone a tag (default: the repository's main branch)"
+    )
     parser.add_argument(
         "--hub", metavar="URL", help="also print an nbgitpuller link for this JupyterHub"
     )
@@ -40,6 +44,8 @@ def run(arguments: argparse.Namespace) -> int:
     ]
     if arguments.hub is not None:
         lines.append(_hub_link(arguments.hub, owner, name, arguments.ref))
+        if arguments.ref:
+            print(_NO_TAGS.format(arguments.ref), file=sys.stderr)
     print("\n\n".join(lines))
     return 0
 

@@ -1,29 +1,27 @@
 """Draw placed layers with matplotlib: the counterpart of the player's marks.js."""
 
 import base64
-from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgb
 from matplotlib.path import Path
-from matplotlib.patheffects import withStroke
+from matplotlib.patheffects import Stroke
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 
 from milviz._palette import COLOURS, SHAPES
 from milviz._types import Floats
+from milviz.drawing._fonts import families
 from milviz.drawing._layout import Placed
 
 Mark = dict[str, Any]
 Rgba = tuple[float, float, float, float]
 
 _ALIGN = {"start": "left", "middle": "center", "end": "right"}
-_CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC")
 _TEXT_SCALE = 0.92  # DejaVu Sans runs wider than the fonts of browsers
 
 
@@ -41,7 +39,10 @@ class Painter:
         marks = [_row(layer, index, left) for index in range(layer["count"])]
         artists: list[Artist]
         if layer["kind"] == "texts":
-            artists = [self._text(mark) for mark in marks if mark["text"] and mark["opacity"]]
+            shown = [mark for mark in marks if mark["text"] and mark["opacity"]]
+            # A halo turns its text into outlines, so it is a second text under the real one.
+            artists = [self._text(mark, as_halo=True) for mark in shown if mark.get("halo")]
+            artists += map(self._text, shown)
         elif layer["kind"] == "heatmap":
             artists = [self._heatmap(mark) for mark in marks]
         else:
@@ -69,7 +70,7 @@ class Painter:
             text,
             color=self.colour(colour),
             fontsize=size * _TEXT_SCALE,
-            fontfamily=_fonts(),
+            fontfamily=families(text),
             ha=_ALIGN[anchor],
             va="center",
             linespacing=1.4,
@@ -77,7 +78,7 @@ class Painter:
             math_fontfamily="stix",
         )
 
-    def _text(self, mark: Mark) -> Text:
+    def _text(self, mark: Mark, as_halo: bool = False) -> Text:
         x, y = mark["x"] + mark["dx"], mark["y"] + mark["dy"] + 0.5
         style = {name: mark[name] for name in ("colour", "size", "anchor")}
         text = self.write(x, y, str(mark["text"]), **style)
@@ -86,8 +87,8 @@ class Painter:
             fontweight="bold" if mark.get("bold") else "normal",
             rotation=90 if mark.get("upright") else 0,
         )
-        if mark.get("halo"):
-            text.set_path_effects([withStroke(linewidth=3.5, foreground=self.colour("panel"))])
+        if as_halo:
+            text.set_path_effects([Stroke(linewidth=3.5, foreground=self.colour("panel"))])
         return text
 
     def _heatmap(self, mark: Mark) -> Artist:
@@ -120,12 +121,6 @@ class Painter:
             paths, facecolors=faces, edgecolors=edges, linewidths=widths, linestyles=dashes
         )
         return self._axes.add_collection(collection, autolim=False)
-
-
-@cache
-def _fonts() -> list[str]:
-    installed = set(font_manager.get_font_names())
-    return ["DejaVu Sans", *(font for font in _CJK_FONTS if font in installed)]
 
 
 def _row(layer: Placed, index: int, left: float) -> Mark:

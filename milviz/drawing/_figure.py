@@ -13,11 +13,12 @@ _WIDTH, _MARGIN = sum(SIDE_WIDTHS), 15
 _ABOVE, _BELOW = 62, 98
 
 
-def figure(frame: Frame, dark: bool = False) -> Figure:
-    width, height = _WIDTH + 2 * _MARGIN, _ABOVE + HEIGHT + _BELOW
+def figure(frame: Frame, dark: bool = False, caption: bool = True) -> Figure:
+    above = _ABOVE if caption else _MARGIN
+    width, height = _WIDTH + 2 * _MARGIN, above + HEIGHT + _BELOW
     drawn = Figure(figsize=(width / 72, height / 72), dpi=72)
     axes: Axes = drawn.add_axes((0, 0, 1, 1))
-    axes.set(xlim=(-_MARGIN, _WIDTH + _MARGIN), ylim=(HEIGHT + _BELOW, -_ABOVE))
+    axes.set(xlim=(-_MARGIN, _WIDTH + _MARGIN), ylim=(HEIGHT + _BELOW, -above))
     axes.set_axis_off()
     painter = Painter(axes, dark)
     drawn.set_facecolor(painter.colour("paper"))
@@ -25,7 +26,8 @@ def figure(frame: Frame, dark: bool = False) -> Figure:
     for panel in frame.panels:
         for layer in place(panel):
             painter.paint(layer, left=sum(SIDE_WIDTHS[: panel.slot.side]))
-    painter.write(8, -_ABOVE / 2, textwrap.fill(frame.caption, 104), size=16, anchor="start")
+    if caption:
+        painter.write(8, -above / 2, textwrap.fill(frame.caption, 104), size=16, anchor="start")
     x = 46.0
     for item in frame.legend:
         painter.paint(_symbol(item, x, HEIGHT + 12), left=0)

@@ -4,6 +4,8 @@ from milviz.evaluation._compare import compare
 from milviz.evaluation._inputs import METHODS
 from milviz.evaluation._inputs import data_called as data_called
 from milviz.evaluation._inputs import named_methods as named_methods
+from milviz.evaluation._latex import latex_table
+from milviz.evaluation._paired import PairedTest, paired_test
 from milviz.evaluation._ranks import Ranking, friedman
 from milviz.evaluation._stored import stored_results
 from milviz.evaluation._tables import METRICS as METRICS
@@ -14,10 +16,13 @@ from milviz.evaluation._timing import fit_times, speedups
 
 __all__ = [
     "METHODS",
+    "PairedTest",
     "Ranking",
     "compare",
     "fit_times",
     "friedman",
+    "latex_table",
+    "paired_test",
     "score_table",
     "speedups",
     "stored_results",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from milviz._numerics import beyond_rounding
-from milviz._parameters import flag, share
+from milviz._parameters import share
 from milviz._types import Floats
 from milviz.bags import Bags
 
@@ -35,12 +35,16 @@ class Rescaling:
 
 
 def fit_rescaling(bags: Bags, standardize: object, pca_energy: object) -> Rescaling:
-    standardize = flag("standardize", standardize)
+    if not isinstance(standardize, bool | np.bool_) and str(standardize) != "range":
+        raise ValueError(f'standardize must be True, False or "range"; got {standardize!r}.')
     energy = None if pca_energy is None else share("pca_energy", pca_energy)
     mean, spread = _mean_and_spread(bags)
     varies, zero = beyond_rounding(spread, mean), np.zeros(bags.n_features)
     if not standardize and energy is None:
         return Rescaling(zero, varies * 1.0, np.where(varies, 0.0, mean))
+    if standardize == "range":
+        ends = [end(block, axis=0) for block in bags.blocks() for end in (np.min, np.max)]
+        spread = np.ptp(np.array(ends, dtype=float), axis=0)
     scale = np.divide(1.0, spread if standardize else 1.0, out=zero.copy(), where=varies)
     rescaling = Rescaling(mean, scale, zero)
     if energy is None:

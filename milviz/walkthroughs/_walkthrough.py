@@ -68,14 +68,27 @@ class Walkthrough:
         return None if self.unseen is None or (svm := self._svm()) is None else svm.accuracy
 
     def save(
-        self, path: str | os.PathLike[str], frame: int | str | None = None, *, theme: str = "light"
+        self,
+        path: str | os.PathLike[str],
+        frame: int | str | Iterable[int | str] | None = None,
+        *,
+        theme: str = "light",
+        caption: bool = True,
+        dpi: float | None = None,
     ) -> Path:
         """Write a self-contained page (.html), an animation (.gif) or a figure (.png, .svg, .pdf).
 
-        A figure shows `frame`, a position or a name; by default, the most telling one. `theme`
-        is "light" or "dark"; a page follows its reader's setting instead.
+        A figure shows `frame`, a position or a name; by default, the most telling one. A list of
+        those, or "all", gives a PDF a page for each, and chooses a GIF's frames. `theme` is
+        "light" or "dark", `caption=False` leaves out the sentence on top, and `dpi` is 144 by
+        default (72 for a GIF); a page ignores these three.
         """
-        return save(self.frames, path, self.title, self.frames.position(frame), theme)
+        shown: int | list[int]
+        if isinstance(frame, str) or not isinstance(frame, Iterable):
+            shown = [*range(len(self.frames))] if frame == "all" else self.frames.position(frame)
+        elif not (shown := [self.frames.position(one) for one in frame]):
+            raise ValueError('frame is empty. List at least one, or pass "all".')
+        return save(self.frames, path, self.title, shown, theme, caption=caption, dpi=dpi)
 
     def _svm(self) -> TrainedSVM | None:
         return None

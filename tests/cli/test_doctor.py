@@ -96,6 +96,18 @@ def test_a_disabled_extension(capsys, tmp_path):
     assert "labextension enable anywidget" in remedy
 
 
+@pytest.mark.parametrize(
+    ("path", "command"),
+    [
+        (r"C:\course\.venv\Scripts\python.exe", r"C:\course\.venv\Scripts\python.exe"),
+        (r"C:\Program Files\python.exe", r'& "C:\Program Files\python.exe"'),
+        (r"C:\it's(1)$x\python.exe", r"""& "C:\it's(1)`$x\python.exe" """.strip()),
+    ],
+)
+def test_powershell_can_run_the_advice(path, command):
+    assert _doctor._as_command(path, on_windows=True) == command
+
+
 @pytest.mark.parametrize(("version", "words"), [("7.8.1", "7.8.1"), (None, "not installed")])
 def test_an_old_or_missing_package(capsys, monkeypatch, version, words):
     real = _doctor._version

@@ -1,7 +1,9 @@
 """What Binder, a JupyterHub and Windows need of the repository."""
 
+import io
 import re
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import pytest
 import yaml
 
 from benchmarks.classroom import measure
+from milviz.cli import _COMMANDS, main
 from milviz.demo import JUPYTER_FILES
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -43,6 +46,15 @@ def test_windows_can_hold_every_file():
     assert len(set(names)) == len(names)
     forbidden = r'[<>:"\\|?*]|[. ](/|$)|(^|/)(con|prn|aux|nul|com\d|lpt\d)([./]|$)'
     assert not [name for name in names if re.search(forbidden, name) or len(name) > 120]
+
+
+@pytest.mark.parametrize("command", _COMMANDS)
+def test_help_prints_in_a_japanese_windows_pipe(command, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp932", write_through=True))
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert b"usage: milviz" in sys.stdout.buffer.getvalue()
+    print("Voilà")  # as a path or a label might be
 
 
 def test_the_classroom_check_notices_a_stray_write_and_an_unnamed_encoding(tmp_path):

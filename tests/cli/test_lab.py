@@ -1,3 +1,6 @@
+import re
+import shutil
+
 import pytest
 
 from milviz._files import bundled
@@ -16,7 +19,7 @@ def test_a_checkout_uses_its_own_notebooks_and_passes_options_on(launches):
     ((command, folder),) = launches
     assert folder == bundled("notebooks")
     assert command[-3:] == ["--port", "9000", "--no-browser"]
-    assert "00_start_here.ipynb" in command[1]
+    assert "00_start_here.ipynb" in " ".join(command)
     assert not any("token" in word or "password" in word for word in command)
 
 
@@ -33,6 +36,29 @@ def test_an_installed_copy_fills_the_user_s_folder_and_keeps_edits(launches, mon
     assert edited.read_bytes() == b"my work"
     assert lost.exists()
     assert [call[1] for call in launches] == [folder, folder]
+
+
+def test_an_upgrade_names_the_newer_lessons_and_keeps_the_copies(
+    launches, monkeypatch, tmp_path, capsys
+):
+    def newer():
+        assert main(["lab", "--dir", str(mine)]) == 0
+        return re.findall(r"(\d\d)_\w+\.ipynb", capsys.readouterr().out)
+
+    shipped, mine = shutil.copytree(bundled("notebooks"), tmp_path / "shipped"), tmp_path / "mine"
+    monkeypatch.setattr(_lab, "bundled", lambda _: shipped)
+    assert newer() == []
+    for name in ("01_bags.ipynb", "02_codebook.ipynb"):
+        (mine / name).write_bytes(b"my work")
+    assert newer() == []
+    for name in ("02_codebook.ipynb", "03_mivlad.ipynb"):
+        (shipped / name).write_bytes(b"new")
+    assert newer() == newer() == ["02", "03"]
+    kept = (mine / "02_codebook.ipynb").rename(mine / "old.ipynb")
+    assert newer() == ["03"]
+    assert (kept.read_bytes(), (mine / "02_codebook.ipynb").read_bytes()) == (b"my work", b"new")
+    shutil.rmtree(mine / ".milviz")  # as release 0.1.0 left a folder
+    assert "03" in newer()
 
 
 def test_a_folder_that_cannot_be_made_gets_a_message(launches, tmp_path, capsys):

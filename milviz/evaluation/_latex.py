@@ -1,0 +1,46 @@
+"""A table of results for a paper."""
+
+from typing import Any
+
+import pandas as pd
+
+from milviz._parameters import one_of
+from milviz.evaluation._tables import SCORES, require_columns, summarize
+
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"[": "{[}", "*": "{*}"}  # the \\ that ends the row before would take these as options
+)
+
+
+def latex_table(results: pd.DataFrame, metric: str = "accuracy") -> str:
+    """A LaTeX ``tabular`` of methods by data sets, which needs no package.
+
+    A cell is the mean ± the standard deviation over folds, in percent. Each column's best means
+    are bold, and a method that failed has a dash.
+    """
+    require_columns(results, [one_of("metric", metric, SCORES)], "compare")
+    summary = summarize(results)
+    means = (100 * summary[metric]).round(1)
+    is_best = means == means.groupby(summary.dataset).transform("max")
+    summary["cell"] = list(map(_cell, means, 100 * summary[f"{metric}_sd"], is_best))
+    cells = summary.pivot(index="method", columns="dataset", values="cell")
+    cells = cells.reindex(index=summary.method.unique(), columns=summary.dataset.unique())
+    heading = ["Method", *map(_escaped, cells.columns)]
+    rows = [[_escaped(name), *row] for name, *row in cells.fillna("--").itertuples()]
+    top, *body = (" & ".join(row) + r" \\" for row in [heading, *rows])
+    begin = rf"\begin{{tabular}}{{l{'r' * cells.shape[1]}}}"
+    return "\n".join([begin, r"\hline", top, r"\hline", *body, r"\hline", r"\end{tabular}"])
+
+
+def _cell(mean: float, deviation: float, is_best: bool) -> str:
+    if pd.isna(mean):
+        return "--"
+    text = f"{mean:.1f}" if pd.isna(deviation) else rf"{mean:.1f} $\pm$ {deviation:.1f}"
+    return rf"\textbf{{{text}}}" if is_best else text
+
+
+def _escaped(name: Any) -> str:
+    return " ".join(str(name).split()).translate(_ESCAPES)

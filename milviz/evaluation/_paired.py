@@ -1,0 +1,92 @@
+"""Two methods on one data set: the corrected resampled t-test (Nadeau and Bengio 2003)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from milviz._methods import usual_name
+from milviz._parameters import one_of, positive_number
+from milviz._types import Floats
+from milviz.evaluation._tables import SCORES, require_columns
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """What `paired_test` found.
+
+    Attributes
+    ----------
+    difference : the first method's mean score less the second's.
+    interval : (low, high), which holds the true difference with confidence 1 - `alpha`.
+    statistic, p_value : t, and its two-sided p, of the hypothesis that there is no difference.
+    n_pairs : the folds that were compared, over all repeats.
+    """
+
+    difference: float
+    interval: tuple[float, float]
+    statistic: float
+    p_value: float
+    alpha: float
+    n_pairs: int
+
+    def __str__(self) -> str:
+        low, high = (100 * end for end in self.interval)
+        return (
+            f"{100 * self.difference:+.1f} points, {100 * (1 - self.alpha):g}% interval "
+            f"{low:+.1f} to {high:+.1f}, p = {self.p_value:.2g}"
+        )
+
+
+def paired_test(
+    results: pd.DataFrame, first: str, second: str, metric: str = "accuracy", *, alpha: float = 0.05
+) -> PairedTest:
+    """Whether two methods differ on one data set of `compare`'s results, over the repeats of both.
+
+    Folds share training bags, so the plain t-test finds differences that are not there. This one
+    adds n_test / n_train to the 1 / n_pairs in the variance of the mean.
+    """
+    if positive_number("alpha", alpha) >= 1:
+        raise ValueError(f"alpha must be below 1; got {alpha!r}.")
+    gaps = _gaps(results, first, second, one_of("metric", metric, SCORES))
+    test_to_train = 1 / (gaps.shape[1] - 1)
+    difference = float(gaps.mean())
+    error = float(np.sqrt((1 / gaps.size + test_to_train) * gaps.var(ddof=1)))
+    with np.errstate(divide="ignore"):  # every fold has the same gap
+        statistic = float(np.divide(difference, error)) if difference else 0.0
+    reach = float(stats.t.isf(alpha / 2, gaps.size - 1)) * error
+    p_value = float(2 * stats.t.sf(abs(statistic), gaps.size - 1))
+    interval = difference - reach, difference + reach
+    return PairedTest(difference, interval, statistic, p_value, alpha, gaps.size)
+
+
+def _gaps(results: pd.DataFrame, first: str, second: str, metric: str) -> Floats:
+    """(repeats, folds): the first method's score less the second's."""
+    require_columns(results, ["dataset", "method", "repeat", "fold", metric], "compare")
+    known = results.method.unique().tolist()
+    names = [
+        one_of(role, name if name in known else usual_name(str(name)) or name, known)
+        for role, name in (("first", first), ("second", second))
+    ]
+    if names[0] == names[1]:
+        raise ValueError(f"first and second are both {names[0]!r}. Name two methods.")
+    if len(sets := results.dataset.unique().tolist()) > 1:
+        raise ValueError(
+            f"results holds {len(sets)} data sets. Pass one, as "
+            f"results[results.dataset == {sets[0]!r}], or rank over all of them with friedman."
+        )
+    both = results[results.method.isin(names)]
+    if both.duplicated(["method", "repeat", "fold"]).any():
+        raise ValueError("results holds some folds twice. Pass those of one call of compare.")
+    one, other = (
+        both[both.method == name].pivot(index="repeat", columns="fold", values=metric)
+        for name in names
+    )
+    gaps: Floats = (one - other).loc[one.index.intersection(other.index)].to_numpy(float)
+    if results.attrs.get("interrupted") or not gaps[:, 1:].size or np.isnan(gaps).any():
+        raise ValueError(
+            f"results lacks the {metric} of {names[0]!r} or {names[1]!r} on some folds. Mend what "
+            "its error column or compare's warnings name, and let compare run to the end."
+        )
+    return gaps

@@ -1,0 +1,99 @@
+"""`paired_test` and `latex_table`."""
+
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from milviz import evaluation
+from tests.conftest import need, poppler
+
+
+def results(scores, dataset="d"):
+    """From each method's (repeats, folds) accuracies."""
+    rows = [
+        (dataset, method, *position, accuracy)
+        for method, table in scores.items()
+        for position, accuracy in np.ndenumerate(table)
+    ]
+    return pd.DataFrame(rows, columns=["dataset", "method", "repeat", "fold", "accuracy"])
+
+
+def simulated(rng, signals):
+    """10 × 10 folds of 100 bags. Each method is a nearest-mean rule on a feature of its own."""
+    classes = rng.normal(size=(50, 2)), rng.normal(size=(50, 2)) + signals
+    scores = np.empty((2, 10, 10))
+    for repeat in range(10):
+        low, high = (rng.permutation(side).reshape(10, 5, 2) for side in classes)
+        cut = sum(side.sum(axis=(0, 1)) - side.sum(axis=1) for side in (low, high))[:, None] / 90
+        scores[:, repeat] = np.hstack([low < cut, high > cut]).mean(axis=1).T
+    return scores
+
+
+def test_it_keeps_its_error_rate_where_the_plain_test_does_not():
+    rng = np.random.default_rng(0)
+    equal = [simulated(rng, [1, 1]) for _ in range(400)]
+    found = [evaluation.paired_test(results({"a": a, "b": b}), "a", "b") for a, b in equal]
+    corrected = np.mean([test.p_value < 0.05 for test in found])
+    plain = np.mean([stats.ttest_rel(a.ravel(), b.ravel()).pvalue < 0.05 for a, b in equal])
+    print(f"False alarms: {corrected:.1%} corrected, {plain:.1%} plain")
+    assert 0.01 < corrected < 0.07
+    assert plain > 0.4
+    assert all((t.p_value < 0.05) != (t.interval[0] <= 0 <= t.interval[1]) for t in found)
+    unequal = (results(dict(zip("ab", simulated(rng, [2.5, 1]), strict=True))) for _ in range(40))
+    assert np.mean([evaluation.paired_test(r, "a", "b").interval[0] > 0 for r in unequal]) > 0.8
+
+
+def test_an_example_by_hand_on_the_repeats_that_both_have():
+    table = results({"mine": [[0.9, 0.7, 0.8], [0, 0, 0]], "miFV": [[0.6, 0.6, 0.6]]})
+    found = evaluation.paired_test(table.sample(frac=1, random_state=0), "mine", "mifv")
+    error = 0.1 * np.sqrt(1 / 3 + 1 / 2)
+    assert (found.difference, found.statistic) == pytest.approx((0.2, 0.2 / error))
+    assert found.interval == pytest.approx((0.2 - 4.3027 * error, 0.2 + 4.3027 * error), abs=1e-4)
+    assert str(found) == "+20.0 points, 95% interval -19.3 to +59.3, p = 0.16"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("other", "p_value"), [(1.0, 1), (0.5, 0)])
+def test_the_same_gap_on_every_fold(other, p_value):
+    table = results({"a": [[1.0, 1.0]], "b": [[other, other]]})
+    assert evaluation.paired_test(table, "a", "b").p_value == p_value
+
+
+@pytest.mark.parametrize(
+    ("change", "second", "message"),
+    [
+        (lambda t: t, "c", "second must be one of 'a', 'b'"),
+        (lambda t: t, "a", "two methods"),
+        (lambda t: pd.concat([t, t.assign(dataset="e")]), "b", "results.dataset == 'd'"),
+        (lambda t: pd.concat([t, t]), "b", "twice"),
+        (lambda t: t[1:], "b", "some folds"),
+        (lambda t: t[t.fold == 0], "b", "some folds"),
+    ],
+)
+def test_what_cannot_be_paired(change, second, message):
+    table = results({"a": [[0.9, 0.7, 0.8]], "b": [[0.6, 0.5, 0.6]]})
+    with pytest.raises(ValueError, match=message):
+        evaluation.paired_test(change(table), "a", second)
+
+
+def test_the_table_compiles_and_names_stay_text(tmp_path):
+    need("pdflatex", shutil.which("pdflatex"))
+    names = ["miV&F", r"[5%] $x #1 {\bye} <a|b>", "*mine"]
+    table = pd.concat(
+        [
+            results(dict(zip(names, [[[0.8, 0.9]], [[0.9, 0.8]], [[0.5, 0.7]]], strict=True))),
+            results({"*mine": [[0.1, 0.3]]}, "my_set^~\n\n2"),
+        ]
+    )
+    latex = evaluation.latex_table(table)
+    assert latex.count(r"\textbf{85.0 $\pm$ 7.1} & -- \\") == 2
+    assert r"& 60.0 $\pm$ 14.1 & \textbf{20.0 $\pm$ 14.1}" in latex
+    paper = rf"\documentclass{{article}}\begin{{document}}{latex}\end{{document}}"
+    (tmp_path / "paper.tex").write_text(paper, encoding="utf-8")
+    subprocess.run(["pdflatex", "-interaction=nonstopmode", "paper"], cwd=tmp_path, check=True)
+    printed = poppler("pdftotext", tmp_path / "paper.pdf", "-").replace(" ", "")
+    assert all(name.replace(" ", "") in printed for name in names)
