@@ -9,7 +9,7 @@ from PIL import Image
 
 from milviz.course._exercises import EXERCISES
 from milviz.course._quiz import quizzes
-from tools.build_notebooks import NOTEBOOKS, built
+from tools.build_notebooks import NOTEBOOKS, built, targets
 
 SOURCES = sorted(NOTEBOOKS.glob("source/*.md"))
 each_lesson = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
@@ -24,9 +24,9 @@ def test_every_notebook_has_a_source():
     assert sorted(path.stem for path in NOTEBOOKS.glob("*.ipynb")) == [s.stem for s in SOURCES]
 
 
-@each_lesson
+@pytest.mark.parametrize("source", targets(), ids=lambda path: path.stem)
 def test_notebook_has_not_drifted(source):
-    committed = (NOTEBOOKS / f"{source.stem}.ipynb").read_text(encoding="utf-8")
+    committed = targets()[source].read_text(encoding="utf-8")
     assert committed == built(source), "Run: python -m tools.build_notebooks"
 
 

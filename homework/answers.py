@@ -1,0 +1,151 @@
+"""For the marker only: each question's answer, its hidden inputs, and the test of a function."""
+
+import sys
+
+import numpy as np
+
+from milviz import course
+
+SEED = 0
+N_CASES = 30
+NOT_ALLOWED = ("milviz", "scipy", "sklearn", "skimage", __name__)
+EXERCISES = {}
+
+
+def mark(function, question):
+    """Fails unless `function` is right on the hidden inputs without calling any of NOT_ALLOWED."""
+    called = set()
+
+    def note(frame, event, _):
+        if event == "call":
+            called.add(frame.f_globals.get("__name__", "").partition(".")[0])
+
+    def watched(*case):
+        sys.setprofile(note)
+        try:
+            return function(*case)
+        finally:
+            sys.setprofile(None)
+
+    watched.__name__ = question
+    feedback = course.check(watched, EXERCISES[question])
+    borrowed = sorted(called.intersection(NOT_ALLOWED))
+    assert not borrowed, f"{question} calls {', '.join(borrowed)}. Use numpy alone."
+    assert feedback, feedback.text
+
+
+def asked_on(draw):
+    """Makes an answer into a question. `draw(rng, n, K, d)` gives one tuple of its arguments."""
+
+    def register(answer):
+        rng = np.random.default_rng(SEED)
+        cases = [draw(rng, *rng.integers([2, 2, 1], [9, 6, 5]).tolist()) for _ in range(N_CASES)]
+        EXERCISES[answer.__name__] = course.Exercise(answer, cases)
+        return answer
+
+    return register
+
+
+def two_sets(rng, n, K, d):
+    return rng.normal(size=(n, d)), rng.normal(size=(K, d))
+
+
+def squared_distances(points, others):
+    return np.sum((points[:, None] - others) ** 2, axis=2)
+
+
+# Class 1
+
+
+@asked_on(two_sets)
+def inertia(points, centroids):
+    return squared_distances(points, centroids).min(axis=1).sum()
+
+
+@asked_on(two_sets)
+def mean_residuals(bag, centroids):
+    cells = squared_distances(bag, centroids).argmin(axis=1)
+    blocks = np.zeros(centroids.shape)
+    for k in np.unique(cells):
+        blocks[k] = bag[cells == k].mean(axis=0) - centroids[k]
+    return blocks.ravel()
+
+
+@asked_on(lambda rng, n, K, d: ((rng.normal(size=(K, d)) * rng.choice(3, (K, 1))).ravel(), K))
+def unit_blocks(v, n_clusters):
+    blocks = v.reshape(n_clusters, -1)
+    lengths = np.linalg.norm(blocks, axis=1, keepdims=True)
+    return (blocks / np.where(lengths > 0, lengths, 1)).ravel()
+
+
+# Class 2
+
+
+def line_and_mixture(rng, n, K, d):
+    return rng.normal(size=n), rng.dirichlet([2] * K), rng.normal(size=K), rng.uniform(0.5, 2, K)
+
+
+def claims(x, weights, means, sigmas):
+    u = (x[:, None] - means) / sigmas
+    return weights * np.exp(-(u**2) / 2) / (sigmas * np.sqrt(2 * np.pi))
+
+
+@asked_on(line_and_mixture)
+def log_likelihood(x, weights, means, sigmas):
+    return np.log(claims(x, weights, means, sigmas).sum(axis=1)).sum()
+
+
+@asked_on(line_and_mixture)
+def mean_pulls(x, weights, means, sigmas):
+    g = claims(x, weights, means, sigmas)
+    g /= g.sum(axis=1, keepdims=True)
+    return np.sum(g * (x[:, None] - means) / sigmas, axis=0) / np.sqrt(weights)
+
+
+@asked_on(lambda rng, *sizes: (*two_sets(rng, *sizes), rng.uniform(0.2, 2)))
+def milis_vector(bag, prototypes, gamma):
+    return np.exp(-gamma * squared_distances(bag, prototypes).min(axis=0))
+
+
+# The lab
+
+
+@asked_on(lambda rng, n, K, d: (rng.permutation([0] * n + [1] * K), rng.integers(2, size=n + K)))
+def balanced_accuracy(y, predicted):
+    return (np.mean(predicted[y == 1] == 1) + np.mean(predicted[y == 0] == 0)) / 2
+
+
+@asked_on(
+    lambda rng, n, K, d: (rng.normal(size=(n, d)) * rng.choice(3, d), rng.normal(size=(K, d)))
+)
+def standardise(train, test):
+    spread = train.std(axis=0)
+    return (test - train.mean(axis=0)) * (spread > 0) / np.where(spread > 0, spread, 1)
+
+
+@asked_on(lambda rng, n, K, d: (rng.normal(0.02, 0.05, K * d), K))
+def corrected_t(gaps, n_folds):
+    return gaps.mean() / np.sqrt(gaps.var(ddof=1) * (1 / len(gaps) + 1 / (n_folds - 1)))
+
+
+# Class 3
+
+
+@asked_on(lambda rng, n, K, d: (rng.random((n * d + n % d, K * d + K % d)), d))
+def patch_means(picture, size):
+    rows, columns = (length // size for length in picture.shape)
+    whole = picture[: rows * size, : columns * size]
+    return whole.reshape(rows, size, columns, size).mean(axis=(1, 3)).ravel()
+
+
+@asked_on(lambda rng, n, K, d: (rng.normal(size=(n, d)), rng.normal(size=n) + 900 * (K - 3)))
+def pooled(h, merits):
+    a = np.exp(merits - merits.max())
+    return a @ h / a.sum()
+
+
+@asked_on(
+    lambda rng, n, K, d: (rng.normal(size=(n, d)), rng.dirichlet([1] * n), rng.normal(size=d))
+)
+def strongest_evidence(h, a, w):
+    return np.argmax(a * (h @ w))

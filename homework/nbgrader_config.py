@@ -1,0 +1,20 @@
+"""Settings for nbgrader; see docs/homework.md."""
+
+import os
+from pathlib import Path
+
+c = get_config()  # noqa: F821
+
+# The answers are in answers.py, which only the marking kernels can import.
+c.ClearSolutions.enabled = False
+paths = [str(Path(__file__).resolve().parent), os.getenv("PYTHONPATH")]
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+
+# downloaded/class1/archive/NAME.ipynb is NAME's class1. No NAME starts like a spreadsheet formula.
+c.FileNameCollectorPlugin.named_regexp = (
+    r".*[/\\](?P<file_id>[^/\\]+)[/\\]extracted[/\\](?P<student_id>\w[^/\\]*)\.ipynb$"
+)
+c.OverwriteCells.add_missing_cells = True
+# Seconds for each cell. Tests take a fraction of one, but a busy computer is slow to import.
+c.Execute.timeout_func = lambda cell: 10 if "HIDDEN TESTS" in cell.source else 90
+c.Execute.iopub_timeout = 20
