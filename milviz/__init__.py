@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from milviz.models import (
         MILIS,
+        AttentionMIL,
         FisherEncoder,
         MiFV,
         MiVF,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "MILIS",
+    "AttentionMIL",
     "FisherEncoder",
     "MiFV",
     "MiVF",

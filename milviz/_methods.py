@@ -144,6 +144,16 @@ _ALL = (
         task="Under Codebook, change where the centroids come from.",
     ),
     Method(
+        "AttentionMIL",
+        "AttentionMIL",
+        {"C": [10.0, 1.0], "pooling": ["attention", "max"]},
+        colour="k4",
+        walkthrough="attention",
+        controls=("pooling", "C", "bag", "reveal"),
+        question="Can a bag learn which of its instances to listen to?",
+        task="Drag a large triangle out of the light, and watch its weight go to the other.",
+    ),
+    Method(
         "Your encoder",
         "MultiView",
         is_variant=True,

@@ -11,6 +11,7 @@ NAMES = (
     "density",
     "milis",
     "representatives",
+    "attention",
     "encoder",
 )
 

@@ -69,7 +69,9 @@ ODDITIES = {
 }
 
 
-@pytest.mark.parametrize("name", ["vlad", "fisher", "milis", "representatives", "encoder"])
+@pytest.mark.parametrize(
+    "name", ["vlad", "fisher", "milis", "representatives", "attention", "encoder"]
+)
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(
     st.sampled_from(SCENES),

@@ -18,6 +18,7 @@ from milviz.session import new_setup, parse_scene
 
 __all__ = [
     "Explorer",
+    "attention",
     "bags",
     "compare",
     "density",
@@ -66,6 +67,7 @@ fisher = _opener("fisher", "Explore miFV: switch its blocks off, or drag a Gauss
 density = _opener("density", "Explore the density of negatives: change beta, or drag a negative.")
 milis = _opener("milis", "Explore MILIS: click an instance to make it its bag's prototype.")
 representatives = _opener("representatives", "Explore the representative codebook's variants.")
+attention = _opener("attention", "Explore attention: drag an instance, or change the pooling.")
 encoder = _opener(
     "encoder", "Explore your own `encoder`: drag an instance, and its vector follows."
 )

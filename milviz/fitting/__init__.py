@@ -3,6 +3,7 @@
 It takes checked bags, checks the parameters, and needs only numpy unless the data is very large.
 """
 
+from milviz.fitting._attention import Pooling, train_attention
 from milviz.fitting._codebooks import (
     MAX_INSTANCES,
     check_centroids,

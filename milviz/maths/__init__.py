@@ -3,12 +3,13 @@
 Shapes throughout: n instances, d features, K centres.
 """
 
-from milviz.maths import density, fisher, gmm, kmeans, milis, representatives, svm, vlad
+from milviz.maths import attention, density, fisher, gmm, kmeans, milis, representatives, svm, vlad
 from milviz.maths.fisher import fisher_vector
 from milviz.maths.normalization import normalize
 from milviz.maths.vlad import vlad_vector
 
 __all__ = [
+    "attention",
     "density",
     "fisher",
     "fisher_vector",

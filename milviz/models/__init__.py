@@ -3,6 +3,7 @@
 A checkpoint knows an estimator by its module's name, so the classes must stay in their files.
 """
 
+from milviz.models._attention import AttentionMIL
 from milviz.models._classifier import BagClassifier, InstanceScorer
 from milviz.models._embedding import MiFV, MiVLAD
 from milviz.models._encoders import FisherEncoder, VLADEncoder
@@ -13,6 +14,7 @@ from milviz.models._views import MultiView
 
 __all__ = [
     "MILIS",
+    "AttentionMIL",
     "BagClassifier",
     "FisherEncoder",
     "InstanceScorer",

@@ -11,6 +11,7 @@ from milviz._methods import ESTIMATORS
 from milviz._words import parameter, shortened
 from milviz.datasets import SCENES
 from milviz.fitting import CHOOSERS, SOURCES
+from milviz.maths.attention import POOLINGS
 from milviz.session import _edits as edits
 from milviz.session._settings import COMMON_CONTROLS
 from milviz.session._setup import Setup
@@ -123,6 +124,7 @@ CONTROLS = {
     "beta": Control("β", "slider", _ladder, shows_on=("prototypes",)),
     "gamma": Control("γ", "slider", _ladder, shows_on=("result",)),
     "squared": _switch("squared distance", "Settings", "prototypes"),
+    "pooling": Control("pooling", "menu", _fixed({p: p for p in POOLINGS}), shows_on=("result",)),
     "root": _switch("root", "Vector", "root", "unit-length", "one-point"),
     "unit_length": _switch("unit length", "Vector", "unit-length", "one-point"),
     "blocks": Control("blocks", "toggles", _fixed(_BLOCKS), "Vector", ("one-point",)),

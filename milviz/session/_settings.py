@@ -17,6 +17,7 @@ from milviz.fitting import (
     check_mixture,
     kept_entries,
 )
+from milviz.maths.attention import POOLINGS
 
 COMMON_CONTROLS = ("scene", "seed", "witness_rate", "noise", "draw", "share")
 
@@ -74,6 +75,7 @@ def _checker(method: Method, name: str) -> Callable[[str, Any], Any]:
         "methods": _methods,
         "source": partial(check.one_of, choices=SOURCES),
         "method": partial(check.one_of, choices=CHOOSERS),
+        "pooling": partial(check.one_of, choices=POOLINGS),
         "start": partial(_start, method),
         "codebook": _codebook,
         "encoder": lambda _, encoder: encoder,

@@ -14,6 +14,7 @@ Walkthroughs do not standardise, so the numbers on screen are those of the axes.
 """
 
 from milviz.drawing import Axis, Boxes, Ellipses, Frame, LegendItem, Panel, Points, Segments, Texts
+from milviz.walkthroughs._attention import attention
 from milviz.walkthroughs._bag_list import all_bags as all_bags
 from milviz.walkthroughs._bags import bags
 from milviz.walkthroughs._compare import compare as compare
@@ -48,6 +49,7 @@ __all__ = [
     "Segments",
     "Texts",
     "Walkthrough",
+    "attention",
     "bags",
     "density",
     "encoder",

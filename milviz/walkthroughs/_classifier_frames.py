@@ -174,7 +174,7 @@ class ClassifierFrames:
             "name", xy, f"f = {f}", dy=-20, dx=-8 * np.sign(xy[0, 0]), bold=True, halo=True
         )
         return Frame(
-            f"It lands at f = {f}, so the SVM calls it {said}{outcome}.",
+            f"It lands at f = {f}, so the {self.svm.name} calls it {said}{outcome}.",
             self.svm.sum_in_tex(vector),
             [left, bars, self._waiting_space(point, name)],
             [*legend, bag_legend(new)],

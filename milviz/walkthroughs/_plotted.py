@@ -16,7 +16,7 @@ from milviz.drawing import LEFT, Axis, equal_axes
 from milviz.fitting import fit_rescaling
 from milviz.walkthroughs._inputs import Split, evenly, split
 
-MOST_INSTANCES, MOST_IN_A_BAG, MOST_LISTED, MOST_BAGS = 900, 30, 48, 200
+MOST_INSTANCES, MOST_IN_A_BAG, MOST_LISTED, MOST_BAGS = 900, 36, 48, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +29,12 @@ class CloseUp:
     positive: bool | None  # None for a bag that the reader drew
     index: int | None = None  # among the training bags; None if it is unseen
     first_row: int = 0
+    weights: Floats | None = None  # if it has any, a large bag is thinned to its heaviest
 
     @cached_property
     def drawn(self) -> Indices:
+        if self.weights is not None:
+            return np.sort(np.argsort(-self.weights, kind="stable")[:MOST_IN_A_BAG])
         return evenly(np.arange(len(self.instances)), MOST_IN_A_BAG)
 
     @property

@@ -45,6 +45,8 @@ def shortfalls(scores: Floats, positive: Mask) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class TrainedSVM:
+    name = "SVM"
+
     plot: PlottedData
     model: LinearModel
     C: float
@@ -228,6 +230,6 @@ class TrainedSVM:
         reach = round_up(max(1.3, 1.08 * np.abs(xy[:, 0]).max()))
         up = padded(xy[:, 1], "widest other direction", room=26, margin=0.14)
         return (
-            Axis(-reach, reach, "the SVM's score f", room=40),
+            Axis(-reach, reach, f"the {self.name}'s score f", room=40),
             Axis(up.start, up.stop, up.label, ticks=[], room=up.room),
         )

@@ -44,10 +44,10 @@ def test_milis_and_mifv_trade_places_between_ring_and_needle():
     assert all(needle.miFV + 0.3 < needle.MILIS)
 
 
-def test_five_data_sets_cannot_order_twelve_methods():
+def test_five_data_sets_cannot_order_thirteen_methods():
     results = evaluation.stored_results("accuracy")
     ranking = evaluation.friedman(results)
-    assert (len(ranking.mean_ranks), ranking.n_datasets, results.fold.nunique()) == (12, 5, 10)
+    assert (len(ranking.mean_ranks), ranking.n_datasets, results.fold.nunique()) == (13, 5, 10)
     assert min(map(len, ranking.groups)) >= 7
 
 

@@ -148,7 +148,7 @@ def lesson_09(ran):
 
 def lesson_10(ran):
     table = evaluation.score_table(ran.results)
-    assert table.shape == (12, 8)
+    assert table.shape == (13, 8)
     assert table.notna().all(axis=None)
     assert (table.max() - table).max(axis=1).min() >= 0.1  # each is far behind somewhere
     screening = ran.screening.groupby("method")[["accuracy", "f1"]].mean()

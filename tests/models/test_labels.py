@@ -10,7 +10,17 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from milviz import MILIS, FisherEncoder, MiFV, MiVF, MiVLAD, MultiView, VLADEncoder, datasets
+from milviz import (
+    MILIS,
+    AttentionMIL,
+    FisherEncoder,
+    MiFV,
+    MiVF,
+    MiVLAD,
+    MultiView,
+    VLADEncoder,
+    datasets,
+)
 from milviz.baselines import CCE, EMDD, MILES, MIBoosting, MiSVM, MIWrapper
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -34,6 +44,7 @@ ONE_SIDED = [
     MILIS(),
     MILIS(start=lambda bags, y: y),
     MiSVM(),
+    AttentionMIL("max"),
     EMDD(max_starts=4),
     MiVLAD(3, codebook="representatives"),
     MiVF(codebook=first_positives),

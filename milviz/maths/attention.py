@@ -1,0 +1,106 @@
+"""Attention pooling (after Ilse, Tomczak and Welling 2018), as a network with one hidden layer.
+
+    h = tanh(V x + c)      describes an instance
+    a = softmax(u·h)       shares out a weight of 1 within each bag
+    z = Σ a h              is the bag's vector
+    f = w·z + b            is its score, and P(positive) = sigmoid(f)
+
+All bags go through at once: `points` stacks their instances, and `sizes` counts each bag's.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from milviz._types import Floats, Indices
+from milviz.maths._steps import Step, read_only
+
+__all__ = ["Network", "Update", "forward", "objective_and_gradient", "random_start", "steps"]
+
+POOLINGS = ("mean", "max", "attention")
+_RATE = 0.1
+
+
+class Network(NamedTuple):
+    V: Floats  # (units, d)
+    c: Floats  # (units,), as are u and w
+    u: Floats
+    w: Floats
+    b: Floats  # (1,)
+
+
+@dataclass(frozen=True, eq=False)
+class Update(Step):
+    name = "update"
+    network: Network
+    objective: float
+
+
+def random_start(n_features: int, n_units: int, rng: np.random.Generator) -> Network:
+    """With u = 0 all instances weigh the same, and with w = 0 no bag leans either way."""
+    V, c = rng.normal(size=(n_units, n_features)), rng.normal(size=n_units)
+    return Network(V, c, np.zeros(n_units), np.zeros(n_units), np.zeros(1))
+
+
+def forward(
+    network: Network, points: Floats, sizes: Indices, pooling: str = "attention"
+) -> tuple[Floats, Floats, Floats]:
+    """Each instance's h and weight a, and each bag's z."""
+    starts = np.cumsum(sizes) - sizes
+    h = np.tanh(points @ network.V.T + network.c)
+    merit = h @ (network.w if pooling == "max" else network.u)
+    gap = merit - np.maximum.reduceat(merit, starts).repeat(sizes)  # at most 0, so exp is safe
+    a = {"mean": np.ones(len(h)), "max": 1.0 * (gap == 0), "attention": np.exp(gap)}[pooling]
+    a /= np.add.reduceat(a, starts).repeat(sizes)
+    return h, a, np.add.reduceat(a[:, None] * h, starts)
+
+
+def objective_and_gradient(
+    network: Network,
+    points: Floats,
+    sizes: Indices,
+    signs: Floats,
+    C: Floats | float,
+    pooling: str = "attention",
+) -> tuple[float, Network]:
+    """Q = ½ ||V, c, u, w||² + C Σ log(1 + exp(-y f)), with y as ±1; C may differ by bag."""
+    V, c, u, w, b = network
+    h, a, z = forward(network, points, sizes, pooling)
+    f = z @ w + b
+    Q = sum(np.sum(part**2) for part in (V, c, u, w)) / 2 + np.sum(C * np.logaddexp(0, -signs * f))
+    # The chain rule, backwards from f. Each d_name is the derivative of Q by that name.
+    d_f = -C * signs * np.exp(-np.logaddexp(0, signs * f))
+    d_own = d_f.repeat(sizes) * a  # by an instance's own score, w·h
+    # More weight helps an instance's bag as far as the instance scores above the bag.
+    d_merit = d_own * (h @ w + b - f.repeat(sizes)) * (pooling == "attention")
+    d_inside = np.column_stack([d_own, d_merit]) @ [w, u] * (1 - h**2)  # by V x + c
+    return float(Q), Network(
+        V + d_inside.T @ points,
+        c + d_inside.sum(axis=0),
+        u + d_merit @ h,
+        w + d_f @ z,
+        d_f.sum(keepdims=True),
+    )
+
+
+def steps(
+    network: Network,
+    points: Floats,
+    sizes: Indices,
+    signs: Floats,
+    C: Floats | float,
+    pooling: str = "attention",
+    n_steps: int = 150,
+) -> Iterator[Update]:
+    """The start, then each step downhill by Adam (Kingma and Ba 2015), ever shorter."""
+    slopes = squares = [np.zeros_like(part) for part in network]
+    for t in range(1, n_steps + 2):
+        Q, gradient = objective_and_gradient(network, points, sizes, signs, C, pooling)
+        yield Update(Network(*map(read_only, network)), Q)
+        slopes = [0.9 * m + 0.1 * g for m, g in zip(slopes, gradient, strict=True)]
+        squares = [0.99 * v + 0.01 * g**2 for v, g in zip(squares, gradient, strict=True)]
+        rate = _RATE * (1 - (t - 1) / max(n_steps, 1)) * (1 - 0.99**t) ** 0.5 / (1 - 0.9**t)
+        moves = (rate * m / (np.sqrt(v) + 1e-4) for m, v in zip(slopes, squares, strict=True))
+        network = Network(*map(np.subtract, network, moves))

@@ -1,0 +1,67 @@
+"""Attention pooling as an estimator."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import log_expit, softmax
+
+from milviz._parameters import generator
+from milviz._types import Floats, Indices
+from milviz.bags import Bags, against_the_rest
+from milviz.fitting import train_attention
+from milviz.models._classifier import InstanceScorer
+
+
+@dataclass(eq=False, repr=False)
+class AttentionMIL(InstanceScorer):
+    """A small network that learns how much each instance counts (after Ilse et al. 2018).
+
+    Its `instance_scores` are each instance's weight times its own score, so those of a bag add up
+    to the bag's score. More than two classes get a network each, against the rest.
+
+    Parameters
+    ----------
+    pooling : "attention" learns the weights; "mean" makes them equal; "max" gives all to the
+        instance with the highest score.
+    C : the price of the log loss, against weight decay; larger fits the training bags more tightly.
+    n_units : the size of the hidden layer, and so of a bag's vector.
+    n_steps : how many steps of gradient descent to take, each on all bags.
+    positive, class_weight, standardize, pca_energy : as in `MiVLAD`.
+    random_state : seeds the network's start.
+    """
+
+    pooling: str = "attention"
+    _: KW_ONLY
+    C: float = 10.0
+    n_units: int = 16
+    n_steps: int = 150
+    pca_energy: float | None = None
+
+    @property
+    def _is_one_sided(self) -> bool:
+        return self.pooling == "max"
+
+    def predict_proba(self, bags: Any) -> Floats:
+        """(n_bags, n_classes), in the order of ``classes_``."""
+        f = self.decision_function(bags)
+        return np.asarray(softmax(log_expit(np.c_[-f, f] if f.ndim == 1 else f), axis=1))
+
+    def attention_weights(self, bags: Any) -> list[Floats]:
+        """Shaped as `instance_scores`. A bag's weights add up to 1, even in a negative bag."""
+        (prepared,) = self._prepare(bags)
+        weights = ([n.weights_and_scores(bag)[0] for n in self._networks] for bag in prepared)
+        return [own[0] if len(own) == 1 else np.column_stack(own) for own in weights]
+
+    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
+        settings = self.pooling, self.C, self.n_units, self.n_steps, generator(self.random_state)
+        self._networks = []
+        for positive in against_the_rest(codes):
+            *_, trained = train_attention(bags, positive, *settings, costs)
+            self._networks.append(trained)
+
+    def _decide(self, bags: Bags) -> Floats:
+        return np.hstack([network.model.decide(bags) for network in self._networks])
+
+    def _score_instances(self, bag: Floats) -> Floats:
+        return np.column_stack([np.multiply(*n.weights_and_scores(bag)) for n in self._networks])
