@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import accuracy_tables, tuning
 from benchmarks.results import save
 from milviz import MILIS, MiFV, MiVLAD, RepresentativeCodebook, datasets, evaluation
+from milviz._methods import ESTIMATORS
 from milviz._parameters import draw_seed
 from milviz.evaluation._checkpoint import Checkpoint
 
@@ -51,14 +52,13 @@ def corel(checkpoint):
 
 
 def tuned_baselines(checkpoint):
-    """Is it tuning that the baselines lack, where their defaults trail the published figures?"""
-    grids = {
-        "mi-SVM": [{"C": [1.0, 3.0, 10.0]}, {"kernel": ["linear"], "C": [0.003, 0.03]}],
-        "CCE": {"standardize": [True, False], "C": [1.0, 10.0]},
-        "miGraph": {"standardize": [True, False], "C": [100.0, 10.0]},
-    }
-    return cross_validate(
-        ["musk1", "elephant"], list(grids), checkpoint, grids=grids, inner_folds=3
+    """Is it tuning that a method lacks, where its defaults trail the published figures?"""
+    grids = {name: ESTIMATORS[name].grid for name in ("miGraph", "CCE", "MILIS")}
+    grids["mi-SVM"] = [{"C": [1.0, 3.0, 10.0]}, {"kernel": ["linear"], "C": [0.003, 0.03]}]
+    repeats = {"miGraph": 3, "CCE": 3, "MILIS": 1, "mi-SVM": 1}
+    return pd.concat(
+        cross_validate(SETS, m, checkpoint, n_repeats=repeats[m], grids={m: grid}, inner_folds=3)
+        for m, grid in grids.items()
     )
 
 

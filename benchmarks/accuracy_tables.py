@@ -35,13 +35,8 @@ def beside_published(results, arrange):
 
 
 def accuracy(results):
-    first_three = results[(results.dataset == "musk1") & (results["repeat"] < 3)]
-    return {
-        "accuracy": beside_published(results, lambda t: with_mean(t[SETS])).loc[list(METHODS)],
-        "musk1": percent(score_table(first_three).loc[["miVLAD", "miFV", "MILIS"]].T).set_axis(
-            ["Musk1, 3 × 10 folds"]
-        ),
-    }
+    table = beside_published(results, lambda t: with_mean(t[SETS]))
+    return {"accuracy": table.loc[list(METHODS)]}
 
 
 def corel(results):
@@ -49,7 +44,7 @@ def corel(results):
 
 
 def tuned_baselines(results):
-    return {"tuned baselines": beside_published(results, lambda t: t[["musk1", "elephant"]])}
+    return {"tuned baselines": beside_published(results, lambda t: with_mean(t[SETS]))}
 
 
 def tuning(results):

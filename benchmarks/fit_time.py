@@ -1,16 +1,20 @@
 """Fit time against size for every method:  python -m benchmarks.fit_time
 
 Writes data/results/fit_time.csv, the tables of docs/fit-time.md and, with Chromium on the PATH,
-its picture.
+its picture. Run it on an idle computer.
 """
 
+import platform
 import shutil
+import time
 
 import pandas as pd
+import psutil
 
 from benchmarks.results import ROOT, fill, save
 from milviz import charts, evaluation
 
+FAST = ("miVLAD", "miFV")
 N_BAGS = (50, 100, 200, 400, 700, 1600, 6400)  # 700 is near the most that a 2 GB kernel holds
 
 
@@ -18,27 +22,32 @@ def tables(times):
     def cell(row):
         if row.error:
             return "refuses" if "max_memory_gb" in row.error else "fails"
-        return f"{row.fit_time:.3g}"
+        return rounded(row.fit_time)
 
     cells = times.assign(cell=[cell(row) for row in times.itertuples()])
     seconds = cells.pivot(index="method", columns="n_instances", values="cell").fillna("")
-    ratios = evaluation.speedups(times).drop(["miV&F", "Simple-MI"])
-    accuracy = times.set_index(["method", "n_instances"]).accuracy
-    rows = {
-        name: {
-            "Instances": f"{size:,}",
-            "miVLAD is faster by": f"{vlad:.1f}×",
-            "miFV is faster by": f"{fisher:.1f}×",
-            "Accuracy: it, miVLAD, miFV": ", ".join(
-                f"{accuracy[method, size]:.0%}" for method in (name, "miVLAD", "miFV")
-            ),
-        }
-        for name, size, vlad, fisher in ratios.sort_values("miFV", ascending=False).itertuples()
-    }
+    finished = times.dropna(subset="fit_time").set_index(["method", "n_instances"])
+    rows = {}
+    for name in evaluation.METHODS:
+        if name in (*FAST, "miV&F", "Simple-MI"):
+            continue
+        own = finished.fit_time[name]
+        rows[name] = {"Instances": f"{own.index[0]:,} to {own.index[-1]:,}"}
+        for fast in FAST:
+            ratios = (own / finished.fit_time[fast]).dropna()
+            rows[name][f"{fast} is faster by"] = f"{rounded(ratios.min())}–{rounded(ratios.max())}×"
+        rows[name]["Accuracy: it, miVLAD, miFV"] = ", ".join(
+            f"{finished.accuracy[method, own.index[-1]]:.0%}" for method in (name, *FAST)
+        )
     return {
         "speedups": pd.DataFrame(rows).T,
         "seconds": seconds.loc[list(evaluation.METHODS)].rename(columns="{:,}".format),
     }
+
+
+def rounded(value):
+    """To two figures, which is all that a timing is good for."""
+    return f"{float(f'{value:.2g}'):g}"
 
 
 def photograph(figure, path):
@@ -55,10 +64,19 @@ def photograph(figure, path):
 
 
 def main():
-    times = evaluation.fit_times(n_bags=N_BAGS, time_limit=7)
+    before, own, started = psutil.cpu_times(), time.process_time(), time.monotonic()
+    times = evaluation.fit_times(n_bags=N_BAGS, n_repeats=3, time_limit=2)
+    after, seconds = psutil.cpu_times(), time.monotonic() - started
+    busy = sum(getattr(after, kind) - getattr(before, kind) for kind in ("user", "system"))
+    others = max(0, busy - (time.process_time() - own)) / seconds
     save("fit_time", times)
     for name, table in tables(evaluation.stored_results("fit_time")).items():
         fill("fit-time.md", name, table)
+    conditions = (
+        f"The run took {seconds / 60:.0f} minutes, with Python {platform.python_version()}. Other "
+        f"work kept {others:.1f} of the {psutil.cpu_count()} cores busy meanwhile."
+    )
+    fill("fit-time.md", "conditions", conditions)
     photograph(charts.fit_times(times), ROOT / "docs" / "images" / "fit-time.png")
 
 

@@ -21,7 +21,7 @@ def markdown(table):
 
 def fill(page, name, table):
     """Replace what stands between ``<!-- name -->`` and ``<!-- end -->`` in the page."""
-    path, shown = ROOT / "docs" / page, markdown(table)
+    path, shown = ROOT / "docs" / page, table if isinstance(table, str) else markdown(table)
     print(shown, end="\n\n")
     pattern = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     words = pattern.sub(lambda _: f"\n{shown}\n\n", path.read_text(encoding="utf-8"), count=1)

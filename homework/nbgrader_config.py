@@ -14,7 +14,6 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
 c.FileNameCollectorPlugin.named_regexp = (
     r".*[/\\](?P<file_id>[^/\\]+)[/\\]extracted[/\\](?P<student_id>\w[^/\\]*)\.ipynb$"
 )
-c.OverwriteCells.add_missing_cells = True
 # Seconds for each cell. Tests take a fraction of one, but a busy computer is slow to import.
 c.Execute.timeout_func = lambda cell: 10 if "HIDDEN TESTS" in cell.source else 90
 c.Execute.iopub_timeout = 20

@@ -8,13 +8,15 @@ from typing import Any
 _CENTROID_HINT = "Drag a centroid or any point. Click a point to see its bag."
 _GAUSSIAN_HINT = "Drag a Gaussian's centre or grips. Click a point to see its bag."
 
+_Grid = dict[str, list[Any]]
+
 
 @dataclass(frozen=True, eq=False)
 class Method:
     name: str  # as the papers spell it
     estimator: str = ""  # its class, under milviz
-    # For `milviz benchmark --tune`. Each list starts with the default, which wins ties.
-    grid: dict[str, list[Any]] = field(default_factory=dict)
+    # For `milviz benchmark --tune`. The first setting is the default, which wins ties.
+    grid: _Grid | list[_Grid] = field(default_factory=list)
     mapped: str = ""  # the parameter that the accuracy map varies, beside C
     colour: str = ""  # in charts; baselines have none
     is_variant: bool = False  # of another method, and so left out of comparisons
@@ -179,7 +181,11 @@ _ALL = (
         mapped="gamma",
     ),
     Method("MIWrapper", "baselines.MIWrapper"),
-    Method("CCE", "baselines.CCE", {"C": [1.0, 10.0]}),
+    Method(
+        "CCE",
+        "baselines.CCE",
+        {"cluster_counts": [tuple(range(3, 24, 2)), tuple(range(40, 101, 10))], "C": [1.0, 10.0]},
+    ),
     Method("MILES", "baselines.MILES", {"standardize": [True, False], "C": [1.0, 10.0]}, "gamma"),
     Method("EM-DD", "baselines.EMDD"),
     Method("mi-SVM", "baselines.MiSVM", {"variant": ["mi", "MI"], "C": [1.0, 3.0, 10.0]}, "gamma"),
@@ -187,7 +193,10 @@ _ALL = (
     Method(
         "miGraph",
         "baselines.MiGraph",
-        {"standardize": [True, False], "C": [100.0, 10.0, 1000.0]},
+        [
+            {"standardize": [True, False]},
+            {"standardize": ["range"], "gamma": ["scale", 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0]},
+        ],
         mapped="gamma",
     ),
 )

@@ -24,7 +24,7 @@ def stored_results(study: str = "accuracy") -> pd.DataFrame:
     ----------
     study :
         "accuracy": every method's defaults on five sets, as `compare` returns them, without times.
-        "corel", "tuned_baselines", "codebooks": the same for the Corel sets, for three baselines
+        "corel", "tuned_baselines", "codebooks": the same for the Corel sets, for four methods
         with nested tuning, and for the variants of the representative codebook.
         "published": the papers' accuracies, by dataset and method.
         "tuning": accuracy with the defaults, tuned inside the training folds, and tuned on the

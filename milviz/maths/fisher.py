@@ -25,7 +25,7 @@ def fisher_terms(bag: Floats, mixture: Mixture) -> Floats:
 def fisher_vector(
     bag: ArrayLike, weights: ArrayLike, means: ArrayLike, variances: ArrayLike
 ) -> Floats:
-    """The gradient of the bag's log-likelihood, scaled by the Fisher information.
+    """The gradient of the bag's log-likelihood, times F^(-1/2), where F is the Fisher information.
 
     bag is (n, d), weights (K,), means and variances (K, d). The result, (K·(2d + 1),), holds
     [f_w, f_μ, f_σ] for each component in turn, and is not normalised.

@@ -41,7 +41,7 @@ class BagClassifier(ClassifierMixin, BagEstimator):  # type: ignore[misc]
 
     positive: Any = None
     class_weight: Any = None
-    standardize: bool = True
+    standardize: bool | str = True
     random_state: Seed = None
 
     @property

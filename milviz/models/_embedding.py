@@ -74,7 +74,7 @@ class MiVLAD(OneEncoder):
         positive for ``classes_[1]``.
     class_weight : what an error on a bag costs, as a dict by label; or "balanced", which makes
         all classes weigh the same in total. None is 1 for every bag.
-    standardize : scale each feature to mean 0 and variance 1 first.
+    standardize : scale each feature to mean 0 and variance 1 first; "range" gives it range 1.
     pca_energy : keep the fewest principal components that reach this share of the variance.
     C : the price of the SVM's loss; larger fits the training bags more tightly.
 

@@ -124,7 +124,7 @@ class ClassifierFrames:
         return Frame(
             f"Each bag should reach the dashed margin on its own side; the {np.sum(short > 0)} "
             f"falling short, by at most {number(short.max())}, pay the square of the gap (the "
-            f"hinge loss), at a price of C = {parameter(svm.C)}.",
+            f"squared hinge), at a price of C = {parameter(svm.C)}.",
             r"Q = \frac{1}{2} \|w\|^2 + C \sum \max(0,\, 1 - y f)^2 \approx "
             rf"{tex(penalty)} + {tex(svm.C)} \cdot {tex(loss, 3)} \approx " + tex(svm.objective),
             [self._everything(), svm.space(RIGHT, *layers)],

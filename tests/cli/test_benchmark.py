@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import ParameterGrid
 
 from milviz import datasets, evaluation
 from milviz._methods import ESTIMATORS
@@ -55,7 +56,7 @@ def test_tuning_records_what_it_chose():
 def test_every_tuning_grid_starts_with_the_defaults():
     for method in ESTIMATORS.values():
         defaults = method.new_estimator().get_params()
-        assert all(values[0] == defaults[parameter] for parameter, values in method.grid.items())
+        assert ParameterGrid(method.grid or {})[0].items() <= defaults.items()
 
 
 def test_a_failing_method_is_reported_as_text_and_sets_the_status(tmp_path, monkeypatch, capsys):

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from scipy.special import softmax
+from scipy.stats import norm
 
 from milviz import maths, walkthroughs
 from milviz.datasets import toy
@@ -48,6 +50,40 @@ def test_examples_by_hand():
     assert e_step(np.array([[2.0]]), two)[0][0] == pytest.approx([0.75, 0.25])
     vector = maths.fisher_vector([[-2], [-2], [0], [2], [2]], [1], [[0]], [[1]])
     assert vector == pytest.approx([0, 0, 11 / np.sqrt(2)])
+
+
+def gradients(x, w, mu, sigma):
+    """Of each instance's log p(x) on a line, by finite differences: (n, [a, μ, σ] of each k)."""
+
+    def log_p(theta):
+        a, mu, sigma = theta.reshape(-1, 3).T
+        return np.log(norm.pdf(x[:, None], mu, sigma) @ softmax(a))
+
+    theta = np.column_stack([np.log(w), mu, sigma]).ravel()
+    steps = 1e-6 * np.eye(len(theta))
+    return np.column_stack([(log_p(theta + h) - log_p(theta - h)) / 2e-6 for h in steps])
+
+
+def test_the_pulls_are_the_gradient_over_the_root_of_the_fisher_information():
+    w, mu, sigma = np.array([[0.2, 0.8], [-20, 20], [0.3, 2]])  # they hardly overlap
+    bags = np.array([-20.1, -19.5, 17, 24]), np.array([-20.4, 21, 22, 25, 19])
+    G = np.array([gradients(bag, w, mu, sigma).sum(axis=0) for bag in bags])
+    pulls = np.array(
+        [maths.fisher_vector(bag[:, None], w, mu[:, None], sigma[:, None] ** 2) for bag in bags]
+    )
+    diagonal = np.column_stack([w, w / sigma**2, 2 * w / sigma**2]).ravel()
+    assert pulls == pytest.approx(G / np.sqrt(diagonal), abs=1e-5)
+    assert G[0] @ pulls[0] < 0.9 * np.linalg.norm(G[0]) * np.linalg.norm(pulls[0])  # another way
+
+    x, step = np.linspace(-24, 36, 20_001, retstep=True)
+    chances, each = step * norm.pdf(x[:, None], mu, sigma) @ w, gradients(x, w, mu, sigma)
+    assert chances @ each == pytest.approx(0, abs=1e-6)
+    F = (each.T * chances) @ each
+    assert G @ np.linalg.pinv(F, 1e-8) @ G.T == pytest.approx(pulls @ pulls.T, rel=1e-4)
+    in_millimetres = maths.fisher_vector(
+        1e3 * bags[0][:, None], w, 1e3 * mu[:, None], 1e6 * sigma[:, None] ** 2
+    )
+    assert in_millimetres == pytest.approx(pulls[0])
 
 
 def test_the_pool_asks_for_next_to_nothing():

@@ -14,6 +14,18 @@ def codebook(walk):
     return walk.frames.states[-1]
 
 
+@each_seed
+def test_on_spread_one_instance_says_little_and_the_whole_bag_says_much(seed):
+    data = toy("spread", 200, random_state=seed)
+    negative, positive = (np.array(data.subset(data.y == label).bags) for label in (0, 1))
+    assert positive.std() / negative.std() == pytest.approx(2, abs=0.15)
+    ordinary = np.linalg.norm(positive, axis=2) < np.linalg.norm(negative, axis=2).max()
+    assert ordinary.mean() > 0.75
+    assert (
+        np.mean([(bag.std() > 1.1) == y for bag, y in zip(data.bags, data.y, strict=True)]) > 0.95
+    )
+
+
 def test_frames_are_where_the_lessons_say():
     assert walkthroughs.bags().frames.names[2:4] == ("bags", "truth")
     assert walkthroughs.kmeans().frames.names[1] == "pool"

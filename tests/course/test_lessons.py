@@ -73,6 +73,7 @@ def lesson_01(ran):
     _, worst_witness, _, between, *_ = ran.percents("on average")
     assert worst_witness >= 90
     assert 45 <= between <= 53
+    assert ran.widths[0::2].max() < ran.widths[1::2].min()
 
 
 def lesson_02(ran):
@@ -169,6 +170,9 @@ def lesson_11(ran):
     assert at_two >= negative
     assert ran.repeats.min().max() < ran.repeats.max().min()  # the dots overlap
     assert np.ptp(ran.repeats.mean()) < 0.05
+    low, high = map(float, re.findall(r"interval (\S+) to (\S+),", ran.shown("paired_test"))[0])
+    assert low < -3 < 3 < high
+    assert ran.shown("latex_table").count(r"\textbf") == 1
     mine, at_four, at_two = ran.chart_means("my codebook")
     assert at_four + 30 <= mine <= at_two + 1
 

@@ -40,6 +40,13 @@ def test_opens_with_its_title_and_a_small_picture(source):
         assert picture.convert("RGBA").getpixel((0, 0))[3] < 5
 
 
+@pytest.mark.parametrize("source", SOURCES[1:], ids=lambda path: path.stem)
+def test_ends_with_what_to_read_next(source):
+    last = cells(source, "markdown")[-1].rpartition("\n## ")[2]
+    assert last.startswith("What to read next")
+    assert re.search(r"\b(19|20)\d\d\b", last)
+
+
 def test_links_between_lessons_lead_somewhere():
     for source in SOURCES:
         for target in re.findall(r"\]\(([^#].*?)\)", "\n".join(cells(source, "markdown"))):

@@ -6,11 +6,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import LinearSVC
 
 import milviz
 from milviz import MILIS, FisherEncoder, MiFV, MiVLAD, VLADEncoder
+from milviz.baselines import MiGraph
 from milviz.fitting import kmeans_start, mixture_start
 from milviz.maths import fisher_vector, gmm, kmeans, normalize, vlad_vector
 from tests.marks import last
@@ -117,3 +118,14 @@ def test_milis_is_an_svm_on_similarities_to_its_prototypes():
 def test_milis_with_no_rounds_keeps_the_start(make_bags):
     start = np.arange(16) % 4
     assert_array_equal(MILIS(start=start, max_iter=0).fit(*make_bags()).prototype_indices_, start)
+
+
+def test_scaling_by_range_equals_min_max_scaling(musk1):
+    bags, y = musk1.bags, musk1.y
+    scaler = MinMaxScaler().fit(np.vstack(bags))
+    scaled = [scaler.transform(bag) for bag in bags]
+    ours = MiGraph(standardize="range", gamma=0.5).fit(bags, y).decision_function(bags)
+    theirs = MiGraph(standardize=False, gamma=0.5).fit(scaled, y).decision_function(scaled)
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)
+    with pytest.raises(ValueError, match='standardize must be True, False or "range"'):
+        MiGraph(standardize="minmax").fit(bags, y)
