@@ -6,8 +6,11 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import nbformat
@@ -50,6 +53,26 @@ def watched_page(browser, **options):
     # A busy machine causes this one, and explorers recover from it.
     faults = [fault for fault in faults if "[anywidget] Failed to initialize" not in fault]
     assert not faults, faults
+
+
+@contextmanager
+def serving(folder):
+    """As the plainest static host does. Yields its address, and a list of the files it has sent."""
+    sent = []
+
+    class Host(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+        def copyfile(self, source, outputfile):
+            sent.append(Path(source.name))
+            with suppress(ConnectionError):
+                super().copyfile(source, outputfile)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Host, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", sent
+        server.shutdown()
 
 
 def free_port():

@@ -44,6 +44,16 @@ for name in (*NAMES, "compare"):
     assert abs(student.session.setup.train.bags[0][3] - 1).max() < 0.1
     assert not any(m.get("news") for m in student.received) and not student.session.outcome.problem
     print(name)
+
+from milviz import course
+from milviz.live._exercise import run
+import inspect
+
+earlier = ""
+for name, exercise in course.EXERCISES.items():
+    code = "from __future__ import annotations\\n" + inspect.getsource(exercise.solution)
+    assert run(name, code, earlier)["passed"], name
+    earlier = code
 """
 
 

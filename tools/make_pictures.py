@@ -52,8 +52,8 @@ def for_any_theme(image):
     light = np.asarray(image) / 255
     white = light.min(axis=2, keepdims=True)
     hue = (light - white) / np.maximum(1 - white, 1e-9)
-    greyness = 1 - hue.max(axis=2, keepdims=True)
-    colour = np.where(white < 1, hue + 0.47 * greyness, 0.47)
+    greyness = (1 - hue.max(axis=2, keepdims=True)) ** 1.6
+    colour = np.where(white < 1, hue + 0.5 * greyness, 0.47)
     opacity = np.minimum((1 - white) * (1 + 0.7 * greyness), 1)
     return Image.fromarray(np.uint8(255 * np.dstack([colour, opacity]).round(2)))
 

@@ -1,4 +1,4 @@
-# Publishes the course as static pages. Once, under Settings > Pages, set Source to GitHub Actions.
+# Publishes the live site. Once, under Settings > Pages, set Source to GitHub Actions.
 name: Pages
 
 on:
@@ -26,7 +26,7 @@ jobs:
           python-version: "3.12"
           cache: pip
       - run: pip install .
-      - run: milviz site _site
+      - run: milviz site _site --live
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _site

@@ -7,6 +7,12 @@ from pathlib import Path
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="where to write the pages")
     parser.add_argument(
+        "--live",
+        action="store_true",
+        help="run the explorers and exercises in the reader's browser. The first build needs npm "
+        "and the network, and the pages need a web server, though any static one will do",
+    )
+    parser.add_argument(
         "--lessons",
         nargs="+",
         metavar="N",
@@ -23,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from milviz.site import build
 
-    index = build(arguments.folder, arguments.notebooks, arguments.lessons)
-    print(f"Open {index.as_uri()}")
+    index = build(arguments.folder, arguments.notebooks, arguments.lessons, arguments.live)
+    serve = f'To try it, run python -m http.server -d "{index.parent}" and open localhost:8000'
+    print(serve if arguments.live else f"Open {index.as_uri()}")
     return 0

@@ -58,7 +58,8 @@ def check(function: Function, exercise: Exercise | str | None = None) -> Feedbac
 
     wrong = [i for i in range(len(cases)) if not _same(yours[i], right[i])]
     shown = wrong[0] if wrong else 0
-    picture = overlay(exercise.name * bool(offer), cases[shown], yours[shown], right[shown])
+    is_ours = any(exercise.solution is ours.solution for ours in EXERCISES.values())
+    picture = overlay(exercise.name * is_ours, cases[shown], yours[shown], right[shown])
     if not wrong:
         compare = f' Compare it with `course.solution("{exercise.name}")`.' if offer else ""
         done = f"It agrees on all {count(len(cases), 'input')}.{compare}"

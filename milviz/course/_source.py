@@ -5,10 +5,6 @@ import textwrap
 from collections.abc import Callable
 from typing import Any
 
-from pygments import highlight
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexers.python import PythonLexer
-
 from milviz.course._card import Card, heading
 
 
@@ -22,5 +18,12 @@ def source(*functions: Callable[..., Any]) -> Card:
 
 
 def listing(title: str, code: str) -> Card:
-    coloured = highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))
-    return Card("source", f'{heading(title)}<pre tabindex="0">{coloured}</pre>', code)
+    return Card("source", f'{heading(title)}<pre tabindex="0">{coloured(code)}</pre>', code)
+
+
+def coloured(code: str) -> str:
+    from pygments import highlight  # a web page checks exercises without it
+    from pygments.formatters.html import HtmlFormatter
+    from pygments.lexers.python import PythonLexer
+
+    return highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))

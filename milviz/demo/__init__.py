@@ -5,6 +5,9 @@ Voilà also looks among nbconvert's templates. A second folder called ``voila`` 
 
 from pathlib import Path
 
+from milviz._methods import WALKTHROUGHS
+
+GALLERY = [method for method in WALKTHROUGHS.values() if method.question]
 JUPYTER_FILES = Path(__file__).with_name("jupyter")
 TEMPLATE = JUPYTER_FILES / "nbconvert" / "templates" / "milviz"
 STATIC = TEMPLATE / "static"

@@ -6,11 +6,10 @@ import json
 from PIL import Image
 
 from milviz._methods import WALKTHROUGHS
-from milviz.demo import STATIC, TEMPLATE
+from milviz.demo import GALLERY, STATIC, TEMPLATE
 from milviz.drawing import HEIGHT, LEFT, figure
 from milviz.session import Session, new_setup
 
-GALLERY = [method for method in WALKTHROUGHS.values() if method.question]
 _PLOT = (52, 30, LEFT.width - 16, HEIGHT - 44)  # inside the left panel's axes
 _SCALE = 1.6
 

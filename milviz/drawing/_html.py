@@ -10,27 +10,27 @@ from milviz.drawing._frames import Frames
 from milviz.drawing._packing import THEME, Packer, to_json
 
 _PLAYER = Path(__file__).with_name("player")
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
+_IMPORT = re.compile(r'^import (?:\{[^}]*\} from )?"(\.[\w./]+)";\n', re.MULTILINE)
 _COMMENT = re.compile(r"/\*\*.*?\*/\n?", re.DOTALL)
 
 
 @cache
-def script(entry: str) -> str:
+def script(entry: str | Path) -> str:
     """`entry` and the modules it imports as one text, so that no bundler is needed.
 
     The modules share a scope there: their top-level names must differ.
     """
-    sources: dict[str, str] = {}
+    sources: dict[Path, str] = {}
 
-    def add(name: str) -> None:
-        if name not in sources:
-            source = (_PLAYER / name).read_text(encoding="utf-8")
+    def add(path: Path) -> None:
+        if path not in sources:
+            source = path.read_text(encoding="utf-8")
             for imported in _IMPORT.findall(source):
-                add(imported)
+                add((path.parent / imported).resolve())
             bare = _COMMENT.sub("", _IMPORT.sub("", source))
-            sources[name] = re.sub(r"^export (?!default)|^ +", "", bare, flags=re.MULTILINE)
+            sources[path] = re.sub(r"^export (?!default)|^ +", "", bare, flags=re.MULTILINE)
 
-    add(entry)
+    add((_PLAYER / entry).resolve())
     return "\n".join(sources.values())
 
 

@@ -51,10 +51,14 @@ def accuracy_map(setup: Setup, method: Method) -> Frame:
 
 
 def _accuracy(method: Method, settings: dict[str, Any], folds: list[Setup]) -> float:
-    model, right = method.new_estimator(standardize=False, random_state=0, **settings), []
+    right: list[bool] = []
     for plot in (fold.plotted() for fold in folds):
         try:
-            predicted = model.fit(plot.bags, plot.positive).predict(plot.unseen_bags)
+            if method.walkthrough:  # which needs no scikit-learn
+                predicted = method.build(plot, **settings).predictions == plot.positive_target
+            else:
+                model = method.new_estimator(standardize=False, random_state=0, **settings)
+                predicted = model.fit(plot.bags, plot.positive).predict(plot.unseen_bags)
         except ValueError:  # such as more centres than instances
             return np.nan
         right += list(predicted == plot.unseen_positive)

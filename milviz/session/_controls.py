@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -158,6 +159,9 @@ def tabs_of(setup: Setup) -> dict[str, list[str]]:
 
 def in_words(error: Exception) -> str:
     """For the student, who sees "K" where Python says n_clusters."""
+    if isinstance(error, ModuleNotFoundError) and sys.platform == "emscripten":
+        needed = "matplotlib" if error.name in ("matplotlib", "PIL") else "scikit-learn"
+        return f"That needs {needed}, which this page lacks, so it is only in the notebook."
     if not isinstance(error, ValueError | OSError):
         return f"milviz could not do that ({type(error).__name__}: {error})."
     names = "|".join(name for name in CONTROLS if "_" in name)

@@ -1,5 +1,6 @@
 """A setup, run: its frames, or the bare bags and what is wrong if the method cannot run."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -24,12 +25,14 @@ class Outcome:
         self.walk: MethodWalkthrough | None = None
         try:
             self.walk = setup.walkthrough()
+        except ModuleNotFoundError:  # no edit can mend that, so the last picture should stay
+            raise
         except Exception as error:  # a user's own part may raise anything
             self.problem = in_words(error)
             self.frames = Frames([LazyFrame("Bags", "problem", self._bare)])
         else:
             frames = self.walk.frames
-            draws = (partial(self._guarded, frames, step) for step in range(len(frames)))
+            draws = (partial(self.guarded, frames.__getitem__, step) for step in range(len(frames)))
             self.frames = Frames(map(LazyFrame, frames.phases, frames.names, draws, frames.states))
 
     def place_of(self, step: int) -> Place:
@@ -64,9 +67,9 @@ class Outcome:
             return None, "too few bags to test"
         return sum(right) / len(self.setup.train), "cross-validated"
 
-    def _guarded(self, frames: Frames, step: int) -> Frame:
+    def guarded(self, draw: Callable[..., Frame], *arguments: int) -> Frame:
         try:
-            return frames[step]
+            return draw(*arguments)
         except Exception as error:
             self.problem = in_words(error)
             return self._bare()

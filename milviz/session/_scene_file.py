@@ -31,8 +31,8 @@ def scene_text(setup: Setup) -> tuple[str, str]:
         "recipe": None if not setup.recipe or is_code(setup.recipe["scene"]) else setup.recipe,
         "classes": setup.classes,
         "axes": list(map(_axis_record, setup.axes)),
-        "train": _data_record(setup.train),
-        "unseen": None if setup.unseen is None else _data_record(setup.unseen),
+        "train": data_record(setup.train),
+        "unseen": None if setup.unseen is None else data_record(setup.unseen),
         "set_aside": setup.set_aside,
         "remark": setup.remark,
         "held": setup.held and [setup.held[0], *map(_axis_record, setup.held[1:])],
@@ -99,7 +99,7 @@ def _setup(record: dict[str, Any]) -> Setup:
         _data(record["train"]),
         None if record["unseen"] is None else _data(record["unseen"]),
         tuple(whole_number("set_aside", at, minimum=0) for at in record["set_aside"]),
-        _recipe(record["recipe"]),
+        checked_recipe(record["recipe"]),
         (negative, positive),
         (x, y),
         checked_controls(method, record["controls"]),
@@ -128,7 +128,7 @@ def _axis(record: dict[str, Any]) -> Axis:
     )
 
 
-def _recipe(record: Any) -> dict[str, Any] | None:
+def checked_recipe(record: Any) -> dict[str, Any] | None:
     if record is None:
         return None
     if set(record) != _RECIPE:
@@ -141,7 +141,7 @@ def _recipe(record: Any) -> dict[str, Any] | None:
     return dict(record)
 
 
-def _data_record(data: BagData) -> dict[str, Any]:
+def data_record(data: BagData) -> dict[str, Any]:
     return {
         "name": data.name,
         "feature_names": data.feature_names,

@@ -167,7 +167,7 @@ class Session:
         self.frames = self.outcome.frames
         if self.tab == MAP_TAB:
             draw = partial(accuracy_map, setup, ESTIMATORS[self.mapped])
-            self.frames = Frames([LazyFrame(MAP_TAB, "map", draw)])
+            self.frames = Frames([LazyFrame(MAP_TAB, "map", partial(self.outcome.guarded, draw))])
         self.go_to(0 if self.tab == MAP_TAB else self.outcome.step_for(self._place))
 
     def _restore(self, setup: Setup) -> None:
@@ -175,10 +175,10 @@ class Session:
         self._show(setup)
 
     def _continue(self, before: Setup, shown: Any, after: Setup) -> None:
+        self._show(after)
         if self._gesture is None:
             self.history.append(before)
             self._gesture = (before, shown)
-        self._show(after)
 
     def _picture(self) -> Any:
         """The marks on show, without their tooltips, and whatever the view."""

@@ -16,7 +16,16 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from PIL import Image
 
 from milviz.drawing import mathml
-from milviz.site._cells import code_cell
+from milviz.site._cells import code_cell, exercise_in, explorer_in
+
+# A comment after a paragraph or list gives it other words on a page, or says where it can be done.
+_BLOCK = r"(?m)^((?:[^\n]+\n)+?)"
+_ON_A_PAGE = re.compile(_BLOCK + r"<!-- on a page:([^>]*)-->")
+_IN_THE_NOTEBOOK = re.compile(_BLOCK + r"<!-- needs the notebook -->")
+_NEEDS = {
+    "python": "Needs the live site or the notebook",
+    "notebook": "Needs the notebook",
+}
 
 _FRAME_SIZE = (1200, 645)
 # A lesson opens with "# 03 · Title", then its question in bold, then its picture.
@@ -59,16 +68,40 @@ class Article:
         return Image.open(io.BytesIO(self.images[unquote(self.picture)])).size == _FRAME_SIZE
 
 
-def article(lesson: Path, cells: Sequence[Any], published: Collection[str]) -> Article:
+def article(
+    lesson: Path, cells: Sequence[Any], published: Collection[str], live: bool = False
+) -> Article:
     """`published` names the notebooks that have a page, and so can be linked to."""
     made = Article(f"{lesson.stem}.html", lesson.stem)
     for position, cell in enumerate(cells):
         if cell.cell_type == "code":
-            made.body += code_cell(cell)
+            made.body += code_cell(cell, live)
         elif cell.cell_type == "markdown":
             text = cell.source if position else _take_opening(made, cell.source, lesson)
+            text = _for_a_page(text, cells[position + 1 : position + 2])
             made.body += _prose(made, text, lesson, published)
     return made
+
+
+def _for_a_page(text: str, following: Sequence[Any]) -> str:
+    """The words just before an explorer or an exercise say what to do in it, so they are marked."""
+    text = _ON_A_PAGE.sub(r"\2", text)
+    text = _IN_THE_NOTEBOOK.sub(lambda found: _marked(found[1], "notebook"), text).rstrip()
+    for cell in following:
+        before, gap, last = text.rpartition("\n\n")
+        shown = explorer_in(cell)
+        if (shown or exercise_in(cell)) and not last.startswith(("#", "<", "```")):
+            return (
+                before
+                + gap
+                + _marked(last, "notebook" if shown and not shown["start"] else "python")
+            )
+    return text
+
+
+def _marked(block: str, needs: str) -> str:
+    label = f'<p class="eyebrow">{_NEEDS[needs]}</p>'
+    return f'<div class="needs needs-{needs}">{label}\n\n{block}\n\n</div>\n'
 
 
 def _take_opening(made: Article, text: str, lesson: Path) -> str:

@@ -1,6 +1,9 @@
 """Run the lessons, and write their pages."""
 
+import base64
 import os
+import re
+import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,23 +13,31 @@ from plotly.offline import get_plotlyjs
 
 from milviz import __version__, walkthroughs
 from milviz._files import bundled, replacing
+from milviz.demo import GALLERY
 from milviz.demo import STATIC as DEMO_STATIC
 from milviz.drawing import embed, script, stylesheet
+from milviz.session import new_setup
 from milviz.site._article import Article, article
-from milviz.site._cells import CHART
+from milviz.site._cells import CHART, explorer
 from milviz.site._lessons import executed, find_lessons
+from milviz.site._runtime import Runtime, runtime
+from milviz.site._sweep import for_a_page
 
 _HERE = Path(__file__).parent
 _SIGNATURE = b'<meta name="generator" content="milviz site">'
 _SET_UP = "from milviz.site._sweep import prepare_kernel; prepare_kernel()"
 
 
-def build(target: Path, notebooks: Path | None, wanted: Sequence[str] | None) -> Path:
+def build(
+    target: Path, notebooks: Path | None, wanted: Sequence[str] | None, live: bool = False
+) -> Path:
     """Write the site and return its index page. Nothing is written unless every lesson runs."""
     target = target.expanduser().resolve()
     source = bundled("notebooks") if notebooks is None else notebooks.expanduser().resolve()
     lessons = find_lessons(source, wanted)
-    _refuse_to_overwrite(target, ["index.html", *(f"{lesson.stem}.html" for lesson in lessons)])
+    stems = ["index", *["playground"] * live, *(lesson.stem for lesson in lessons)]
+    _refuse_to_overwrite(target, [f"{stem}.html" for stem in stems])
+    python = runtime() if live else None
     environment = os.environ | {"PLOTLY_RENDERER": "plotly_mimetype"}
     articles = []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -35,8 +46,11 @@ def build(target: Path, notebooks: Path | None, wanted: Sequence[str] | None) ->
         for count, lesson in enumerate(lessons, 1):
             print(f"Running {lesson.name} ({count} of {len(lessons)})", flush=True)
             cells = executed(lesson, folder, _SET_UP, env=environment)[1:-1]
-            articles.append(article(lesson, cells, [path.name for path in lessons]))
-    _write(target, _files(articles))
+            articles.append(article(lesson, cells, [path.name for path in lessons], live))
+    files = _files(articles, python)
+    if python:
+        files |= python.files | {f"milviz-files/{path.name}": _alone(path) for path in lessons}
+    _write(target, files)
     return target / "index.html"
 
 
@@ -53,31 +67,55 @@ def _refuse_to_overwrite(target: Path, pages: list[str]) -> None:
             raise ValueError(f"{page} was not written by milviz site. Choose another folder.")
 
 
-def _files(articles: list[Article]) -> dict[str, bytes]:
+def _alone(lesson: Path) -> bytes:
+    """The notebook with its pictures inside, for a reader to download."""
+
+    def inlined(found: re.Match[bytes]) -> bytes:
+        picture = lesson.parent / found[1].decode()
+        if not picture.is_file():
+            return found[0]
+        return b"](data:image/png;base64,%s)" % base64.b64encode(picture.read_bytes())
+
+    return re.sub(rb"\]\(([\w/-]+\.png)\)", inlined, lesson.read_bytes())
+
+
+def _files(articles: list[Article], python: Runtime | None) -> dict[str, bytes]:
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined
     )
     templates.globals |= {"articles": articles, "version": __version__, "chart": CHART}
+    templates.globals |= {"live": python}
     pages = {a.page: templates.get_template("lesson.html.j2").render(lesson=a) for a in articles}
     tour = walkthroughs.vlad()
     player = embed(tour.frames, tour.title, step=tour.frames.position(None))
     pages["index.html"] = templates.get_template("index.html.j2").render(player=player)
+    images = {name: content for a in articles for name, content in a.images.items()}
+    if python:
+        pages["playground.html"] = _playground(templates)
+        images |= {f"milviz-files/{p.name}": p.read_bytes() for p in DEMO_STATIC.glob("*.png")}
 
     sheets = [DEMO_STATIC / "base.css", *sorted(_HERE.glob("static/*.css"))]
     player_script = f"(() => {{\n{script('page.js')}}})();"
+    entry = _HERE / ("live/live.js" if python else "static/site.js")
     texts = {
-        "milviz-files/site.css": stylesheet()
+        "milviz-files/site.css": stylesheet("explorer.css")
         + "".join(s.read_text(encoding="utf-8") for s in sheets),
-        "milviz-files/player.js": player_script,
-        "milviz-files/site.js": (_HERE / "static" / "site.js").read_text(encoding="utf-8"),
+        "milviz-files/site.js": f"(() => {{\n{script(entry)}}})();",
     }
     if any(CHART in a.body for a in articles):
         texts["milviz-files/plotly.min.js"] = get_plotlyjs()
     for name, page in pages.items():  # each player came with its own copy of these
         page = page.replace(f"<style>{stylesheet()}</style>", "")
         texts[name] = page.replace(f"<script>{player_script}</script>", "")
-    images = {name: content for a in articles for name, content in a.images.items()}
     return images | {name: text.encode("utf-8") for name, text in texts.items()}
+
+
+def _playground(templates: Environment) -> str:
+    stand_ins = {}
+    for method in GALLERY:
+        shown = for_a_page(new_setup(method.walkthrough, None, None, None, {}))
+        stand_ins[method] = explorer(shown, live=False)
+    return templates.get_template("playground.html.j2").render(stand_ins=stand_ins)
 
 
 def _write(target: Path, files: dict[str, bytes]) -> None:
@@ -88,3 +126,6 @@ def _write(target: Path, files: dict[str, bytes]) -> None:
     for page in target.glob("*.html"):
         if page.name not in files and _is_ours(page):  # a lesson that is no longer published
             page.unlink()
+    for folder in target.glob("milviz-files/live-*"):
+        if f"milviz-files/{folder.name}/worker.js" not in files:
+            shutil.rmtree(folder)

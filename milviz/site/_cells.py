@@ -5,11 +5,8 @@ import re
 from html import escape, unescape
 from typing import Any
 
-from pygments import highlight
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexers.python import PythonLexer
-
-from milviz.course import EXERCISES, prose, solution
+from milviz.course import EXERCISES, coloured, prose, solution
+from milviz.site._sweep import EXPLORER
 
 CHART = '<div class="chart"'
 _PLOTLY = "application/vnd.plotly.v1+json"
@@ -21,26 +18,53 @@ _FURNITURE = re.compile(r"course\.(quiz|colour_key|source)\([^\n]*\)")
 _EXERCISE = re.compile(r"(.*# Your code here.*?)\s*course\.check\((\w+)\)", re.DOTALL)
 
 
-def code_cell(cell: Any) -> str:
+def code_cell(cell: Any, live: bool) -> str:
     source = cell.source.strip()
-    if (found := _EXERCISE.fullmatch(source)) and found[2] in EXERCISES:
-        return _exercise(*found.groups())
+    if found := exercise_in(cell):
+        return _exercise(*found)
     shown = "" if not source or _FURNITURE.fullmatch(source) else listing(source)
-    return shown + "".join(map(_output, _printing_joined(cell.outputs)))
+    return shown + "".join(_output(data, live) for data in _printing_joined(cell.outputs))
+
+
+def exercise_in(cell: Any) -> tuple[str, str] | None:
+    """The stub and the name of one of the course's exercises."""
+    found = _EXERCISE.fullmatch(cell.source.strip())
+    return (found[1], found[2]) if found and found[2] in EXERCISES else None
+
+
+def explorer_in(cell: Any) -> dict[str, Any] | None:
+    shown = (output.get("data", {}).get(EXPLORER) for output in cell.get("outputs", ()))
+    return next(filter(None, shown), None)
+
+
+def explorer(shown: dict[str, Any], live: bool) -> str:
+    """Its stand-in. On a live page, the script that follows it takes over when Python is ready."""
+    start = _in_a_script(shown["start"]) if live and shown["start"] else ""
+    where = "the live site or the notebook" if shown["start"] else "the notebook"
+    return (
+        f'<figure class="wide explorer"><div class="sweep">{shown["player"]}</div>'
+        f'<p class="aside"><b>Step or scrub to change {escape(shown["what"])}.</b> These runs were '
+        f'computed beforehand. <span role="status">Dragging and the controls need {where}.</span>'
+        f"</p>{start}</figure>"
+    )
+
+
+def _in_a_script(value: Any) -> str:
+    text = json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+    return f'<script type="application/json">{text}</script>'
 
 
 def listing(code: str) -> str:
-    coloured = highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))
-    lines = (f'<span class="line">{line}\n</span>' for line in coloured.rstrip().split("\n"))
+    lines = (f'<span class="line">{line}\n</span>' for line in coloured(code).rstrip().split("\n"))
     return f'<pre class="code"><code>{"".join(lines)}</code></pre>'
 
 
 def _exercise(stub: str, name: str) -> str:
-    """Nothing can check an answer here, so the hints and a solution are folded beneath it."""
+    """The hints and a solution are folded beneath it. A live page makes an editor of the stub."""
     folds = {f"Hint {n}": f"<p>{prose(h)}</p>" for n, h in enumerate(EXERCISES[name].hints, 1)}
     folds["A solution"] = listing(solution(name).text)
     folded = (f"<details><summary>{k}</summary>{body}</details>" for k, body in folds.items())
-    return f'<div class="exercise">{listing(stub)}{"".join(folded)}</div>'
+    return f'<div class="exercise" data-exercise="{name}">{listing(stub)}{"".join(folded)}</div>'
 
 
 def _printing_joined(outputs: list[Any]) -> list[dict[str, Any]]:
@@ -55,7 +79,9 @@ def _printing_joined(outputs: list[Any]) -> list[dict[str, Any]]:
     return bundles
 
 
-def _output(data: dict[str, Any]) -> str:
+def _output(data: dict[str, Any], live: bool) -> str:
+    if EXPLORER in data:
+        return explorer(data[EXPLORER], live)
     if _PLOTLY in data:
         return _chart(data[_PLOTLY])
     if html := data.get("text/html"):
@@ -89,11 +115,10 @@ def _chart(figure: dict[str, Any]) -> str:
     # A grid of numbers, panels or labels cannot shrink to a phone's width; it scrolls instead.
     is_grid = "xaxis2" in layout or any(t.get("type") == "heatmap" for t in figure["data"])
     is_grid |= len(layout.get("annotations", ())) > _FEW_LABELS
-    text = json.dumps(figure | {"layout": layout}, separators=(",", ":")).replace("<", "\\u003c")
     return (
         f'<figure class="wide">{caption}<div class="scrolls{" grid" * is_grid}" tabindex="0">'
         f'{CHART} style="height:{height:.0f}px">'
-        f'<script type="application/json">{text}</script></div></div></figure>'
+        f"{_in_a_script(figure | {'layout': layout})}</div></div></figure>"
     )
 
 

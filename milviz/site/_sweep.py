@@ -1,8 +1,8 @@
-"""What stands in for an explorer where there is no kernel: a player over its main parameter."""
+"""What stands in for an explorer where Python does not run: a player over its main parameter."""
 
+import inspect
 from dataclasses import replace
 from functools import partial
-from html import escape
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -12,9 +12,10 @@ from milviz._words import parameter
 from milviz.datasets import SCENES
 from milviz.drawing import Frame, Frames, LazyFrame, embed
 from milviz.explore import Explorer
-from milviz.session import CONTROLS, Outcome, Session, Setup, edits
+from milviz.session import CONTROLS, Outcome, Session, Setup, edits, scene_text
 from milviz.walkthroughs import Walkthrough
 
+EXPLORER = "application/vnd.milviz.explorer+json"
 _SWEPT = ("n_clusters", "n_components", "gamma", "beta", "C")
 _COUNTS = range(1, 7)
 _PRICES = (0.001, 0.01, 0.1, 1, 10, 100)
@@ -25,7 +26,7 @@ def prepare_kernel() -> None:
     """From now on, show each explorer as its sweep, and spend no time on notebooks' stills."""
 
     def show(explorer: Explorer) -> None:
-        publish_display_data({"text/html": sweep_html(explorer._setup)})  # type: ignore[no-untyped-call]
+        publish_display_data({EXPLORER: for_a_page(explorer._setup)})  # type: ignore[no-untyped-call]
 
     shell: Any = get_ipython()
     display = shell.display_formatter
@@ -33,15 +34,25 @@ def prepare_kernel() -> None:
     display.formatters["text/html"].for_type(Walkthrough, lambda w: embed(w.frames, w.title))
 
 
-def sweep_html(setup: Setup) -> str:
+def for_a_page(setup: Setup) -> dict[str, Any]:
+    """Its sweep and, unless it runs code that a page cannot, what a live page starts it from."""
     symbol, frames, opening = sweep(setup)
     what = "the scene" if symbol == "scene" else symbol
-    player = embed(frames, f"The effect of {what}", step=opening)
-    return (
-        f'<div class="sweep">{player}</div><p class="aside"><b>Step or scrub to change '
-        f"{escape(what)}.</b> These {len(frames)} runs were computed beforehand. In the notebook "
-        "this picture is live: its points can be dragged, and it has the other controls.</p>"
-    )
+    text, left_out = scene_text(setup)
+    rules = {name: _source(rule) for name, rule in setup.settings.items() if callable(rule)}
+    return {
+        "player": embed(frames, f"The effect of {what}", step=opening),
+        "what": what,
+        "start": None if left_out or not all(rules.values()) else {"scene": text, "rules": rules},
+    }
+
+
+def _source(rule: Any) -> tuple[str, str] | None:
+    """The name and text of a plain function that needs nothing but `np`."""
+    if not inspect.isfunction(rule) or not rule.__name__.isidentifier() or rule.__closure__:
+        return None
+    needs = inspect.getclosurevars(rule).globals.keys()
+    return (rule.__name__, inspect.getsource(rule)) if needs <= {"np"} else None
 
 
 def sweep(setup: Setup) -> tuple[str, Frames, int]:
@@ -51,14 +62,14 @@ def sweep(setup: Setup) -> tuple[str, Frames, int]:
     symbol, variants = _variants(own)
 
     def draw(label: str, variant: Setup) -> Frame:
-        outcome = own if variant is setup else Outcome(variant)
+        outcome = own if variant is own.setup else Outcome(variant)
         frame, (accuracy, how) = outcome.frames[outcome.step_for(place)], outcome.score
         score = "" if accuracy is None else f", {how} {accuracy:.0%}"
         lead = f"Scene {label}" if symbol == "scene" else label
         return replace(frame, caption=f"{lead}{score}. {frame.caption}")
 
     plans = [LazyFrame(label, label, partial(draw, label, v)) for label, v in variants.items()]
-    return symbol, Frames(plans), list(variants.values()).index(setup)
+    return symbol, Frames(plans), list(variants.values()).index(own.setup)
 
 
 def _variants(outcome: Outcome) -> tuple[str, dict[str, Setup]]:

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import nbformat
@@ -6,12 +7,12 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from milviz._files import bundled
 from milviz.cli import main
-from milviz.demo.__main__ import GALLERY
+from milviz.demo import GALLERY
 from milviz.session import Outcome, new_setup
-from milviz.site import _build
+from milviz.site import _build, _runtime
 from milviz.site._article import article
 from milviz.site._lessons import find_lessons
-from milviz.site._sweep import sweep
+from milviz.site._sweep import EXPLORER, sweep
 from tests.lab import watched_page
 
 OWN_TEXT = """# 20 · Größe & <b>β</b>
@@ -61,6 +62,8 @@ def test_a_reader_goes_through_it_with_no_network(site, page):
         page.locator(f"{fold} summary").first.click()
         assert shown in page.locator(fold).first.inner_text()
     assert "$" not in page.inner_text("article")
+    for words in ("Drag an orange instance", "Write the three parts", "to 0.01: how many"):
+        assert "live site" in page.locator(".needs", has_text=words).inner_text().lower()
 
     page.locator("[rel=next]").click()
     page.wait_for_function("document.querySelectorAll('.chart .point').length === 4")
@@ -103,6 +106,35 @@ def test_a_sweep_varies_the_control_that_the_lesson_offers():
     symbol, frames, opening = sweep(new_setup("vlad", None, ["C"], "margin", {}))
     assert (symbol, frames.phases[opening]) == ("C", "C = 1")
     assert frames[0].formula != frames[-1].formula
+
+
+@pytest.mark.parametrize("path", find_lessons(bundled("notebooks")), ids=lambda path: path.stem)
+def test_a_page_never_asks_for_the_impossible_without_a_mark(path):
+    cells = nbformat.read(path, 4).cells
+    for cell in cells:
+        if cell.cell_type == "code" and cell.source.splitlines()[-1].startswith("explore."):
+            shown = {"player": "", "what": "K", "start": {"scene": ""}}
+            cell.outputs = [new_output("display_data", data={EXPLORER: shown})]
+    body = article(path, cells, []).body
+    unmarked = re.sub(r'(?s)<div class="needs.*?</div>|<pre.*?</pre>|<figure.*?</figure>', "", body)
+    asks = r"Shift\+Enter|Run All|[Rr]un the \w* ?cell|terminal|your machine|\*Reset|>Reset|Drag (?!to turn)"
+    assert re.findall(asks, unmarked) == []
+    assert "<!--" not in body
+
+
+@pytest.mark.parametrize(
+    ("npm", "words"),
+    [(None, "Install Node.js"), ("exit 1", "npm could not fetch"), ("echo > a.tgz", "checksum")],
+)
+def test_a_runtime_that_cannot_be_had_is_named(tmp_path, monkeypatch, capsys, npm, words):
+    monkeypatch.setattr(_runtime, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    if npm:
+        (tmp_path / "npm").write_text(f"#!/bin/sh\n{npm}", encoding="utf-8")
+        (tmp_path / "npm").chmod(0o755)
+    assert main(["site", str(tmp_path / "out"), "--live"]) == 1
+    assert words in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
 
 
 def test_warnings_stay_off_the_page(tmp_path):

@@ -35,7 +35,8 @@ export class Connection {
     this.revision = -1;
     this.timers = { rest: 0, replay: 0, patience: 0 };
     /** What to do if Python has gone. */
-    this.remedy = document.body.dataset.voila ? "reload this page" : "run this cell again";
+    const isPage = document.body.dataset.voila || document.documentElement.dataset.runtime;
+    this.remedy = isPage ? "reload this page" : "run this cell again";
     player.onDraw = () => this.handles.placeCursor();
     player.onStep = () => {
       this.stopReplay();
@@ -87,7 +88,13 @@ export class Connection {
     this.showFrames(message);
     if (message.player === this.id) {
       clearTimeout(this.timers.patience);
-      if (message.download) download(message.download);
+      if (message.download) {
+        const { name, data } = message.download;
+        download(
+          name,
+          Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0)),
+        );
+      }
       this.inFlight = false;
       this.sendNext();
       if (!this.inFlight) this.handles.settle();
@@ -166,10 +173,12 @@ export class Connection {
   }
 }
 
-/** @param {{ name: string, data: string }} file */
-function download({ name, data }) {
-  const bytes = Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0));
-  const href = URL.createObjectURL(new Blob([bytes]));
+/**
+ * @param {string} name
+ * @param {BlobPart} content
+ */
+export function download(name, content) {
+  const href = URL.createObjectURL(new Blob([content]));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

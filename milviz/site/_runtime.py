@@ -1,0 +1,134 @@
+"""Python and the editor for the live site: fetched once, checked, and laid out as its files."""
+
+import hashlib
+import io
+import json
+import posixpath
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import tomllib
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from platformdirs import user_cache_path
+
+from milviz._files import replacing
+
+_HERE = Path(__file__).parent
+_PINS = tomllib.loads((_HERE / "runtime.toml").read_text(encoding="utf-8"))
+_PYODIDE = (
+    "pyodide.mjs",
+    "pyodide.asm.mjs",
+    "pyodide.asm.wasm",
+    "python_stdlib.zip",
+    "pyodide-lock.json",
+    "README.md",
+)
+_NOT_RUN = {"tests", "include", "f2py", "__pycache__", "_bundled", "cli", "demo", "site"}
+
+
+class Runtime(NamedTuple):
+    folder: str  # named after its contents, so that a browser can keep them for good
+    files: dict[str, bytes]
+    imports: dict[str, str]  # the editor's import map
+
+
+def runtime() -> Runtime:
+    (pyodide,) = map(_members, _fetched("pyodide").values())
+    # Some hosts do not know that .mjs is JavaScript.
+    files = {name.replace(".mjs", ".js"): pyodide[name] for name in _PYODIDE}
+    files["packages.zip"] = _zipped(dict(_python_files()))
+    files["worker.js"] = (_HERE / "live" / "worker.js").read_bytes()
+    imports = {}
+    for package in map(_members, _fetched("editor").values()):
+        about = json.loads(package["package.json"])
+        name, entry = about["name"], about.get("module") or about["exports"]["import"]
+        imports[name] = f"editor/{name.strip('@')}.js"
+        files[imports[name]] = package[posixpath.normpath(entry)]
+        files[imports[name].replace(".js", "-LICENSE.txt")] = package["LICENSE"]
+    folder = f"milviz-files/live-{hashlib.sha256(b''.join(files.values())).hexdigest()[:12]}"
+    return Runtime(
+        folder,
+        {f"{folder}/{name}": content for name, content in files.items()},
+        {name: f"./{folder}/{place}" for name, place in imports.items()},
+    )
+
+
+def _python_files() -> Iterator[tuple[str, bytes]]:
+    for wheel in map(zipfile.ZipFile, _fetched("wheels").values()):
+        yield from ((name, wheel.read(name)) for name in wheel.namelist() if _is_run(name))
+    for path in sorted(_HERE.parent.rglob("*.*")):
+        name = path.relative_to(_HERE.parents[1]).as_posix()
+        if _is_run(name) and path.is_file():
+            yield name, path.read_bytes()
+
+
+def _is_run(name: str) -> bool:
+    return _NOT_RUN.isdisjoint(name.split("/")) and not name.endswith((".pyi", ".a", ".pxd", "/"))
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in files.items():  # with no dates, the same files give the same bytes
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _members(path: Path) -> dict[str, bytes]:
+    with tarfile.open(path) as archive:
+        opened = ((member.name, archive.extractfile(member)) for member in archive)
+        return {name.partition("/")[2]: file.read() for name, file in opened if file}
+
+
+def _fetched(kind: str) -> dict[str, Path]:
+    """The cached download of each package of this kind; a missing or damaged one is fetched."""
+    cache = user_cache_path("milviz", appauthor=False) / "runtime"
+    paths = {package: cache / digest for package, digest in _PINS[kind].items()}
+
+    def missing() -> list[str]:
+        return [p for p, path in paths.items() if not path.is_file() or _sha256(path) != path.name]
+
+    if wanted := missing():
+        print(f"Fetching {', '.join(wanted)} into {cache}", flush=True)
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            _download(kind, wanted, scratch)
+            for download in Path(scratch).iterdir():
+                with replacing(cache / _sha256(download)) as kept:
+                    shutil.copyfile(download, kept)
+    if wanted := missing():
+        raise ValueError(
+            f"The download of {wanted[0]} does not have the checksum that milviz expects. Check "
+            "which registry pip or npm uses here, or leave out --live."
+        )
+    return paths
+
+
+def _download(kind: str, packages: list[str], folder: str) -> None:
+    if kind == "wheels":
+        tool, command = "pip", [sys.executable, "-m", "pip", "download", "--no-deps"]
+        command += ["--only-binary=:all:", *_PINS["pip-options"]]
+    elif npm := shutil.which("npm"):
+        tool, command = "npm", [npm, "pack", "--ignore-scripts"]
+    else:
+        raise ValueError(
+            f"--live needs npm, once, to fetch {packages[0]}, and npm is not on PATH. Install "
+            "Node.js, which includes it, or leave out --live."
+        )
+    done = subprocess.run(
+        [*command, *packages], cwd=folder, capture_output=True, encoding="utf-8", errors="replace"
+    )
+    if done.returncode:
+        raise ValueError(
+            f"{tool} could not fetch {', '.join(packages)}. --live needs {tool} and the network, "
+            f"once. It said:\n{done.stderr.strip()[-600:]}"
+        )
+
+
+def _sha256(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -1,0 +1,82 @@
+/** Brings one explorer to life in place of its stand-in. */
+/** @import { Python } from "./python.js" */
+import { Connection } from "../../drawing/player/connection.js";
+import { addHtml, setText } from "../../drawing/player/dom.js";
+import { theme } from "../../drawing/player/page.js";
+
+export class LiveExplorer {
+  /**
+   * @param {Element} figure
+   * @param {Python} python
+   * @param {number} key
+   */
+  constructor(figure, python, key) {
+    this.figure = figure;
+    this.python = python;
+    this.key = key;
+    this.isClosed = false;
+    /** Called when the reader has changed something. */
+    this.onChange = () => {};
+  }
+
+  /** If it fails, the stand-in stays, with the reason. @param {object} start */
+  async open(start) {
+    const status = /** @type {Element} */ (this.figure.querySelector(".aside [role=status]"));
+    try {
+      await this.python.loaded(status);
+      await this.python.ask("open", this.key, start);
+      if (!this.isClosed) await this.takeOver();
+    } catch (error) {
+      setText(status, /** @type {Error} */ (error).message);
+      throw error;
+    }
+  }
+
+  async takeOver() {
+    const host = addHtml("div", "milviz-explorer", this.figure);
+    const send = async (/** @type {any} */ message) => {
+      if (this.isClosed) return;
+      const answers = await this.python.ask("tell", this.key, message).catch(() => undefined);
+      if (!answers) return connection.end();
+      for (const answer of answers) connection.receive(answer);
+      if (!/hello|rest|drag|slide/.test(message.type)) this.onChange();
+    };
+    const connection = new Connection(host, theme, send);
+    await send({ type: "hello" });
+    const hadFocus = this.figure.contains(document.activeElement);
+    this.figure.replaceChildren(host);
+    connection.player.root.toggleAttribute("data-live", true);
+    if (hadFocus) connection.player.root.focus({ preventScroll: true });
+    this.offerLink();
+  }
+
+  offerLink() {
+    const line = addHtml("p", "aside share", this.figure);
+    const button = addHtml("button", "", line, { type: "button" });
+    setText(button, "Copy a link to this scene");
+    const result = addHtml("span", "", line, { role: "status" });
+    button.addEventListener("click", async () => {
+      try {
+        const address = await this.address();
+        setText(result, "");
+        const attributes = { readonly: "", "aria-label": "The link", value: address };
+        addHtml("input", "", result, attributes).select();
+        navigator.clipboard?.writeText(address).then(
+          () => result.append("Copied."),
+          () => {},
+        );
+      } catch (error) {
+        setText(result, /** @type {Error} */ (error).message);
+      }
+    });
+  }
+
+  get method() {
+    return this.figure.querySelector("[data-live]")?.getAttribute("data-method") ?? "";
+  }
+
+  async address() {
+    const scene = await this.python.ask("link", this.key);
+    return new URL(`playground.html#${this.method}:${scene}`, location.href).href;
+  }
+}

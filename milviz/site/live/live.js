@@ -1,0 +1,35 @@
+/** A page of the live site. All of it can be read at once; Python takes over as it arrives. */
+import "../static/site.js";
+import { setText } from "../../drawing/player/dom.js";
+import { downloadNotebook, startExercises } from "./exercises.js";
+import { LiveExplorer } from "./explorer.js";
+import { startPlayground } from "./playground.js";
+import { Python } from "./python.js";
+
+const starts = [...document.querySelectorAll(".explorer > script")];
+const isPlayground = Boolean(document.getElementById("stage"));
+const byline = document.querySelector(".download");
+
+/** Shows the marks on the steps that cannot be done. @param {string} why */
+function fallBack(why) {
+  document.documentElement.toggleAttribute("data-fallen-back", true);
+  if (byline?.parentElement) setText(byline.parentElement, why);
+}
+
+if (starts.length || isPlayground || location.protocol === "file:") {
+  const python = new Python();
+  python.ready.catch((error) => fallBack(error.message));
+  if (isPlayground) startPlayground(python);
+  starts.forEach((start, key) => {
+    const explorer = new LiveExplorer(/** @type {Element} */ (start.parentElement), python, key);
+    explorer.open(JSON.parse(start.textContent ?? "")).catch(() => {});
+  });
+}
+if (location.protocol !== "file:") {
+  startExercises().catch(() => fallBack("The editor could not be loaded. Reload to try again."));
+}
+byline?.addEventListener("click", () => {
+  downloadNotebook(byline.getAttribute("data-notebook") ?? "").catch(() => {
+    setText(byline, "The connection was lost. Try the download again");
+  });
+});

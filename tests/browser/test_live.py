@@ -1,0 +1,267 @@
+"""The live site, on a plain static host under a sub-path."""
+
+import shutil
+
+import nbformat
+import numpy as np
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from milviz import course, explore, maths
+from milviz._files import bundled
+from milviz.cli import main
+from milviz.datasets import BagData, toy
+from milviz.demo import GALLERY
+from milviz.session import link_text, new_setup, parse_link
+from tests.browser.reading import (
+    bar_values,
+    centre,
+    expect,
+    marks,
+    serious_faults,
+    wait_for_step,
+    wait_until_still,
+)
+from tests.conftest import need
+from tests.lab import PHONE, serving, watched_page
+from tests.marks import as_numbers
+
+OWN = [
+    "import numpy as np\nfrom milviz import explore",
+    "def lowest(bags, n_clusters):\n    return np.vstack(bags)[:n_clusters]",
+    "explore.vlad(codebook=lowest, frame='codebook', controls=['n_clusters'])",
+    "explore.compare(methods=['MILES'], controls=['n_clusters'])",
+]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    need("npm", shutil.which("npm"))
+    root = tmp_path_factory.mktemp("live")
+    shutil.copytree(bundled("notebooks"), root / "course")
+    cells = [new_markdown_cell("# 20 · Own"), *map(new_code_cell, OWN)]
+    nbformat.write(new_notebook(cells=cells), root / "course" / "20_own.ipynb")
+    lessons = ["--notebooks", str(root / "course"), "--lessons", "3", "20"]
+    assert main(["site", str(root / "a" / "b"), "--live", *lessons]) == 0
+    return root / "a" / "b"
+
+
+@pytest.fixture(scope="module")
+def host(folder):
+    with serving(folder.parents[1]) as (address, sent):
+        yield f"{address}/a/b", sent
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    with watched_page(browser) as page:
+        yield page
+
+
+def live(page, nth=0):
+    player = page.locator(".explorer").nth(nth).locator(".milviz-player[data-live]")
+    player.scroll_into_view_if_needed()
+    wait_until_still(player)
+    return player
+
+
+def drag(player, mark, right, down):
+    x, y = centre(mark)
+    player.page.mouse.move(x, y)
+    player.page.mouse.down()
+    player.page.mouse.move(x + right, y + down, steps=4)
+    player.page.mouse.up()
+    wait_until_still(player)
+
+
+def copied_link(player):
+    figure = player.locator("xpath=ancestor::figure")
+    figure.get_by_role("button", name="Copy a link").click()
+    return figure.get_by_label("The link").input_value()
+
+
+def library_s_bars(setup):
+    centroids = setup.walkthrough().model.encoder_.centroids_
+    vector = maths.vlad_vector(setup.train.bags[setup.settings["bag"]], centroids)
+    return pytest.approx(vector, abs=0.0051)
+
+
+def test_a_lesson_s_explorer_is_dragged_and_handed_on_by_a_link(tab, host):
+    site, sent = host
+    tab.goto(f"{site}/03_mivlad.html")
+    stand_in = tab.locator(".sweep .milviz-player").last
+    expect(tab.get_by_role("progressbar").first).to_be_attached()
+    assert stand_in.get_attribute("data-steps") == "6"
+
+    player = live(tab, 1)
+    assert bar_values(player) == library_s_bars(new_setup("vlad", None, None, None, {}))
+    expect(tab.get_by_text("Needs the live site").first).to_be_hidden()
+    drag(player, marks(player, "plane/centres").first, 40, -30)
+    drag(player, marks(player, "plane/spotlight").first, -10, 30)
+    link, bars = copied_link(player), bar_values(player)
+    setup = parse_link(link.rpartition(":")[2])
+    assert setup.is_pinned
+    assert bars == library_s_bars(setup)
+    expect(player.locator(".mv-status-value")).to_have_text(f"{setup.walkthrough().accuracy:.0%}")
+    assert len(link) < 1200
+
+    sent.clear()
+    tab.goto(link)
+    assert bar_values(live(tab)) == bars
+    expect(tab.get_by_role("heading", level=1)).to_have_text("miVLAD")
+    assert not [path for path in sent if "live-" in str(path)]
+
+
+def test_the_playground_runs_every_explorer_as_the_library_does(tab, host):
+    tab.goto(f"{host[0]}/playground.html#")
+    for method in GALLERY:
+        tab.locator(f'#gallery a[href="#{method.walkthrough}"]').click()
+        player, ours = live(tab), getattr(explore, method.walkthrough)()
+        player.get_by_role("button", name="Data").click()
+        player.get_by_label("scene", exact=True).select_option("strays")
+        wait_until_still(player)
+        ours._session.turn("scene", "strays")
+        expect(player.locator(".mv-caption")).to_have_text(
+            ours._session.frames[ours._session.step].caption
+        )
+        score = "" if ours.accuracy is None else f"{ours.accuracy:.0%}"
+        expect(player.locator(".mv-status-value")).to_have_text(score)
+        tab.get_by_role("link", name="All").click()
+
+
+def test_drawing_undo_files_and_the_address(tab, host, tmp_path):
+    tab.goto(f"{host[0]}/playground.html#bags")
+    player = live(tab)
+    player.press("Home")
+    for name in ["Draw", "Blank sheet", "New + bag"]:
+        player.get_by_role("button", name=name).click()
+    expect(player).to_have_attribute("data-tool", "positive")
+    for x in (150, 200, 250):
+        player.get_by_role("application").click(position={"x": x, "y": 80})
+    player.get_by_role("button", name="Undo").click()
+    expect(marks(player, "plane/pool")).to_have_count(4)
+    player.get_by_role("button", name="Share").click()
+    with tab.expect_download() as download:
+        player.get_by_role("button", name="Save the scene").click()
+    download.value.save_as(tmp_path / "mine.json")
+    drawn = explore.load(tmp_path / "mine.json").data
+    assert [len(bag) for bag in drawn.bags] == [1, 1, 2]
+    tab.wait_for_timeout(1500)  # the address follows after a pause
+    in_address = parse_link(tab.evaluate("location.hash").partition(":")[2]).train
+    assert all(map(np.array_equal, in_address.bags, drawn.bags))
+
+    player.locator("[type=file]").set_input_files(explore.milis().save(tmp_path / "milis.json"))
+    expect(tab.get_by_role("heading", level=1)).to_have_text("MILIS")
+    with tab.expect_download() as download:
+        player.get_by_role("button", name="Web page").click()
+    assert download.value.suggested_filename == "milis.html"
+    player.get_by_role("button", name="PDF").click()
+    expect(player.get_by_role("alert")).to_contain_text("only in the notebook")
+
+
+def test_side_by_side_says_what_is_in_the_notebook(tab, host):
+    tab.goto(f"{host[0]}/playground.html#compare")
+    player = live(tab)
+    player.get_by_role("button", name="Methods").click()
+    player.get_by_role("button", name="MILES").click()
+    expect(player.get_by_role("alert")).to_contain_text("needs scikit-learn")
+    expect(marks(player, "accuracy/bars")).to_have_count(3)
+    player.get_by_role("button", name="Accuracy map").click()
+    expect(marks(player, "map/scores")).to_have_count(25)
+
+
+def test_a_link_is_data(tab, host):
+    name, scene = "<img src=x onerror=alert(1)>", toy(n_bags=4)
+    data = BagData(scene.bags, scene.y, bag_ids=[f"{name}{i}" for i in range(4)], name=name)
+    text = link_text(new_setup("bags", data, None, "one-bag", {}))
+    tab.goto(f"{host[0]}/playground.html#bags:{text}")
+    expect(live(tab).locator(".mv-caption")).to_contain_text(name[:20])
+    assert tab.locator("#stage img").count() == 0
+    for ending, words in [(f"bags:{text[:-9]}", "cut short"), ("nothing", "names no explorer")]:
+        tab.goto(f"{host[0]}/playground.html#{ending}")
+        expect(tab.locator("#trouble")).to_contain_text(words)
+
+
+def test_a_lesson_s_own_rule_runs_and_what_cannot_says_so(tab, host):
+    tab.goto(f"{host[0]}/20_own.html")
+    player = live(tab)
+    player.get_by_role("slider", name="K", exact=True).press("ArrowRight")
+    expect(marks(player, "plane/centres")).to_have_count(3)
+    expect(tab.locator(".explorer").last).to_contain_text("only in the notebook")
+
+
+def test_exercises_are_checked_stopped_kept_and_downloaded(tab, host, tmp_path):
+    tab.goto(f"{host[0]}/03_mivlad.html")
+    box = tab.locator("[data-exercise=normalise]")
+
+    def try_out(code):
+        box.get_by_role("textbox").click()
+        tab.keyboard.press("Control+a")
+        tab.keyboard.insert_text(code)
+        tab.keyboard.press("Shift+Enter")
+
+    wrong = "def normalise(v):\n    print('<b>')\n    return v / np.linalg.norm(v)"
+    try_out(wrong)
+    exec(wrong, names := {"np": np})
+    expect(box.locator(".milviz-failed")).to_contain_text(
+        course.check(names["normalise"]).text[-60:]
+    )
+    assert box.locator("img").evaluate("(img) => img.decode().then(() => img.height)") > 100
+    expect(box.locator(".printed")).to_contain_text("<b>")
+    try_out("def normalise(v:")
+    expect(box.locator(".printed")).to_contain_text("SyntaxError")
+    try_out("def normalise(v):\n    while True:\n        pass")
+    expect(box.get_by_role("status")).to_have_text("Running…")
+    player = live(tab)
+    player.get_by_role("slider", name="C", exact=True).press("ArrowRight")
+    expect(player.locator(".mv-caption")).to_contain_text("C = 2")
+    box.get_by_role("button", name="Stop").click()
+    right = course.solution("normalise").text
+    try_out(right)
+    expect(box.locator(".milviz-passed")).to_contain_text("is right")
+    tab.locator(".milviz-right summary").first.click()
+    assert not serious_faults(tab, {"exclude": [".milviz-player"]})
+
+    tab.reload()
+    expect(box.get_by_role("textbox")).to_contain_text("np.sign(v)")
+    expect(tab.locator(".milviz-right[open]")).to_have_count(1)
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Download it as a notebook").click()
+    notebook = nbformat.read(download.value.path(), 4)
+    nbformat.validate(notebook)
+    assert f"{right}\n\ncourse.check(normalise)" in [cell.source for cell in notebook.cells]
+    assert "](data:image/png" in notebook.cells[0].source
+    tab.get_by_role("link", name="milviz", exact=True).click()
+    expect(tab.locator(".progress").first).to_have_text("1 of 5 questions · 1 of 3 exercises")
+
+
+@pytest.mark.parametrize("trouble", ["opened as a file", "connection was lost", "too old"])
+def test_without_python_the_players_stay_and_the_page_says_why(browser, folder, host, trouble):
+    with watched_page(browser, **PHONE) as page:
+        if trouble == "connection was lost":
+            page.context.route("**/*.wasm", lambda route: route.abort())
+        elif trouble == "too old":
+            page.add_init_script("delete window.WebAssembly")
+        page.goto(f"{folder.as_uri() if 'file' in trouble else host[0]}/03_mivlad.html")
+        expect(page.locator(".explorer .aside").last).to_contain_text(trouble)
+        expect(page.get_by_text("Needs the live site").first).to_be_visible()
+        player = page.locator(".sweep .milviz-player").last
+        player.press("ArrowRight")
+        wait_for_step(player, 2)
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_in_firefox(firefox, host):
+    firefox.navigate(f"{host[0]}/playground.html#vlad")
+    mark = firefox.find_element("css selector", '[data-live] [data-layer="plane/centres"] > *')
+    mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
+    mouse.pointer_move(0, 0, origin=mark).pointer_down().pointer_move(30, -20, origin="pointer")
+    mouse.pointer_up().perform()
+    firefox.find_element("css selector", "[data-control=resume] :enabled")
+    firefox.find_element("css selector", ".share button").click()
+    link = firefox.find_element("css selector", ".share input").get_property("value")
+    firefox.find_element("css selector", "[data-live]:not([data-gliding])")
+    values = firefox.find_elements("css selector", '[data-layer="vector/values"] > *')
+    setup = parse_link(link.rpartition(":")[2])
+    assert setup.is_pinned
+    assert as_numbers(value.text for value in values) == library_s_bars(setup)
