@@ -1,6 +1,6 @@
 """The density of negatives, and the first prototypes that it picks."""
 
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ PROTOTYPE_LEGEND = (
     LegendItem("prototype of a positive bag", "triangle", "positive"),
     LegendItem("of a negative bag", "circle", "negative"),
 )
-_MAP_SHAPE, _MAP_SHAPE_FOR_DRAGGING = (60, 90), (44, 68)
+_MAP_SHAPE, _MAP_SHAPE_FOR_DRAGGING, _MAP_PARTS = (60, 90), (44, 68), 6
 _DEPTHS = np.array([0.95, 0.65, 0.42, 0.26, 0.15, 0.08, 0.035])  # shares of the way down, in log f
 
 
@@ -90,6 +90,13 @@ def witness_count(plot: PlottedData, positions: Indices) -> str:
     return rf", \qquad \text{{a witness in {hits.sum()} of {count(len(hits), 'positive bag')}}}"
 
 
+@lru_cache(2 * _MAP_PARTS)
+def _log_bumps(places: bytes, negatives: bytes, beta: float, squared: bool) -> Floats:
+    """The log of their sum at each place. A drag leaves all parts of the map but one as they are."""
+    at, centres = (np.frombuffer(points).reshape(-1, 2) for points in (places, negatives))
+    return np.asarray(maths.log_density(at, centres, beta, squared=squared) + np.log(len(centres)))
+
+
 class DensityRun:
     def __init__(self, plot: PlottedData, beta: float | str, squared: bool) -> None:
         self.plot, self.training = plot, MilisTraining(plot.bags)
@@ -111,7 +118,10 @@ class DensityRun:
 
     @cached_property
     def map(self) -> Areas:
-        return self._shade("map", self.density.at(self._grid.reshape(-1, 2)), np.ptp(self.log_f))
+        places = self._grid.tobytes()
+        parts = np.array_split(self.negatives.astype(float), min(_MAP_PARTS, len(self.negatives)))
+        sums = [_log_bumps(places, part.tobytes(), self.beta, self.squared) for part in parts]
+        return self._shade("map", np.logaddexp.reduce(sums), np.ptp(self.log_f))
 
     def only_negatives(self) -> Frame:
         plot = self.plot

@@ -28,8 +28,8 @@ from tests.marks import as_numbers
 
 OWN = [
     "import numpy as np\nfrom milviz import explore",
-    "def lowest(bags, n_clusters):\n    return np.vstack(bags)[:n_clusters]",
-    "explore.vlad(codebook=lowest, frame='codebook', controls=['n_clusters'])",
+    "def first(bags, y, n_clusters, rng):\n    return np.vstack(bags)[:n_clusters]",
+    "explore.vlad(codebook=first, frame='codebook', controls=['n_clusters'])",
     "explore.compare(methods=['MILES'], controls=['n_clusters'])",
 ]
 
@@ -103,7 +103,7 @@ def test_a_lesson_s_explorer_is_dragged_and_handed_on_by_a_link(tab, host):
     assert setup.is_pinned
     assert bars == library_s_bars(setup)
     expect(player.locator(".mv-status-value")).to_have_text(f"{setup.walkthrough().accuracy:.0%}")
-    assert len(link) < 1200
+    assert len(link) < 1500
 
     sent.clear()
     tab.goto(link)

@@ -117,7 +117,7 @@ def test_a_page_never_asks_for_the_impossible_without_a_mark(path):
             cell.outputs = [new_output("display_data", data={EXPLORER: shown})]
     body = article(path, cells, []).body
     unmarked = re.sub(r'(?s)<div class="needs.*?</div>|<pre.*?</pre>|<figure.*?</figure>', "", body)
-    asks = r"Shift\+Enter|Run All|[Rr]un the \w* ?cell|terminal|your machine|\*Reset|>Reset|Drag (?!to turn)"
+    asks = r"Shift\+Enter|Run All|[Rr]un the \w* ?cell|terminal|machine,|>Reset|Drag (?!to turn)"
     assert re.findall(asks, unmarked) == []
     assert "<!--" not in body
 

@@ -130,9 +130,10 @@ def f1(y: Labels, predicted: Labels) -> float:
 
 
 def mean_ranks(accuracies: Floats) -> Floats:
-    from scipy.stats import rankdata
-
-    ranks = rankdata(-accuracies, axis=1)  # ties share the mean of their ranks
+    own = accuracies[:, :, None]  # each method, against every method on the same data set
+    others = own.transpose(0, 2, 1)
+    better, tied = (others > own).sum(axis=2), (others == own).sum(axis=2)
+    ranks = better + (tied + 1) / 2  # it ties with itself, so an untied winner gets 1
     return np.array(ranks.mean(axis=0))
 
 
