@@ -63,14 +63,13 @@ def _run(arguments: argparse.Namespace, said: list[str]) -> int:
         if (folder / name).exists() and not checkpoint.exists():
             raise ValueError(f"{folder / name} would be overwritten. Choose another --out.")
     folder.mkdir(parents=True, exist_ok=True)
+    grids = {name: ESTIMATORS[name].grid for name in methods}
     results = evaluation.compare(
         sets,
         methods,
         n_folds=arguments.folds,
         n_repeats=arguments.repeats,
-        grids={
-            name: grid for name in methods if arguments.tune and (grid := ESTIMATORS[name].grid)
-        },
+        grids={name: grid for name, grid in grids.items() if grid and arguments.tune},
         n_jobs=arguments.jobs,
         checkpoint=checkpoint,
         progress=not arguments.quiet,
@@ -81,9 +80,8 @@ def _run(arguments: argparse.Namespace, said: list[str]) -> int:
         page = report_page(results, _protocol(arguments), about, said)
         files = [_csv(results), _csv(evaluation.summarize(results)), page.encode()]
         _write_all({folder / name: file for name, file in zip(_OUTPUTS, files, strict=True)})
-        table = 100 * evaluation.score_table(results).rename_axis(
-            index=None, columns="accuracy (%)"
-        )
+        table = 100 * evaluation.score_table(results)
+        table = table.rename_axis(index=None, columns="accuracy (%)")
         _say(table.to_string(float_format="{:.1f}".format, na_rep="no result"))
         _say(f"\nWrote {', '.join(_OUTPUTS)} in {folder}")
     if results.attrs["interrupted"]:

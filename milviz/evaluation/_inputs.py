@@ -27,11 +27,8 @@ def named_methods(methods: Any) -> dict[str, Any]:
 
     def build(method: Any) -> tuple[str, Any]:
         name = name_of(method)
-        own = (
-            ESTIMATORS[name].new_estimator()
-            if isinstance(method, str)
-            else clone(method, safe=False)
-        )
+        given = ESTIMATORS[name].new_estimator() if isinstance(method, str) else method
+        own = clone(given, safe=False)
         if getattr(own, "progress", None) is True:  # its bar would break into the comparison's
             own.progress = False
         return name, own

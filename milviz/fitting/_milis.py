@@ -147,9 +147,8 @@ class Density:
             given = call("start", start, bags=bags.copies(), y=self._positive.astype(int))
         expected = f"{name} must {verb} {len(bags)} whole numbers: a position in each training bag"
         positions = returned_numbers(given, (len(bags),), expected)
-        for bag in np.flatnonzero(
-            (positions < 0) | (positions >= bags.sizes) | (positions % 1 > 0)
-        ):
+        is_wrong = (positions < 0) | (positions >= bags.sizes) | (positions % 1 > 0)
+        for bag in np.flatnonzero(is_wrong):
             raise ValueError(
                 f"{name} names instance {positions[bag]:g} of bag {bag}, which has "
                 f"{bags.sizes[bag]} instances, counted from 0."

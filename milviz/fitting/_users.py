@@ -64,13 +64,7 @@ class UsersEncoding(Encoding):
             expected = f"encoder.transform must return a row for each bag, ({len(bags)}, {size})"
             return returned_numbers(self.encoder.transform(bags), (len(bags), length), expected)
         expected = f"encoder(bag) must return a vector of the same shape for every bag, ({size},)"
+        vectors = enumerate(call("encoder", self.encoder, bag=bag) for bag in bags)
         return np.array(
-            [
-                returned_numbers(
-                    call("encoder", self.encoder, bag=bag),
-                    (length,),
-                    f"{expected}, also for bag {index}",
-                )
-                for index, bag in enumerate(bags)
-            ]
+            [returned_numbers(v, (length,), f"{expected}, also for bag {i}") for i, v in vectors]
         )
