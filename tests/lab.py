@@ -6,14 +6,18 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import nbformat
 
 SCREEN = {"width": 1280, "height": 720}
-PATIENCE_MS = 120_000
+PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
+PATIENCE_MS = int(os.environ.get("P", 120_000))
 _NOTEBOOK = "jupyterapp.shell.currentWidget"
 
 
@@ -51,6 +55,26 @@ def watched_page(browser, **options):
     assert not faults, faults
 
 
+@contextmanager
+def serving(folder):
+    """As the plainest static host does. Yields its address, and a list of the files it has sent."""
+    sent = []
+
+    class Host(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+        def copyfile(self, source, outputfile):
+            sent.append(Path(source.name))
+            with suppress(ConnectionError):
+                super().copyfile(source, outputfile)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Host, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", sent
+        server.shutdown()
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -69,7 +93,7 @@ class Lab:
     def __enter__(self):
         command = [sys.executable, "-m", "milviz", "lab", "--dir", str(self.folder)]
         command += ["--no-browser", "--ip=127.0.0.1", f"--port={self.port}"]
-        command += ["--expose-app-in-browser", "--LabApp.news_url=None"]
+        command += ["--expose-app-in-browser"]
         command += ["--LabApp.extension_manager=readonly"]
         command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
         with self.log.open("wb") as log:
