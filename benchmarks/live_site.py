@@ -75,7 +75,7 @@ def fetching_and_memory(site, sent):
             )
             tab = max(tabs, key=lambda memory: memory.rss)
             print(
-                f"{lesson} fetches {sum(sizes.values()):.1f} MB gzipped ({runtime:.1f} of runtime); "
+                f"{lesson} fetches {sum(sizes.values()):.1f} MB gzipped ({runtime:.1f} runtime); "
                 f"the tab holds {tab.uss / 1e6:.0f} MB, {tab.rss / 1e6:.0f} with shared libraries"
             )
 

@@ -83,7 +83,7 @@ def _files(articles: list[Article], python: Runtime | None) -> dict[str, bytes]:
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined
     )
-    templates.globals |= {"articles": articles, "version": __version__, "chart": CHART}
+    templates.globals |= {"articles": articles, "version": __version__}
     templates.globals |= {"live": python}
     pages = {a.page: templates.get_template("lesson.html.j2").render(lesson=a) for a in articles}
     tour = walkthroughs.vlad()

@@ -92,7 +92,7 @@ def witness_count(plot: PlottedData, positions: Indices) -> str:
 
 @lru_cache(2 * _MAP_PARTS)
 def _log_bumps(places: bytes, negatives: bytes, beta: float, squared: bool) -> Floats:
-    """The log of their sum at each place. A drag leaves all parts of the map but one as they are."""
+    """The log of their sum at each place. A drag changes at most one such part of the map."""
     at, centres = (np.frombuffer(points).reshape(-1, 2) for points in (places, negatives))
     return np.asarray(maths.log_density(at, centres, beta, squared=squared) + np.log(len(centres)))
 
