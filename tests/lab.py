@@ -1,5 +1,6 @@
 """Drive Chromium and a real JupyterLab, for tests and benchmarks."""
 
+import json
 import os
 import re
 import shutil
@@ -89,6 +90,11 @@ class Lab:
         private = ("CONFIG_DIR", "DATA_DIR", "RUNTIME_DIR")
         self.environment = os.environ | {f"JUPYTER_{name}": f"{home}/{name}" for name in private}
         self.environment["IPYTHONDIR"] = f"{home}/ipython"
+        # The marking extra brings these, which a student's JupyterLab does not have.
+        off = dict.fromkeys(["@jupyter/nbgrader", "@jupyter-notebook/lab-extension"], True)
+        settings = Path(home, "CONFIG_DIR/labconfig/page_config.json")
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text(json.dumps({"disabledExtensions": off}), encoding="utf-8")
 
     def __enter__(self):
         command = [sys.executable, "-m", "milviz", "lab", "--dir", str(self.folder)]

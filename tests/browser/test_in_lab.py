@@ -251,12 +251,15 @@ def test_ctrl_s_saves_and_shift_enter_goes_on_and_quiz_answers_are_kept(page, la
     lab.open(page, "keys.ipynb")
     run_all(page)
     notebook = "jupyterapp.shell.currentWidget"
+    # Saves are counted, since an explorer can make the notebook dirty again while one is under way.
+    count = "(_, state) => { window.saves = (window.saves ?? 0) + (state === 'completed') }"
+    page.evaluate(f"void {notebook}.context.saveState.connect({count})")
     for cell, target in enumerate(["summary", ".mv-caption", ".mv-caption"], 1):
         show_cell(page, cell)
         page.locator(".jp-CodeCell").nth(cell).locator(target).first.click()
         page.evaluate(f"{notebook}.model.dirty = true")
         page.keyboard.press("Control+s")
-        page.wait_for_function(f"!{notebook}.model.dirty")
+        page.wait_for_function(f"window.saves >= {cell}")
         page.keyboard.press("Shift+Enter")
         page.wait_for_function(f"{notebook}.content.activeCellIndex === {cell + 1}")
     assert "official Jupyter news" not in page.inner_text("body")
