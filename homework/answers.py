@@ -131,17 +131,14 @@ def corrected_t(gaps, n_folds):
 # Class 3
 
 
-@asked_on(lambda rng, n, K, d: (rng.random((n * d + n % d, K * d + K % d)), d))
-def patch_means(picture, size):
-    rows, columns = (length // size for length in picture.shape)
-    whole = picture[: rows * size, : columns * size]
-    return whole.reshape(rows, size, columns, size).mean(axis=(1, 3)).ravel()
+@asked_on(lambda rng, n, K, d: (rng.normal(size=n * K), K, d))
+def heat_map(scores, per_row, side):
+    return np.kron(scores.reshape(-1, per_row), np.ones((side, side)))
 
 
-@asked_on(lambda rng, n, K, d: (rng.normal(size=(n, d)), rng.normal(size=n) + 900 * (K - 3)))
-def pooled(h, merits):
-    a = np.exp(merits - merits.max())
-    return a @ h / a.sum()
+@asked_on(lambda rng, n, K, d: (rng.normal(size=n), 10.0 ** (2 * K - 6)))
+def soft_maximum(scores, r):
+    return scores.max() + np.log(np.mean(np.exp(r * (scores - scores.max())))) / r
 
 
 @asked_on(
