@@ -15,6 +15,7 @@ COLOURS = {
     "positive": ("#cc4f00", "#ff8f4d"),
     "negative": ("#0b6fb8", "#5cb3f5"),
     "light": ("#ffc800", "#c9a227"),
+    "shade": ("#1a1f27", "#000000"),
     "k0": ("#008563", "#2fd0a2"),
     "k1": ("#8a4fd0", "#c09aff"),
     "k2": ("#a87800", "#f0c93c"),

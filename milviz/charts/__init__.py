@@ -2,6 +2,7 @@
 
 from milviz.charts._bags import projection, terrain
 from milviz.charts._digits import digits
+from milviz.charts._evidence import evidence
 from milviz.charts._ranks import critical_difference
 from milviz.charts._report import report_page as report_page
 from milviz.charts._scores import fold_scores, scores
@@ -12,6 +13,7 @@ from milviz.charts._tuning import parameter_map, tuning
 __all__ = [
     "critical_difference",
     "digits",
+    "evidence",
     "fit_times",
     "fold_scores",
     "parameter_map",

@@ -55,6 +55,7 @@ _TEMPLATE = go.layout.Template(
 _CHART = ".jp-OutputArea:has(.milviz-chart) .js-plotly-plot"
 _IN_A_NOTEBOOK = f"""<span class="milviz-chart"><style>
 [data-jp-theme-light=false] {_CHART} {{ filter: invert(0.933) hue-rotate(180deg) }}
+[data-jp-theme-light=false] {_CHART} .imagelayer image {{ filter: invert(1) hue-rotate(180deg) }}
 @media (pointer: coarse) {{ {_CHART}:not(:hover) canvas {{ pointer-events: none }} }}
 </style></span>"""
 

@@ -11,6 +11,7 @@ from milviz._parameters import flag
 from milviz._types import Floats, Labels, Mask
 from milviz.bags import check_bags, check_labels, check_order
 from milviz.datasets._card import card_html
+from milviz.datasets._origins import Origin
 from milviz.datasets._positive import label_called, positive_and_note, witnesses_of
 from milviz.datasets._save import dataframe, save
 
@@ -27,6 +28,9 @@ class BagData:
     y : (n_bags,).
     instance_y : one array of labels per bag; None where nobody knows. See `witnesses`.
     groups : (n_bags,), the patient or source of each bag; or None.
+    origins : for bags of patches or passages, where each bag came from; otherwise None. A picture's
+        entry has `boxes`, a row (left, top, right, bottom) for each instance, and `picture()`;
+        a document's has `passages`.
     bag_ids, feature_names : lists of str.
     name : what the data set is called in pictures.
     variance_share : for a projection, the share of the variance that it keeps; otherwise None.
@@ -66,6 +70,7 @@ class BagData:
         self.positive = positive
         self.groups = None if groups is None else _check_groups(groups, self.bag_ids)
         self.variance_share: float | None = None
+        self.origins: list[Origin | None] | None = None
         self._recipe: dict[str, Any] | None = None  # arguments of `toy`, to draw fresh bags
         self._notes: list[str] = []  # what `read` left out or assumed
 
@@ -122,6 +127,7 @@ class BagData:
             name=self.name,
             groups=None if self.groups is None else np.asarray(self.groups)[chosen],
         )
+        part.origins = self.origins and [self.origins[i] for i in chosen]
         part.variance_share, part._positive = self.variance_share, self._positive
         if (part.positive, part.positive_note) != (self.positive, self.positive_note):
             part._positive = self.positive  # these bags alone would not show it
@@ -157,7 +163,7 @@ class BagData:
             name=self.name,
             groups=self.groups,
         )
-        view._positive = self._positive
+        view._positive, view.origins = self._positive, self.origins and list(self.origins)
         view.variance_share = float(shares.sum()) * (self.variance_share or 1.0)
         return view
 

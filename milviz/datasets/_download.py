@@ -1,6 +1,7 @@
 """Files that we may not redistribute: fetched once, checked, and kept in a folder."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from milviz._files import replacing
@@ -12,7 +13,9 @@ ADDRESS = (
 TIMEOUT_SECONDS = 20
 
 
-def fetch(name: str, sha256: str) -> Path:
+def fetch(
+    name: str, sha256: str, address: str = "", checksum: Callable[[Path], str] | None = None
+) -> Path:
     """The file's local path. One that is already there is used as it is, without a checksum."""
     from platformdirs import user_cache_path
 
@@ -22,17 +25,18 @@ def fetch(name: str, sha256: str) -> Path:
         return path
     import pooch
 
+    address = address or ADDRESS + name
     download = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         # pooch.retrieve would leave a file that a class sharing the folder cannot read.
         with replacing(path) as scratch:
-            download(ADDRESS + name, scratch, None)
-            if pooch.file_hash(scratch) != sha256:
+            download(address, scratch, None)
+            if (checksum or pooch.file_hash)(scratch) != sha256:
                 raise OSError("what arrived has the wrong SHA-256 checksum, and was not kept")
     except OSError as error:
         raise OSError(
-            f"Could not fetch {name} ({error}). Get it from {ADDRESS}{name} and put it in "
-            f"{path.parent}, or set MILVIZ_DATA to a folder that holds it."
+            f"Could not fetch {name} ({error}). Get it from {address} and put it in "
+            f"{path.parent} as {name}, or set MILVIZ_DATA to a folder that holds it."
         ) from None
     return path

@@ -8,6 +8,7 @@ from milviz.datasets._data import BagData
 from milviz.datasets._digits import digit_bags
 from milviz.datasets._download import fetch
 from milviz.datasets._options import Options
+from milviz.datasets._platelets import platelets
 from milviz.datasets._read import read_with_options
 
 FILES = {
@@ -28,12 +29,15 @@ SHA256 = {
 def load(name: str) -> BagData:
     """A named set. With two classes, the labels are 0 and 1.
 
-    "musk1", "musk2" and "digits" come with milviz. "elephant", "fox", "tiger", "corel1000" and
-    "corel2000" are downloaded once, into the folder named by MILVIZ_DATA or the user's cache.
+    "musk1", "musk2" and "digits" come with milviz. "elephant", "fox", "tiger", "corel1000",
+    "corel2000" and "platelets" (real blood, as `smears` draws it) are downloaded once, into the
+    folder named by MILVIZ_DATA or the user's cache.
     """
-    name = one_of("name", name, ("musk1", "musk2", "digits", *FILES))
+    name = one_of("name", name, ("musk1", "musk2", "digits", *FILES, "platelets"))
     if name == "digits":
         return digit_bags()
+    if name == "platelets":
+        return platelets()
     file = FILES.get(name)
     path = fetch(file, SHA256[file]) if file else bundled("data") / f"{name}.csv.gz"
     try:

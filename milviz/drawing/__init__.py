@@ -26,10 +26,12 @@ from milviz.drawing._marks import (
     Ellipses,
     Heatmap,
     Layer,
+    Pictures,
     Points,
     Segments,
     Texts,
     Tip,
 )
 from milviz.drawing._packing import THEME, Packer, mathml
+from milviz.drawing._png import png_url
 from milviz.drawing._regions import above_levels, corners_of, grid, half_of, voronoi_cells

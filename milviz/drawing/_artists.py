@@ -1,6 +1,7 @@
 """Draw placed layers with matplotlib: the counterpart of the player's marks.js."""
 
 import base64
+import io
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgb
+from matplotlib.image import imread
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from matplotlib.text import Text
@@ -44,10 +46,13 @@ class Painter:
             artists = [self._text(mark) for mark in marks if mark["text"] and mark["opacity"]]
         elif layer["kind"] == "heatmap":
             artists = [self._heatmap(mark) for mark in marks]
+        elif layer["kind"] == "pictures":
+            artists = [part for mark in marks if mark["url"] for part in self._picture(mark, left)]
         else:
             artists = [self._shapes(marks, left)] if marks else []
-        for artist in artists:
-            artist.set_zorder(len(self._axes.get_children()))
+        above = len(self._axes.get_children())
+        for index, artist in enumerate(artists):
+            artist.set_zorder(above + index / len(artists))
             if "clip" in layer:
                 box = Bbox.from_bounds(*layer["clip"]).translated(left, 0)
                 artist.set_clip_box(TransformedBbox(box, self._axes.transData))
@@ -100,6 +105,12 @@ class Painter:
             aspect="auto",
             interpolation="nearest",
         )
+
+    def _picture(self, mark: Mark, left: float) -> list[Artist]:
+        pixels = imread(io.BytesIO(base64.b64decode(mark["url"].partition(",")[2])))
+        extent = mark["x"], mark["x2"], mark["y2"], mark["y"]
+        image = self._axes.imshow(pixels, extent=extent, aspect="auto", alpha=mark["opacity"])
+        return [image, self._shapes([mark | {"kind": "boxes"}], left)]
 
     def _shapes(self, marks: list[Mark], left: float) -> Artist:
         paths, faces, edges, widths, dashes = [], [], [], [], []

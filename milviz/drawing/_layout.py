@@ -111,6 +111,7 @@ def _place(layer: Layer, panel_id: str, scale: Scale) -> Placed:
     if layer.tip:
         placed["tip"] = layer.tip.template
         placed |= {f"tip{i}": _plain(column) for i, column in enumerate(layer.tip.columns)}
+        placed |= {"tipPicture": layer.tip.picture} if layer.tip.picture else {}
     for name, (x, y) in {"xy": ("x", "y"), "to": ("x2", "y2")}.items():
         if hasattr(layer, name):
             placed[x], placed[y] = scale.pixels(getattr(layer, name)).T.tolist()

@@ -19,8 +19,10 @@ class Tip:
 
     template: str
     columns: tuple[Column, ...]
+    picture: Column  # from `png_url`, to show under the words
 
-    def __init__(self, template: str, *columns: Column) -> None:
+    def __init__(self, template: str, *columns: Column, picture: Column = None) -> None:
+        object.__setattr__(self, "picture", picture)
         object.__setattr__(self, "template", template)
         object.__setattr__(self, "columns", columns)
 
@@ -113,6 +115,17 @@ class Texts(Layer):
     bold: Column = False
     upright: bool = False  # reads from bottom to top
     halo: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures(Layer):
+    """A picture from `png_url` for each mark, from its top left `xy` to its bottom right `to`."""
+
+    xy: Floats
+    to: Floats
+    url: Column
+    _: KW_ONLY
+    width: Column = 0.0  # of its outline
 
 
 @dataclass(frozen=True, eq=False)

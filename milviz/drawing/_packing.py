@@ -74,7 +74,7 @@ class Packer:
         shared = {
             name: self._part(value)
             for name, value in placed.items()
-            if isinstance(value, list) and (len(value) > 6 or name in ("levels", "rings"))
+            if isinstance(value, list) and (len(value) > 6 or name in ("levels", "rings", "url"))
         }
         own = {name: value for name, value in placed.items() if name not in shared}
         return self._part(own | {"shared": shared})

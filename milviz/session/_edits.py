@@ -23,17 +23,18 @@ class _Row(NamedTuple):
     truth: Any
     id: str
     group: Any
+    origin: Any = None
 
 
 def _rows(data: BagData) -> list[_Row]:
-    truths, groups = (
-        [None] * len(data) if x is None else x for x in (data.instance_y, data.groups)
+    truths, groups, origins = (
+        [None] * len(data) if x is None else x for x in (data.instance_y, data.groups, data.origins)
     )
-    return list(map(_Row, data.bags, data.y.tolist(), truths, data.bag_ids, groups))
+    return list(map(_Row, data.bags, data.y.tolist(), truths, data.bag_ids, groups, origins))
 
 
 def _data(rows: list[_Row], like: BagData) -> BagData:
-    bags, labels, truths, ids, groups = zip(*rows, strict=True)
+    bags, labels, truths, ids, groups, origins = zip(*rows, strict=True)
     data = BagData(
         bags,
         labels,
@@ -44,6 +45,7 @@ def _data(rows: list[_Row], like: BagData) -> BagData:
         groups=None if like.groups is None else groups,
     )
     data.variance_share, data._positive = like.variance_share, like._positive
+    data.origins = list(origins) if like.origins else None
     return data
 
 
@@ -197,7 +199,8 @@ def instance_added(setup: Setup, at: Floats) -> Setup:
     rows, bag = _rows(setup.train), setup.settings["bag"]
     old = rows[bag]
     truth = None if old.truth is None else np.append(old.truth, _no_witness(setup))
-    rows[bag] = old._replace(instances=np.vstack([old.instances, at]), truth=truth)
+    origin = old.origin and old.origin.take(np.append(np.arange(len(old.origin)), -1))
+    rows[bag] = old._replace(instances=np.vstack([old.instances, at]), truth=truth, origin=origin)
     return _with_rows(setup, rows, bag)
 
 
@@ -218,7 +221,9 @@ def instance_removed(setup: Setup, row: int) -> Setup:
     if len(old.instances) == 1:
         return bag_removed(setup.with_settings(bag=bag))
     truth = None if old.truth is None else np.delete(old.truth, position)
-    rows[bag] = old._replace(instances=np.delete(old.instances, position, axis=0), truth=truth)
+    kept = np.delete(np.arange(len(old.instances)), position)
+    origin = old.origin and old.origin.take(kept)
+    rows[bag] = old._replace(instances=old.instances[kept], truth=truth, origin=origin)
     return _with_rows(setup, rows, setup.settings["bag"])
 
 

@@ -9,6 +9,7 @@ from milviz._parameters import one_of, positive_number, share, whole_number
 from milviz.datasets import SCENES, BagData
 from milviz.drawing import Axis
 from milviz.session._outcome import Outcome
+from milviz.session._scene_pictures import picture_records, pictures_from
 from milviz.session._settings import checked_controls, checked_settings, defaults, is_code
 from milviz.session._setup import Setup
 from milviz.walkthroughs import plane_data
@@ -151,6 +152,7 @@ def _data_record(data: BagData) -> dict[str, Any]:
         "groups": None if data.groups is None else data.groups.tolist(),
         "instance_y": data.instance_y and [truth.tolist() for truth in data.instance_y],
         "bags": [bag.tolist() for bag in data.bags],
+        **({"pictures": pictures} if any(pictures := picture_records(data)) else {}),
     }
 
 
@@ -160,4 +162,6 @@ def _data(record: dict[str, Any]) -> BagData:
     data = BagData(record["bags"], record["y"], **named)
     if record["variance_share"] is not None:
         data.variance_share = float(record["variance_share"])
+    if "pictures" in record:
+        data.origins = pictures_from(record["pictures"], data)
     return plane_data(data)

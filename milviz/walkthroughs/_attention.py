@@ -33,6 +33,7 @@ from milviz.fitting import Pooling, train_attention
 from milviz.walkthroughs._bag_list import all_bags
 from milviz.walkthroughs._charts import bars, history, round_up
 from milviz.walkthroughs._classifier_frames import ClassifierFrames
+from milviz.walkthroughs._patches import origin_of, picture_panel
 from milviz.walkthroughs._plane import (
     backdrop,
     bag_legend,
@@ -45,7 +46,7 @@ from milviz.walkthroughs._plotted import CloseUp, PlottedData
 from milviz.walkthroughs._trained_svm import BAG_LEGEND, BOUNDARY_LEGEND, TrainedSVM
 from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough, estimator_of
 
-_SHOWN_STEPS = (0, 2, 4, 6, 10, 30)
+_SHOWN_STEPS = (0, 3, 6, 10, 15, 25, 50)
 _GRID = (44, 60)
 _LEVELS = np.log([1.5, 3, 6, 12, 25, 50])  # times the weight of a middling instance
 _CENTRE_LEGEND = LegendItem("its weighted centre", "diamond")
@@ -118,7 +119,7 @@ class _AttentionFrames(ClassifierFrames):
     def encoded(self, bag: CloseUp) -> tuple[Panel, Panel, Sequence[LegendItem]]:
         a = self.trained.weights_and_scores(bag.instances)[0]
         left = self._plane(f"{bag.title}, weighed", bag, a, *self._light(self.trained))
-        return left, _weights(bag, a, INNER), self._legend
+        return left, self._weights(bag, a, INNER), self._legend
 
     def by_mean(self) -> Frame:
         bag, n = self.plot.focus, len(self.plot.focus.instances)
@@ -127,7 +128,7 @@ class _AttentionFrames(ClassifierFrames):
             f"To pool {bag.name} is to share a weight of 1 among its {count(n, 'instance')}: the "
             "mean gives each the same, so a rare witness is drowned out.",
             rf"z = \sum a_j \, h(x_j), \qquad a_j = 1 / {n} \approx {tex(1 / n)}",
-            [self._plane("Mean pooling", bag, a), _weights(bag, a, RIGHT)],
+            [self._plane("Mean pooling", bag, a), self._weights(bag, a, RIGHT)],
             [bag_legend(bag), _CENTRE_LEGEND],
         )
 
@@ -139,7 +140,7 @@ class _AttentionFrames(ClassifierFrames):
             "stands or falls by that one, and the others teach nothing.",
             rf"s_j = w \cdot h(x_j) + b, \qquad f = \max s_j = s_{{{s.argmax() + 1}}} \approx "
             f"{{{tex(s.max())}}}",
-            [self._plane("Max pooling", bag, a), _weights(bag, a, RIGHT)],
+            [self._plane("Max pooling", bag, a), self._weights(bag, a, RIGHT)],
             [bag_legend(bag), _CENTRE_LEGEND],
         )
 
@@ -172,7 +173,7 @@ class _AttentionFrames(ClassifierFrames):
             rf"h_j = \tanh(V x_j + c), \qquad {rule}, \qquad \max a_j \approx {tex(a.max())}",
             [
                 self._plane(f"Step {step}", bag, a, *self._light(now)),
-                _weights(bag, a, INNER),
+                self._weights(bag, a, INNER),
                 replace(curve, x=replace(curve.x, label="step", ticks=None)),
             ],
             [bag_legend(bag), *self._legend],
@@ -227,6 +228,12 @@ class _AttentionFrames(ClassifierFrames):
         lit = [LegendItem("draws attention", "area", "light")] * (self.trained.kind == "attention")
         return [_CENTRE_LEGEND, *lit]
 
+    def _weights(self, bag: CloseUp, a: Floats, slot: Slot) -> Panel:
+        if origin := origin_of(self.plot, bag):
+            title = "Its picture, lit by weight" if slot == RIGHT else "Lit by weight"
+            return picture_panel(origin, replace(bag, weights=a), title, slot, a / a.max())
+        return _weight_bars(bag, a, slot)
+
     def _heaviest(self, bag: CloseUp, a: Floats) -> str:
         if bag.witnesses is not None and bag.witnesses.any():
             return f"the true witnesses of {bag.name} hold {a @ bag.witnesses:.0%} of its weight"
@@ -260,7 +267,7 @@ def _percent(a: Floats) -> list[str]:
     return [f"{share:.0%}" for share in a]
 
 
-def _weights(bag: CloseUp, a: Floats, slot: Slot) -> Panel:
+def _weight_bars(bag: CloseUp, a: Floats, slot: Slot) -> Panel:
     bag = replace(bag, weights=a)
     a, names = a[bag.drawn], [f"x{subscript(j + 1)}" for j in bag.drawn]
     return bars(

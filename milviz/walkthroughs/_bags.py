@@ -26,6 +26,7 @@ from milviz.drawing import (
 )
 from milviz.fitting import Encoding, LinearModel, train_svm
 from milviz.walkthroughs._bag_list import all_bags, bag_list, bag_list_by_label
+from milviz.walkthroughs._patch_frames import falling_apart
 from milviz.walkthroughs._plane import (
     backdrop,
     bag_legend,
@@ -52,6 +53,7 @@ def bags(
     plot = PlottedData.of("bags", data, bag, reveal, unseen)
     means = _Means(plot, positive_number("C", C))
     frames = [
+        *falling_apart(plot),
         LazyFrame("Bags", "one-bag", partial(_one_bag, plot, plot.focus)),
         LazyFrame("Bags", "other-bag", partial(_one_bag, plot, plot.other_bag)),
         LazyFrame("Bags", "bags", partial(all_bags, plot)),

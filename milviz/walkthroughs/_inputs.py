@@ -123,4 +123,6 @@ def _sample(data: BagData) -> BagData:
         rows = [evenly(np.arange(size), max(n, 1)) for size, n in zip(sizes, most, strict=True)]
         data.bags = [bag[own] for bag, own in zip(data.bags, rows, strict=True)]
         data.instance_y = data.instance_y and list(map(np.take, data.instance_y, rows))
+        pairs = zip(data.origins or (), rows, strict=False)
+        data.origins = [origin and origin.take(own) for origin, own in pairs] or None
     return data

@@ -32,6 +32,7 @@ from milviz.walkthroughs import _plane
 from milviz.walkthroughs._bag_list import bag_list, opening
 from milviz.walkthroughs._charts import bars, centre_look, history, round_up
 from milviz.walkthroughs._inputs import evenly
+from milviz.walkthroughs._patch_frames import nearest_patches
 from milviz.walkthroughs._plane import centre_legend, centre_links, plane
 from milviz.walkthroughs._plotted import PlottedData
 from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
@@ -58,6 +59,7 @@ def kmeans(
         *opening(plot, "k-means"),
         *run.frames(most_rounds=8),
         LazyFrame("Codebook", "shared", run.shared_codebook, run.centroids),
+        *run.nearest_patches(),
     ]
     return MethodWalkthrough("A codebook by k-means", plot, frames, "codebook", warning=run.warning)
 
@@ -131,6 +133,9 @@ class KMeansRun:
             return replace(frame.draw(), caption=captions[frame.name])
 
         return [f._replace(phase="Codebook", draw=partial(draw, f)) for f in self.frames(0)]
+
+    def nearest_patches(self) -> list[LazyFrame]:
+        return nearest_patches(self.plot, self.centroids, self.frames(0)[-1].draw)
 
     def shared_codebook(self) -> Frame:
         plot, focus, cells = self.plot, self.plot.focus, self.steps[-1].cells

@@ -33,6 +33,7 @@ from milviz.walkthroughs._density import (
     witness_count,
 )
 from milviz.walkthroughs._milis_run import MilisRun, Snapshot
+from milviz.walkthroughs._patch_frames import prototype_patches
 from milviz.walkthroughs._plane import bag_legend, bag_links, plane
 from milviz.walkthroughs._plotted import CloseUp, PlottedData
 from milviz.walkthroughs._trained_svm import TrainedSVM
@@ -126,6 +127,7 @@ class _MilisFrames(ClassifierFrames):
             frames.append(
                 LazyFrame("Train and move", name, partial(show, snapshot), snapshot.prototypes)
             )
+        frames += prototype_patches(self.plot, run.final.prototypes)
         return [*frames, *self.classifying(run.final.prototypes)]
 
     def chosen_by_the_user(self) -> Frame:

@@ -72,7 +72,7 @@ def vlad(
         max_instances=None,
         random_state=random_state,
     )
-    frames += shown.frames()
+    frames += run.nearest_patches() + shown.frames()
     return MethodWalkthrough(
         "miVLAD", plot, frames, "sum", warning=run.warning, svm=lambda: shown.svm, model=model
     )

@@ -13,6 +13,7 @@ from milviz.bags import Bags, check_bags
 from milviz.datasets import BagData
 from milviz.drawing import Frame, Frames, LazyFrame, arranged, embed, save, still
 from milviz.walkthroughs._editing import while_editing
+from milviz.walkthroughs._patches import has_pictures, with_patches_in_tips
 from milviz.walkthroughs._plane import WITNESS_LEGEND
 from milviz.walkthroughs._plotted import PlottedData
 from milviz.walkthroughs._trained_svm import TrainedSVM
@@ -102,6 +103,8 @@ class MethodWalkthrough(Walkthrough):
     ) -> None:
         if editing := plot.editing:
             frames = [f._replace(draw=partial(while_editing, plot, editing, f)) for f in frames]
+        if has_pictures(plot):
+            frames = [f._replace(draw=partial(with_patches_in_tips, plot, f)) for f in frames]
         revealed = [WITNESS_LEGEND] if plot.reveal and plot.witnesses is not None else []
         super().__init__(title, Frames(frames, f"{warning} {plot.note}", revealed, headline))
         self.train, self.unseen, self.scales = plot.train, plot.unseen, scales or {}

@@ -93,9 +93,9 @@ def test_the_gallery_leads_to_an_explorer_that_follows_a_drag(page, tmp_path):
         for scheme in ("dark", "light"):
             page.emulate_media(color_scheme=scheme)
             page.wait_for_function(
-                """(scheme) => [...document.querySelectorAll("#gallery img")].filter(
-                    (img) => img.naturalWidth && img.currentSrc.includes(scheme)).length === 9""",
-                arg=scheme,
+                """([scheme, n]) => [...document.querySelectorAll("#gallery img")].filter(
+                    (img) => img.naturalWidth && img.currentSrc.includes(scheme)).length === n""",
+                arg=[scheme, len(GALLERY)],
             )
         cards.filter(has_text="miVLAD").click()
         drag_a_centroid(page)

@@ -44,7 +44,7 @@ def read(folder: Path, options: Options) -> BagData:
         raise ValueError(
             f"It has no bags in files that milviz reads ({', '.join(_SUFFIXES)}). {RECIPE}"
         )
-    chosen, y, groups = read_labels(source, _by_name(folder, files), options)
+    chosen, y, groups = read_labels(source, by_name(folder, files), options)
     if unlabelled := listed(file.name for file in sorted(set(files) - set(chosen))):
         options.note(f"Left out, having no label in {source.name}: {unlabelled}.")
 
@@ -74,10 +74,14 @@ def _suffix(file: Path) -> str:
     return unpacked(file).suffix.lower()
 
 
+def label_tables(files: list[Path]) -> list[Path]:
+    return [f for f in files if _LABEL_FILE.fullmatch(unpacked(f).stem) and _suffix(f) in _TABLES]
+
+
 def _label_file(folder: Path, files: list[Path], options: Options) -> Path:
     if options.labels is not None:
         return labels_file(folder, options.labels)
-    found = [f for f in files if _LABEL_FILE.fullmatch(unpacked(f).stem) and _suffix(f) in _TABLES]
+    found = label_tables(files)
     if len(found) != 1:
         raise ValueError(
             f"It needs one table of labels, such as labels.csv with the columns bag and label, "
@@ -87,7 +91,7 @@ def _label_file(folder: Path, files: list[Path], options: Options) -> Path:
     return found[0]
 
 
-def _by_name(folder: Path, files: list[Path]) -> dict[str, set[Path]]:
+def by_name(folder: Path, files: list[Path]) -> dict[str, set[Path]]:
     """Names from the table are looked up here, never opened, so none can lead out of the folder."""
     known = defaultdict(set)
     for file in files:

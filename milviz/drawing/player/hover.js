@@ -78,7 +78,10 @@ export class Hover {
     const text = drawn ? tipText(drawn.to) : "";
     this.tip.hidden = !text;
     if (!drawn || !text) return;
+    this.tip.replaceChildren();
     setText(this.tip, text);
+    const src = drawn.to.tipPicture;
+    if (src) addHtml("img", "mv-patch", this.tip, { src, alt: "" });
     const [mark, stage] = [drawn.node.getBoundingClientRect(), this.stage.getBoundingClientRect()];
     const { offsetWidth: width, offsetHeight: height } = this.tip;
     const left = mark.left + mark.width / 2 - stage.left - width / 2;

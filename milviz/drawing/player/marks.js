@@ -8,7 +8,7 @@ export const GLIDING = "x y x2 y2 rx ry dx dy size width opacity fill".split(" "
 const FLAGS = ["link", "dashed", "hollow", "bold", "halo"];
 
 /** @type {Record<string, string>} */
-const TAGS = { ellipses: "ellipse", texts: "text", heatmap: "image", segments: "g" };
+const TAGS = { ellipses: "ellipse", texts: "text", heatmap: "image", segments: "g", pictures: "g" };
 
 /** @param {string} name a colour, or a blend such as "k0 k1 70" */
 function cssColour(name) {
@@ -59,6 +59,10 @@ export function createMark(kind, parent) {
   const node = addSvg(TAGS[kind] ?? "path", parent);
   if (kind === "segments")
     for (const part of ["mv-shaft", "mv-head"]) addSvg("path", node, { class: part });
+  if (kind === "pictures") {
+    addSvg("image", node, { preserveAspectRatio: "none" });
+    addSvg("path", node, { fill: "none", stroke: "currentColor" });
+  }
   return node;
 }
 
@@ -80,6 +84,8 @@ export function dressMark(node, mark, old) {
   } else if (mark.kind === "areas") {
     const rings = mark.rings.map((/** @type {number[]} */ ring) => `M${ring.join(" ")}Z`);
     setAttributes(node, { d: rings.join("") });
+  } else if (mark.kind === "pictures" && mark.url !== old?.url) {
+    setAttributes(node.children[0], { href: mark.url });
   } else if (mark.kind === "heatmap" && mark.levels !== old?.levels) {
     setAttributes(node, { href: heatmapImage(mark), preserveAspectRatio: "none" });
   }
@@ -124,6 +130,10 @@ export function poseMark(node, mark, theme) {
     case "texts":
       pose["font-size"] = mark.size;
       pose.transform = `translate(${x + mark.dx} ${y + mark.dy})${mark.upright ? "rotate(-90)" : ""}`;
+      break;
+    case "pictures":
+      setAttributes(node.children[0], { x, y, width: x2 - x, height: y2 - y, opacity });
+      setAttributes(node.children[1], { d: `M${x} ${y}H${x2}V${y2}H${x}Z` });
       break;
     case "heatmap":
       Object.assign(pose, { x, y, width: x2 - x, height: y2 - y, opacity });

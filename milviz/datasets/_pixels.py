@@ -1,0 +1,83 @@
+"""A picture in any form, as red, green and blue from 0 to 255."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from milviz._types import Floats
+from milviz.datasets._options import errors_prefixed
+
+SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".pgm", ".ppm")
+_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "PPM")  # some others run programs
+_CHANNELS = ((), (1,), (2,), (3,), (4,))
+_MOST_PIXELS = 60_000_000
+_TOO_LARGE = f"It has over {_MOST_PIXELS:,} pixels. Shrink it, or cut it into smaller pictures."
+
+
+def pixels_of(picture: Any) -> Floats:
+    """(height, width, 3), upright and on white; bytes, unless that would lose shades."""
+    if isinstance(picture, os.PathLike):
+        with errors_prefixed(f"{os.fspath(picture)}:"), Path(picture).open("rb") as file:
+            return decoded(file)
+    return _from_image(picture) if hasattr(picture, "getbands") else _from_array(picture)
+
+
+def decoded(file: IO[bytes]) -> Floats:
+    from PIL import Image  # the engine does without
+
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(file, formats=_FORMATS)
+        if image.width * image.height > _MOST_PIXELS:
+            raise Image.DecompressionBombError
+        image.load()
+    except Image.DecompressionBombError:
+        raise ValueError(_TOO_LARGE) from None
+    except (OSError, ValueError, SyntaxError, EOFError):
+        raise ValueError(
+            "It is damaged, or no picture that milviz reads. Save it again as JPEG or PNG, or "
+            "remove it."
+        ) from None
+    return _from_image(image)
+
+
+def _from_image(image: Any) -> Floats:
+    from PIL import ExifTags, ImageOps
+
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:  # or it would make a copy
+        image = ImageOps.exif_transpose(image)
+    if image.mode == "F" or image.mode.startswith("I"):  # `convert` would clip these at 255
+        values = np.asarray(image)
+        is_16_bit = image.mode != "F" and values.min() >= 0 and values.max() < 2**16
+        return _from_array(values.astype(np.uint16) if is_16_bit else values)
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    return _from_array(image if image.mode == mode else image.convert(mode))
+
+
+def _from_array(given: Any) -> Floats:
+    values = np.asarray(given)
+    if values.dtype.kind not in "biuf" or values.ndim < 2 or values.shape[2:] not in _CHANNELS:
+        raise ValueError(
+            f"It holds {values.dtype} in the shape {values.shape}. Pass a path, or numbers in the "
+            "shape (height, width), (height, width, 3) or (height, width, 4)."
+        )
+    values = np.atleast_3d(values)
+    if values.shape[0] * values.shape[1] > _MOST_PIXELS:
+        raise ValueError(_TOO_LARGE)
+    if values.dtype != np.uint8 and values.size:
+        is_share = values.dtype.kind in "bf" and values.max() <= 1
+        white = 1 if is_share else 65535 if values.dtype.str[1:] == "u2" else 255
+        if not 0 <= values.min() <= values.max() <= white:
+            raise ValueError(
+                f"Its values run from {values.min():g} to {values.max():g}. Fill in any that are "
+                "missing, and rescale them to run from 0 to 1, or from 0 to 255."
+            )
+        values = values.astype(np.float32) * np.float32(255 / white)
+    if values.shape[2] % 2 == 0:
+        values, alpha = values[..., :-1], values[..., -1:]
+        if alpha.min(initial=255) < 255:
+            values = 255 - (255 - values) * (alpha / np.float32(255))
+    return np.broadcast_to(values, (*values.shape[:2], 3))
