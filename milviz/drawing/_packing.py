@@ -1,6 +1,7 @@
 """Frames as JSON for the player, with every column and layer sent once."""
 
 import json
+import marshal
 import re
 from collections.abc import Iterable
 from itertools import count
@@ -40,7 +41,7 @@ class Packer:
     """Remembers the parts that one player holds, and numbers them."""
 
     def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[bytes, int] = {}
         self._counter = count()
         self._new: dict[int, Any] = {}
         self._used: set[int] = set()
@@ -80,7 +81,7 @@ class Packer:
         return self._part(own | {"shared": shared})
 
     def _part(self, value: Any) -> int:
-        text = to_json(value)
+        text = marshal.dumps(value, 2)  # as a key, and far quicker to make than JSON
         if text not in self._numbers:
             self._numbers[text] = next(self._counter)
             self._new[self._numbers[text]] = value

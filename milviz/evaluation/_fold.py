@@ -28,6 +28,8 @@ def describe(error: Exception) -> str:
 
 def _measure(model: Any, data: Labelled, train: Indices, test: Indices) -> Row:
     bags, y = data.bags, data.y
+    if not type(getattr(model, "estimator", model)).__module__.startswith("milviz."):
+        bags = list(map(_dense, bags))  # only our own methods are known to take sparse bags
     training, unseen = [bags[i] for i in train], [bags[i] for i in test]
     started = perf_counter()
     model.fit(training, y[train])
@@ -50,6 +52,12 @@ def _measure(model: Any, data: Labelled, train: Indices, test: Indices) -> Row:
         "predict_time": finished - fitted,
         "parameters": "" if chosen is None else json.dumps(chosen, default=_plain),
     }
+
+
+def _dense(bag: Any) -> Any:
+    if isinstance(bag, tuple):
+        return tuple(map(_dense, bag))
+    return bag.toarray() if hasattr(bag, "toarray") else bag
 
 
 def _auc(model: Any, bags: list[Any], truth: Labels, scored: Labels) -> float:

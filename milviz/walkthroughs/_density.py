@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from milviz._palette import label_colours, label_shapes
+from milviz._parameters import flag, number_or_scale
 from milviz._types import Floats, Indices
 from milviz._words import count, number, numbers, tex
 from milviz.drawing import (
@@ -26,6 +27,7 @@ from milviz.drawing import (
 )
 from milviz.fitting import Density, MilisTraining
 from milviz.maths import density as maths
+from milviz.maths.milis import distances_to_bags
 from milviz.walkthroughs import _plane
 from milviz.walkthroughs._bag_list import all_bags, bag_list_by_label
 from milviz.walkthroughs._inputs import evenly
@@ -55,7 +57,7 @@ def density(
     `beta` is how fast each negative's bump falls; `squared` uses squared distances.
     """
     plot = PlottedData.of("density", data, bag, reveal)
-    run = DensityRun(plot, beta, squared)
+    run = DensityRun(plot, number_or_scale("beta", beta) or _scale(plot, squared), squared)
     frames = [
         LazyFrame("Bags", "bags", partial(all_bags, plot)),
         LazyFrame("Bags", "negatives", run.only_negatives),
@@ -90,6 +92,13 @@ def witness_count(plot: PlottedData, positions: Indices) -> str:
     return rf", \qquad \text{{a witness in {hits.sum()} of {count(len(hits), 'positive bag')}}}"
 
 
+def _scale(plot: PlottedData, squared: bool) -> float:
+    """The usual β, without the distances to positive bags, which only MILIS goes on to need."""
+    sizes, negatives = plot.bags.sizes[~plot.positive], ~plot.positive[plot.bags.owners]
+    distances = distances_to_bags(plot.points, plot.points[negatives], np.r_[0, sizes.cumsum()])
+    return maths.scale_beta(distances, np.zeros(len(sizes), bool), squared=flag("squared", squared))
+
+
 @lru_cache(2 * _MAP_PARTS)
 def _log_bumps(places: bytes, negatives: bytes, beta: float, squared: bool) -> Floats:
     """The log of their sum at each place. A drag changes at most one such part of the map."""
@@ -106,7 +115,7 @@ class DensityRun:
         self.log_f, self.prototypes = density.at_instances, density.first_prototypes()
 
     def scale(self) -> float:
-        return Density(self.training, self.plot.positive, squared=self.squared).beta
+        return _scale(self.plot, self.squared)
 
     @property
     def warning(self) -> str:

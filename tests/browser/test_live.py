@@ -19,6 +19,7 @@ from tests.browser.reading import (
     expect,
     marks,
     serious_faults,
+    touch,
     wait_for_step,
     wait_until_still,
 )
@@ -31,6 +32,7 @@ OWN = [
     "def first(bags, y, n_clusters, rng):\n    return np.vstack(bags)[:n_clusters]",
     "explore.vlad(codebook=first, frame='codebook', controls=['n_clusters'])",
     "explore.compare(methods=['MILES'], controls=['n_clusters'])",
+    "from milviz import charts, datasets\ncharts.projection(datasets.toy())",
 ]
 
 
@@ -188,6 +190,15 @@ def test_a_lesson_s_own_rule_runs_and_what_cannot_says_so(tab, host):
     player.get_by_role("slider", name="K", exact=True).press("ArrowRight")
     expect(marks(player, "plane/centres")).to_have_count(3)
     expect(tab.locator(".explorer").last).to_contain_text("only in the notebook")
+
+
+def test_a_swipe_over_a_chart_scrolls_the_page(browser, folder):
+    with watched_page(browser, **PHONE) as page:
+        page.goto((folder / "20_own.html").as_uri())
+        page.locator(".chart").scroll_into_view_if_needed()
+        (x, y), before = centre(page.locator(".chart .main-svg").first), page.evaluate("scrollY")
+        touch(page, (x, y), (x, y + 40), (x, y + 80))
+        page.wait_for_function("(before) => scrollY < before - 20", arg=before)
 
 
 def test_exercises_are_checked_stopped_kept_and_downloaded(tab, host, tmp_path):

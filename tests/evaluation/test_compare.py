@@ -261,11 +261,14 @@ def test_groups_in_another_order_than_the_labels_are_noticed():
 
 def test_large_sparse_bags_stay_sparse_and_keep_their_checkpoint(tmp_path, monkeypatch):
     bags, seen = [sparse.eye(2, 100_000, k, format="csr") for k in range(24)], []
-    monkeypatch.setattr(Spy, "fit", lambda self, bags, y: seen.extend(bags))
+    for method in (MiVLAD, Spy):
+        monkeypatch.setattr(method, "fit", lambda self, bags, y: seen.extend(bags))
+        monkeypatch.setattr(method, "predict", lambda self, bags: np.zeros(len(bags), bool))
+    monkeypatch.setattr(MiVLAD, "decision_function", None)
     for _ in range(2):
-        compare((bags, NUMBERED[1]), Spy(), checkpoint=tmp_path / "folds.jsonl")
+        compare((bags, NUMBERED[1]), [MiVLAD(), Spy()], checkpoint=tmp_path / "folds.jsonl")
         bags[0].sum_duplicates()  # leaves a flag on the matrix
-    assert [sparse.issparse(bag) for bag in seen] == [True] * 48
+    assert [sparse.issparse(bag) for bag in seen] == ([True] * 16 + [False] * 16) * 3
     bags[5] = bags[5] * np.inf
     with pytest.raises(ValueError, match="Bag 5 holds infinity"):
         compare((bags, NUMBERED[1]), Spy())
