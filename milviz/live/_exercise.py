@@ -14,12 +14,19 @@ from milviz import course, maths
 _FILE, _MOST_PRINTED = "your code", 5000
 
 
+class _Printed(io.StringIO):
+    """An endless loop that prints must not fill the memory."""
+
+    def write(self, text: str) -> int:
+        return super().write(text[: max(0, _MOST_PRINTED - self.tell())])
+
+
 def run(name: str, code: str, earlier: str) -> dict[str, Any]:
     """`earlier` holds the lesson's earlier answers, which this one may call."""
     names: dict[str, Any] = {"np": np, "maths": maths, "course": course}
     linecache.cache[_FILE] = (len(code), None, code.splitlines(keepends=True), _FILE)
     feedback, error = None, ""
-    with redirect_stdout(printed := io.StringIO()):
+    with redirect_stdout(printed := _Printed()):
         try:
             exec(earlier, names)
             exec(compile(code, _FILE, "exec"), names)
@@ -31,6 +38,6 @@ def run(name: str, code: str, earlier: str) -> dict[str, Any]:
             error = "".join(traceback.format_exception_only(stop))
     return {
         "passed": bool(feedback),
-        "printed": printed.getvalue()[:_MOST_PRINTED] + error,
+        "printed": printed.getvalue() + error,
         "html": "" if feedback is None else feedback._repr_html_(),
     }

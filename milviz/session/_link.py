@@ -21,7 +21,7 @@ class _TooLarge(ValueError):
 
 
 def link_text(setup: Setup) -> str:
-    record = json.loads(scene_text(setup)[0]) | {"controls": None}
+    _check_size(record := json.loads(scene_text(setup)[0]) | {"controls": None})
     for key, usual in _drawn_by(record["recipe"]).items():
         if own := record[key]:
             places = {bag_id: at for at, bag_id in enumerate(usual["bag_ids"])}
@@ -48,14 +48,19 @@ def parse_link(text: str) -> Setup:
         for key, usual in _drawn_by(record["recipe"]).items():
             if own := record[key]:
                 bags = [usual["bags"][bag] if isinstance(bag, int) else bag for bag in own["bags"]]
-                if sum(map(len, bags)) > _MOST_INSTANCES:
-                    raise _TooLarge
                 record[key] = usual | own | {"bags": bags}
+        _check_size(record)
     except _TooLarge:
         raise
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError, zlib.error):
         raise ValueError(damaged) from None
     return parse_scene(json.dumps(record), "This link")
+
+
+def _check_size(record: dict[str, Any]) -> None:
+    sets = filter(None, (record["train"], record["unseen"]))
+    if any(sum(map(len, data["bags"])) > _MOST_INSTANCES for data in sets):
+        raise _TooLarge
 
 
 def _drawn_by(record: Any) -> dict[str, dict[str, Any]]:

@@ -46,6 +46,7 @@ def test_every_cut_or_slip_is_called_damage():
     [
         ({"recipe": {"n_bags": 10**9}}, "too large"),
         ({"train": {"bags": [0] * 5000}}, "too large"),
+        ({"recipe": None, "train": {"bags": [[[0, 0]] * 30_000]}}, "too large"),
         ({"remark": " " * 3_000_000}, "too large"),
         ({"recipe": {"scene": "os.system"}}, "damaged"),
         ({"settings": {"codebook": "print(1)"}}, "damaged"),
