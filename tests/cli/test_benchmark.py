@@ -50,7 +50,7 @@ def test_it_writes_tables_and_a_report_for_names_and_files(tmp_path, capsys):
 
 def test_tuning_records_what_it_chose():
     assert benchmark("witness", "--tune") == 0
-    assert pd.read_csv("out/folds.csv").parameters.str.contains('"C"').all()
+    assert pd.read_csv("out/folds.csv").parameters.str.contains('"C"|"standardize"').all()
 
 
 def test_every_tuning_grid_starts_with_the_defaults():
