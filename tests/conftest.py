@@ -8,6 +8,9 @@ import pytest
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(name, "1")
 
+# No folder can be made here, so a lesson that would download a data set goes on as it does offline.
+os.environ["MILVIZ_DATA"] = os.devnull
+
 from tests.lab import Lab, chromium, chromium_path, free_port, watched_page  # noqa: E402
 
 

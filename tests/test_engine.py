@@ -27,7 +27,7 @@ sys.meta_path.insert(0, OnlyTheEngine())
 assert not {"scipy", "sklearn", "pandas", "matplotlib", "ipywidgets", "anywidget"} & {*sys.modules}
 
 from milviz import datasets, walkthroughs
-from milviz.session import Messenger, Session, new_setup
+from milviz.session import Messenger, Session, new_setup, parse_scene, scene_text
 from tests.explore.student import Student
 from tests.marks import NAMES, packed
 
@@ -44,6 +44,12 @@ for name in (*NAMES, "compare"):
     assert abs(student.session.setup.train.bags[0][3] - 1).max() < 0.1
     assert not any(m.get("news") for m in student.received) and not student.session.outcome.problem
     print(name)
+
+smears = datasets.smears(6)
+for name in ("bags", "vlad", "milis", "attention"):
+    scene = scene_text(new_setup(name, smears, None, None, {}))[0]
+    assert "data:image/png" in packed(parse_scene(scene, name).walkthrough().frames)
+assert new_setup("compare", None, None, None, {"methods": ["AttentionMIL"]})
 """
 
 

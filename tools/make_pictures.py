@@ -1,4 +1,4 @@
-"""Redraw the lessons' headline pictures and the README's GIF: python -m tools.make_pictures
+"""Redraw the lessons' headline pictures and the README's: python -m tools.make_pictures
 
 The one plotly chart among them is photographed in Chromium, as the browser tests do.
 """
@@ -6,20 +6,24 @@ The one plotly chart among them is photographed in Chromium, as the browser test
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from PIL import Image
 
-from milviz import MiFV, charts, datasets, explore, walkthroughs
+from milviz import AttentionMIL, MiFV, charts, datasets, explore, walkthroughs
+from milviz._palette import EITHER
 from tests.lab import chromium
 
 IMAGES = Path(__file__).resolve().parents[1] / "notebooks" / "images"
+DOCS = IMAGES.parents[1] / "docs" / "images"
 WIDTH = 1200
+CENTRED = {"ha": "center", "va": "center", "weight": "bold"}
 
 
 def frames():
     """Each lesson's walkthrough, and a frame that raises its question without spoiling a quiz."""
     return {
         "00_start_here": (walkthroughs.vlad(), "sum"),
-        "01_bags": (walkthroughs.bags(), "one-bag"),
         "02_codebook": (walkthroughs.kmeans(), "codebook"),
         "03_mivlad": (walkthroughs.vlad(), "residuals"),
         "04_vlad_goes_blind": (walkthroughs.vlad(datasets.toy("witness")), "sum"),
@@ -29,6 +33,8 @@ def frames():
         "08_milis": (walkthroughs.milis(datasets.toy("strays", 16, random_state=12)), "hop-2-3"),
         "10_which_method": (explore.compare().walkthrough, "overview"),
         "11_open_problem": (walkthroughs.representatives(), "pick"),
+        "12_pictures": (walkthroughs.bags(datasets.smears(30)), "patches"),
+        "13_attention": (walkthroughs.attention(), "result"),
     }
 
 
@@ -37,6 +43,38 @@ def digits_chart():
     train, test = digits.subset(slice(0, 100)), digits.subset(slice(100, None))
     model = MiFV(random_state=0).fit(train.bags, train.y)
     return charts.digits(test, model.instance_scores(test.bags), bags=[1, 3, 0])
+
+
+def why_anyone_cares(lesson, readme):
+    """Labelled smears, an unseen one, and a heat map that was learnt from the labels alone."""
+    smears, grey, orange = datasets.smears(62), "#787878", EITHER["positive"]
+    model = AttentionMIL(random_state=0).fit(smears.bags[:60], smears.y[:60])
+    scores, new = model.instance_scores(smears.bags[61:])[0], smears.origins[61]
+    figure = Figure(figsize=(12, 3.9))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.1, 11.9), ylim=(3.3, -0.6))
+    axes.set_axis_off()
+
+    def put(picture, x, y, side):
+        axes.imshow(picture, extent=(x, x + side, y + side, y), aspect="auto")
+
+    for row, (label, colour) in enumerate([("platelet", orange), ("none", EITHER["negative"])]):
+        axes.text(0.2, 0.75 + 1.6 * row, label, c=colour, size=17, rotation=90, **CENTRED)
+        for column in range(3):
+            put(
+                smears.origins[2 * column + 1 - row].picture(), 0.45 + 1.55 * column, 1.6 * row, 1.5
+            )
+    for patch, box in zip(new.patches(range(len(new))), new.boxes * 3.1 / 192, strict=True):
+        put(patch, 5.43 + box[0], box[1] + 0.02, 0.47)
+    light = np.kron((scores.clip(0) / scores.max()).reshape(6, 6), np.ones((32, 32)))
+    put(np.uint8(new.picture() * (0.4 + 0.6 * light[..., None])), 8.78, 0, 3.1)
+    corner = new.boxes[scores.argmax(), :2] * 3.1 / 192 + (8.78, 0)
+    axes.add_patch(Rectangle(corner, 3.1 / 6, 3.1 / 6, fill=False, ec=orange, lw=4))
+    titles = ["Learn from one label per picture", "Cut up a new one", "Find the platelet"]
+    for x, title in zip([2.75, 6.96, 10.3], titles, strict=True):
+        axes.text(x, -0.3, title, c=grey, size=15, **CENTRED)
+    figure.savefig(readme, dpi=WIDTH / 12, transparent=True)
+    with Image.open(readme) as drawn:
+        drawn.quantize(256).save(lesson, optimize=True)
 
 
 def photograph(chart, path):
@@ -70,4 +108,5 @@ if __name__ == "__main__":
     for lesson, (walk, frame) in frames().items():
         shrink(walk.save(IMAGES / f"{lesson}.png", frame))
     shrink(photograph(digits_chart(), IMAGES / "09_real_bags.png"))
-    walkthroughs.vlad().save(IMAGES.parents[1] / "docs" / "images" / "mivlad.gif")
+    walkthroughs.vlad().save(DOCS / "mivlad.gif")
+    why_anyone_cares(IMAGES / "01_bags.png", DOCS / "platelets.png")

@@ -73,17 +73,19 @@ def evidence(
         said = label if predicted is None else np.asarray(predicted)[bag]
         verdict = f"label <b>{text(shortened(label, 16))}</b>"
         if predicted is not None:
-            verdict += f", predicted <b>{text(shortened(said, 16))}</b> {'✓✗'[int(said != label)]}"
+            verdict += (
+                f"<br>predicted <b>{text(shortened(said, 12))}</b> {'✓✗'[int(said != label)]}"
+            )
         own = _one_column(scores[bag], said, data, name)
         truth = np.zeros(len(own), bool) if witnesses is None else witnesses[bag]
-        shown.append(_Shown(origin, own, truth, text(shortened(name, 30)), verdict))
+        shown.append(_Shown(origin, own, truth, text(shortened(name, 22)), verdict))
     if not shown:
         raise ValueError("bags is empty. List at least one position.")
     reach = max(np.abs(one.scores).max() for one in shown) or 1.0
     goal = (
         "the class named" if np.ndim(scores[0]) > 1 else f"label {text(shortened(data.positive))}"
     )
-    key = f"Orange speaks for {goal}, and blue against; all bags share one scale."
+    key = f"Orange speaks for {goal}, and blue against, on one scale."
     key += " ▲ marks a true witness." * (witnesses is not None)
     return (_documents if isinstance(shown[0].origin, Passages) else _pictures)(shown, reach, key)
 
@@ -104,14 +106,14 @@ def _pictures(shown: list[_Shown], reach: float, key: str) -> go.Figure:
     """Each picture as it is, and under it in grey with its heat map, which would hide it."""
     across, lines = min(len(shown), _ACROSS), -(-len(shown) // _ACROSS)
     tall = min(1.5, max(one.origin.size[1] / one.origin.size[0] for one in shown))
-    pitch = 2 * tall + 0.4  # in widths of a picture
+    pitch = 2 * tall + 0.48  # in widths of a picture
     hidden = {"visible": False, "constrain": "domain"}
     figure = new_figure(
         "Which patch made the difference?",
-        key,
+        f"{key} The top patch is framed.",
         height=120 + 200 * pitch * lines,
         xaxis={"range": [-0.02, 1.08 * across - 0.06], **hidden},
-        yaxis={"range": [pitch * lines - 0.3, -0.3], "scaleanchor": "x", **hidden},
+        yaxis={"range": [pitch * lines - 0.4, -0.36], "scaleanchor": "x", **hidden},
         margin={"t": 80, "b": 8},
         coloraxis={"colorscale": _HEAT, "cmin": -reach, "cmax": reach},
     )
@@ -167,7 +169,8 @@ def _documents(shown: list[_Shown], reach: float, key: str) -> go.Figure:
     for one in shown:
         kept = np.sort(np.argsort(-np.abs(one.scores), kind="stable")[:_MOST_PASSAGES])
         some = f" (the {len(kept)} strongest of {len(one.scores)} passages)"
-        write(f"bag {one.name}: {one.verdict}" + some * (len(kept) < len(one.scores)), 0)
+        verdict = one.verdict.replace("<br>", ", ")
+        write(f"bag {one.name}: {verdict}" + some * (len(kept) < len(one.scores)), 0)
         y += 1.4
         for row, written in zip(
             kept, (f"{s:+z.2f}".replace("-", "−") for s in one.scores[kept]), strict=True

@@ -15,6 +15,7 @@ from nbclient import NotebookClient
 from milviz import evaluation
 from tools.build_notebooks import NOTEBOOKS
 
+EXAMPLES = ("example_bags.csv", "example_pictures")
 KEEP_RESULTS = """
 import pathlib, pickle, numpy, pandas
 kinds = (numpy.ndarray, pandas.DataFrame, pandas.Series, list)
@@ -42,7 +43,7 @@ def run(path, folder):
     outputs = [output for cell in cells for output in cell.outputs]
     streams = [output for output in outputs if output.output_type == "stream"]
     assert not [output.text for output in streams if "Warning" in output.text]
-    assert {file.name for file in folder.iterdir()} <= {"results.pickle", "example_bags.csv"}
+    assert {file.name for file in folder.iterdir()} <= {"results.pickle", *EXAMPLES}
 
     def shown(code):
         """What the one cell that contains this code prints or shows."""
@@ -171,6 +172,26 @@ def lesson_11(ran):
     assert np.ptp(ran.repeats.mean()) < 0.05
     mine, at_four, at_two = ran.chart_means("my codebook")
     assert at_four + 30 <= mine <= at_two + 1
+
+
+def lesson_12(ran):
+    means, *others = ran.percents("set_params")
+    assert means < 65 < 85 < min(others)
+    assert min(ran.percents("def report")) >= 95
+    with_ink, without = ran.percents("cheat")
+    assert with_ink >= 90 > 60 > without
+    assert "bccd.zip" in ran.shown('load("platelets")')
+    assert "100 bags" in ran.shown("image_bags(folder")
+
+
+def lesson_13(ran):
+    mean, maximum, attention = ran.chart_means("poolings")
+    assert max(mean, maximum) < 65 < 80 < attention < 95  # some seeds are trapped
+    weight, part, *swapped = map(float, re.findall(r"\S\d*\.\d+", ran.shown("swapped")))
+    assert part > 1
+    assert swapped == [weight, -part]
+    assert "bccd.zip" in ran.shown('load("platelets")')
+    assert min(ran.percents("test.name")) >= 95
 
 
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)

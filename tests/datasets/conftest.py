@@ -1,12 +1,13 @@
 import pytest
 
-from milviz.datasets import _download
+from milviz.datasets import _download, _platelets
 
 
 @pytest.fixture(autouse=True)
 def no_real_downloads(monkeypatch, tmp_path):
     """A test that serves nothing has a download address that cannot be fetched."""
     monkeypatch.setattr(_download, "ADDRESS", (tmp_path / "nowhere").as_uri() + "/")
+    monkeypatch.setattr(_platelets, "ADDRESS", _download.ADDRESS)
     monkeypatch.setenv("MILVIZ_DATA", str(tmp_path / "cache"))
 
 

@@ -1,11 +1,14 @@
 import hashlib
+import io
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from milviz.datasets import _download, _named, load
+from milviz.datasets import _download, _named, _platelets, load
 from tests.datasets.samples import SHARED, andrews, assert_sample, needs_shared
 
 CONTENT = andrews()
@@ -103,3 +106,37 @@ def test_a_file_placed_by_hand_is_used_as_it_is(server, file):
     with pytest.raises(ValueError, match=f"damaged.*Delete .*{NAME}"):
         load("fox")
     assert server.asked == []
+
+
+def smear_archive(*more):
+    """Two photographs with a white cell on the left; the first has a platelet."""
+    boxes = "filename,cell_type,xmin,xmax,ymin,ymax\na.jpg,Platelets,300,330,100,130\n"
+    pixels, photograph, packed = np.full((200, 400), 200, np.uint8), io.BytesIO(), io.BytesIO()
+    pixels[:, :140] = 0
+    Image.fromarray(pixels).save(photograph, "JPEG")
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("set/test.csv", boxes + "a.jpg,WBC,0,150,0,200\nb.jpg,WBC,0,150,0,200\n")
+        for name in ("BCCD/JPEGImages/a.jpg", "BCCD/JPEGImages/b.jpg", *more):
+            archive.writestr(f"set/{name}", photograph.getvalue())
+    return packed.getvalue()
+
+
+def test_smears_are_checked_by_the_members_that_are_used(server, monkeypatch, file, tmp_path):
+    monkeypatch.setattr(_platelets, "ADDRESS", _download.ADDRESS + "commit.zip")
+    monkeypatch.setattr(_platelets, "SHA256", _platelets.checksum(file(smear_archive(), "a.zip")))
+    for server.body in (b"no archive", smear_archive("BCCD/JPEGImages/c.jpg")):
+        with pytest.raises(OSError, match=r"checksum.*commit\.zip.* as bccd\.zip"):
+            load("platelets")
+    server.body = smear_archive("example.jpg")
+    data = load("platelets")
+    assert (data.bag_ids, data.y.tolist()) == (["a", "b"], [1, 0])
+    assert 1 <= data.instance_y[0].sum() <= 4
+    assert all(origin.picture().min() > 150 for origin in data.origins)
+    file(server.body[:300], "cache/bccd.zip")
+    with pytest.raises(ValueError, match=r"bccd\.zip is damaged.*Delete"):
+        load("platelets")
+
+
+@needs_shared
+def test_the_checksum_is_that_of_the_real_smears():
+    assert _platelets.checksum(SHARED / "benchmarks" / "bccd.zip") == _platelets.SHA256

@@ -119,4 +119,20 @@ CASES: dict[str, list[Any]] = {
         (_floats(0.55, 0.95, 0.75, 0.6), _floats(0.6, 0.97, 0.8, 0.68)),
         (_floats(0.5, 1), _floats(0.7, 0.6)),
     ],
+    "cut_into_patches": [
+        (np.arange(16.0).reshape(4, 4), 2),
+        (np.arange(35.0).reshape(5, 7), 2),
+        (_scattered(6, 10), 3),
+    ],
+    "hit_rate": [
+        (_floats([0, 2, 1], [3, 0, 1], [1, 2, 0]), _floats([0, 1, 0], [0, 0, 1], [0, 0, 0]) > 0),
+        (_floats([-5, 2], [1, 0], [0, 1], [4, 3]), _floats([0, 1], [1, 1], [1, 0], [1, 0]) > 0),
+        (_scattered(9, 4), _scattered(4, 9).T > 1),
+    ],
+    "softmax": [np.log(_floats(1, 1, 2)), _scattered(5), _floats(2000, 2001, 0)],
+    "pooled_score": [
+        (_floats([1, 0], [0, 1]), _floats(np.log(3), 0), _floats(4, -4), 1.0),
+        (np.tanh(_scattered(5, 3)), _scattered(3), _floats(1, -2, 0.5), -0.5),
+        (np.tanh(_scattered(3, 2)), _floats(-1, 2), _floats(0.3, 1), 2.0),
+    ],
 }

@@ -144,3 +144,23 @@ def pick(bag: Floats, representatives: Floats) -> int:
 def paired_gap(new: Floats, old: Floats) -> tuple[float, float]:
     gaps = new - old
     return gaps.mean(), gaps.std(ddof=1) / np.sqrt(len(gaps))
+
+
+def cut_into_patches(picture: Floats, side: int) -> Floats:
+    tops, lefts = (range(0, length - side + 1, side) for length in picture.shape)
+    return np.array([picture[y : y + side, x : x + side] for y in tops for x in lefts])
+
+
+def hit_rate(scores: Floats, witnesses: Mask) -> float:
+    hits = witnesses[np.arange(len(scores)), scores.argmax(axis=1)]
+    return float(hits[witnesses.any(axis=1)].mean())
+
+
+def softmax(merits: Floats) -> Floats:
+    shares = np.exp(merits - merits.max())  # the same ratios, and nothing overflows
+    return np.array(shares / shares.sum())
+
+
+def pooled_score(h: Floats, u: Floats, w: Floats, b: float) -> float:
+    z = softmax(h @ u) @ h
+    return float(w @ z + b)
