@@ -27,7 +27,7 @@ sys.meta_path.insert(0, OnlyTheEngine())
 assert not {"scipy", "sklearn", "pandas", "matplotlib", "ipywidgets", "anywidget"} & {*sys.modules}
 
 from milviz import datasets, walkthroughs
-from milviz.session import Messenger, Session, new_setup
+from milviz.session import Messenger, Session, new_setup, parse_scene, scene_text
 from tests.explore.student import Student
 from tests.marks import NAMES, packed
 
@@ -54,6 +54,12 @@ for name, exercise in course.EXERCISES.items():
     code = "from __future__ import annotations\\n" + inspect.getsource(exercise.solution)
     assert run(name, code, earlier)["passed"], name
     earlier = code
+
+smears = datasets.smears(6)
+for name in ("bags", "vlad", "milis", "attention"):
+    scene = scene_text(new_setup(name, smears, None, None, {}))[0]
+    assert "data:image/png" in packed(parse_scene(scene, name).walkthrough().frames)
+assert new_setup("compare", None, None, None, {"methods": ["AttentionMIL"]})
 """
 
 
