@@ -141,8 +141,10 @@ def soft_maximum(scores, r):
     return scores.max() + np.log(np.mean(np.exp(r * (scores - scores.max())))) / r
 
 
-@asked_on(
-    lambda rng, n, K, d: (rng.normal(size=(n, d)), rng.dirichlet([1] * n), rng.normal(size=d))
-)
-def strongest_evidence(h, a, w):
-    return np.argmax(a * (h @ w))
+def attended_bag(rng, n, K, d):
+    return rng.normal(size=(n, d)), rng.dirichlet([1] * n), rng.normal(size=d), rng.normal(0, 2)
+
+
+@asked_on(attended_bag)
+def strongest_evidence(h, a, w, b):
+    return np.argmax(a * (h @ w + b))
