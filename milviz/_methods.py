@@ -144,16 +144,6 @@ _ALL = (
         task="Under Codebook, change where the centroids come from.",
     ),
     Method(
-        "AttentionMIL",
-        "AttentionMIL",
-        {"C": [10.0, 1.0], "pooling": ["attention", "max"]},
-        colour="k4",
-        walkthrough="attention",
-        controls=("pooling", "C", "bag", "reveal"),
-        question="Can a bag learn which of its instances to listen to?",
-        task="Drag a large triangle out of the light, and watch its weight go to the other.",
-    ),
-    Method(
         "Your encoder",
         "MultiView",
         is_variant=True,
@@ -189,6 +179,17 @@ _ALL = (
         "baselines.MiGraph",
         {"standardize": [True, False], "C": [100.0, 10.0, 1000.0]},
         mapped="gamma",
+    ),
+    # Last, so that the released methods keep their positions in `evaluation.METHODS`.
+    Method(
+        "AttentionMIL",
+        "AttentionMIL",
+        {"C": [10.0, 1.0], "pooling": ["attention", "max"]},
+        colour="k4",
+        walkthrough="attention",
+        controls=("pooling", "C", "bag", "reveal"),
+        question="Can a bag learn which of its instances to listen to?",
+        task="Drag a large triangle out of the light, and watch its weight go to the other.",
     ),
 )
 ESTIMATORS = {method.name: method for method in _ALL if method.estimator and not method.is_variant}

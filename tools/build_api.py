@@ -25,11 +25,11 @@ Everything here is public, and keeps working in later releases; other names may 
 on a name gives its parameters in full. `python tools/build_api.py` writes this page.
 
 `bags` is any sequence of `(n_i, d)` arrays, and `y` has one label per bag. Classifiers follow
-scikit-learn, with `fit(bags, y)`, `predict`, `decision_function` and `score`; most also have
-`instance_scores(bags)`, which gives one array per bag. Encoders have `fit` and `transform`.
-Once fitted, all have `n_features_in_`, classifiers have `classes_`, and each has the attributes
-listed under it. Of two labels, [`positive`](algorithms.md#the-positive-class) names the one whose
-bags hold the witnesses.
+scikit-learn, with `fit(bags, y)`, `predict`, `decision_function`, `score` and `set_params`; most
+also have `instance_scores(bags)`, which gives one array per bag. Encoders have `fit` and
+`transform`. Once fitted, all have `n_features_in_`, classifiers have `classes_`, and each has the
+attributes listed under it. Of two labels, [`positive`](algorithms.md#the-positive-class) names
+the one whose bags hold the witnesses.
 """
 
 

@@ -16,6 +16,7 @@ from milviz.models._classifier import InstanceScorer
 @dataclass(eq=False, repr=False)
 class AttentionMIL(InstanceScorer):
     """A small network that learns how much each instance counts (after Ilse et al. 2018).
+    It also has `predict_proba(bags)` and `attention_weights(bags)`.
 
     Its `instance_scores` are each instance's weight times its own score, so those of a bag add up
     to the bag's score. More than two classes get a network each, against the rest.

@@ -44,7 +44,7 @@ SWAPS = {
 }
 OPERATORS = {
     **{ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult},
-    **{ast.Pow: ast.Mult, ast.BitAnd: ast.BitOr, ast.Eq: ast.NotEq},
+    **{ast.Pow: ast.Mult, ast.BitAnd: ast.BitOr, ast.Eq: ast.NotEq, ast.MatMult: ast.Mult},
     **{ast.Lt: ast.LtE, ast.Gt: ast.GtE},
 }
 

@@ -163,7 +163,7 @@ def test_blank_lines_part_passages_in_strings_and_files(file):
 
 
 def test_the_usual_features_of_a_document_ignore_all_others():
-    alone, among = text_bags(["cold soup"], [1]), text_bags(["soup spoon", "cold soup"], [0, 1])
+    alone, among = text_bags(["hot soup"], [1]), text_bags(["soup spoon", "hot soup"], [0, 1])
     assert_array_equal(alone.bags[0], among.bags[1])
     assert among.bags[0][0] @ among.bags[1][0] == pytest.approx(0.5)
 

@@ -152,8 +152,8 @@ def cut_into_patches(picture: Floats, side: int) -> Floats:
 
 
 def hit_rate(scores: Floats, witnesses: Mask) -> float:
-    hits = witnesses[np.arange(len(scores)), scores.argmax(axis=1)]
-    return float(hits[witnesses.any(axis=1)].mean())
+    hits = [truth[scores[i].argmax()] for i, truth in enumerate(witnesses) if truth.any()]
+    return float(np.mean(hits))
 
 
 def softmax(merits: Floats) -> Floats:
