@@ -140,7 +140,8 @@ def _pictures(shown: list[_Shown], reach: float, key: str) -> go.Figure:
         if one.scores.max() > 0:
             frame = {"color": f"rgb({_FOR})", "width": 3}
             figure.add_shape(type="rect", x0=left, x1=right, y0=top, y1=bottom, line=frame)
-        marker = {"symbol": "triangle-up", "size": 8, "color": LIGHT["ink"]}
+        edge = {"color": LIGHT["paper"], "width": 1}  # one of the two shows in either theme
+        marker = {"symbol": "triangle-up", "size": 10, "color": LIGHT["ink"], "line": edge}
         xs, ys = middles[one.witnesses].T
         figure.add_scatter(x=xs, y=ys, mode="markers", marker=marker, hoverinfo="skip")
     return figure.update_layout(showlegend=False).update_annotations(font_size=14)

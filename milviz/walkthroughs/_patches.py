@@ -100,16 +100,22 @@ def gallery(plot: PlottedData, title: str, groups: Sequence[tuple[str, str, Indi
     x, y = Axis(ticks=[], room=40), Axis(ticks=[], room=12)
     width, height = plot_size(RIGHT, x.room, y.room)
     n_lines = sum(-(-len(rows) // _PER_LINE) for *_, rows in groups)
-    heading = min(22, 0.4 * height / len(groups))
-    pitch = min((width - 12) / _PER_LINE, (height - 6 - heading * len(groups)) / n_lines)
+    heading, left = (22, 8) if len(groups) <= 4 else (0, 92)  # above its patches, or beside them
+    pitch = min((width - left - 4) / _PER_LINE, (height - 6 - heading * len(groups)) / n_lines)
     layers: list[Layer] = []
-    top = 0.0
+    top = 4.0
     for i, (name, colour, rows) in enumerate(groups):
         lines, places = np.divmod(np.arange(len(rows)), _PER_LINE)
-        corners = np.column_stack([8 + pitch * places, top + heading + pitch * lines])
-        words: dict[str, Any] = {"anchor": "start", "bold": True, "size": min(13, heading - 3)}
+        corners = np.column_stack([left + pitch * places, top + heading + pitch * lines])
+        words: dict[str, Any] = {"anchor": "start", "bold": True}
         layers += [
-            Texts(f"name-{i}", np.array([8, top + heading / 2]), name, colour=colour, **words),
+            Texts(
+                f"name-{i}",
+                np.array([8, top + (heading or pitch) / 2]),
+                name,
+                colour=colour,
+                **words,
+            ),
             tiles(plot, f"group-{i}", rows, (corners, corners + pitch - 4), colour=colour, width=2),
         ]
         top += heading + pitch * -(-len(rows) // _PER_LINE)
