@@ -135,8 +135,7 @@ def nearest_patches(
         nearest = squared_distances(centroids, plot.points).argsort(axis=1)[:8, :_NEAREST]
         groups = [(f"centroid {k + 1}", str(centre_colours(k)), r) for k, r in enumerate(nearest)]
         return Frame(
-            "A centroid is no patch, but the patches nearest to it show what it stands for: the "
-            "codebook is a vocabulary of looks.",
+            "A centroid is no patch, but the patches nearest to it show what it stands for.",
             rf"\text{{the {nearest.shape[1]} least }} \|x - c_k\| \text{{ for each centroid}}",
             [codebook().panels[0], gallery(plot, "The nearest patches", groups)],
             centre_legend(len(centroids), "cell"),

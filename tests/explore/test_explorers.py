@@ -235,7 +235,7 @@ def test_compare_fits_each_method_and_maps_accuracy():
 def test_every_baseline_can_join_the_comparison():
     explorer = explore.compare(toy(n_bags=8, bag_size=5), methods=milviz.evaluation.METHODS)
     assert [frame.name for frame in explorer.walkthrough.frames[1:]] == list(explorer.model)
-    assert len(explorer.model) == 12
+    assert len(explorer.model) == 13
 
 
 @pytest.mark.parametrize("name", ["fisher", "compare"])
