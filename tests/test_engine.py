@@ -50,6 +50,16 @@ for name in ("bags", "vlad", "milis", "attention"):
     scene = scene_text(new_setup(name, smears, None, None, {}))[0]
     assert "data:image/png" in packed(parse_scene(scene, name).walkthrough().frames)
 assert new_setup("compare", None, None, None, {"methods": ["AttentionMIL"]})
+
+from milviz import course
+from milviz.live._exercise import run
+import inspect
+
+earlier = ""
+for name, exercise in course.EXERCISES.items():
+    code = "from __future__ import annotations\\n" + inspect.getsource(exercise.solution)
+    assert run(name, code, earlier)["passed"], name
+    earlier = code
 """
 
 

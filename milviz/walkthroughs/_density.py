@@ -1,11 +1,12 @@
 """The density of negatives, and the first prototypes that it picks."""
 
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from milviz._palette import label_colours, label_shapes
+from milviz._parameters import flag, number_or_scale
 from milviz._types import Floats, Indices
 from milviz._words import count, number, numbers, tex
 from milviz.drawing import (
@@ -26,6 +27,7 @@ from milviz.drawing import (
 )
 from milviz.fitting import Density, MilisTraining
 from milviz.maths import density as maths
+from milviz.maths.milis import distances_to_bags
 from milviz.walkthroughs import _plane
 from milviz.walkthroughs._bag_list import all_bags, bag_list_by_label
 from milviz.walkthroughs._inputs import evenly
@@ -38,7 +40,7 @@ PROTOTYPE_LEGEND = (
     LegendItem("prototype of a positive bag", "triangle", "positive"),
     LegendItem("of a negative bag", "circle", "negative"),
 )
-_MAP_SHAPE, _MAP_SHAPE_FOR_DRAGGING = (60, 90), (44, 68)
+_MAP_SHAPE, _MAP_SHAPE_FOR_DRAGGING, _MAP_PARTS = (60, 90), (44, 68), 6
 _DEPTHS = np.array([0.95, 0.65, 0.42, 0.26, 0.15, 0.08, 0.035])  # shares of the way down, in log f
 
 
@@ -55,7 +57,7 @@ def density(
     `beta` is how fast each negative's bump falls; `squared` uses squared distances.
     """
     plot = PlottedData.of("density", data, bag, reveal)
-    run = DensityRun(plot, beta, squared)
+    run = DensityRun(plot, number_or_scale("beta", beta) or _scale(plot, squared), squared)
     frames = [
         LazyFrame("Bags", "bags", partial(all_bags, plot)),
         LazyFrame("Bags", "negatives", run.only_negatives),
@@ -90,6 +92,20 @@ def witness_count(plot: PlottedData, positions: Indices) -> str:
     return rf", \qquad \text{{a witness in {hits.sum()} of {count(len(hits), 'positive bag')}}}"
 
 
+def _scale(plot: PlottedData, squared: bool) -> float:
+    """The usual β, without the distances to positive bags, which only MILIS goes on to need."""
+    sizes, negatives = plot.bags.sizes[~plot.positive], ~plot.positive[plot.bags.owners]
+    distances = distances_to_bags(plot.points, plot.points[negatives], np.r_[0, sizes.cumsum()])
+    return maths.scale_beta(distances, np.zeros(len(sizes), bool), squared=flag("squared", squared))
+
+
+@lru_cache(2 * _MAP_PARTS)
+def _log_bumps(places: bytes, negatives: bytes, beta: float, squared: bool) -> Floats:
+    """The log of their sum at each place. A drag changes at most one such part of the map."""
+    at, centres = (np.frombuffer(points).reshape(-1, 2) for points in (places, negatives))
+    return np.asarray(maths.log_density(at, centres, beta, squared=squared) + np.log(len(centres)))
+
+
 class DensityRun:
     def __init__(self, plot: PlottedData, beta: float | str, squared: bool) -> None:
         self.plot, self.training = plot, MilisTraining(plot.bags)
@@ -99,7 +115,7 @@ class DensityRun:
         self.log_f, self.prototypes = density.at_instances, density.first_prototypes()
 
     def scale(self) -> float:
-        return Density(self.training, self.plot.positive, squared=self.squared).beta
+        return _scale(self.plot, self.squared)
 
     @property
     def warning(self) -> str:
@@ -111,7 +127,10 @@ class DensityRun:
 
     @cached_property
     def map(self) -> Areas:
-        return self._shade("map", self.density.at(self._grid.reshape(-1, 2)), np.ptp(self.log_f))
+        places = self._grid.tobytes()
+        parts = np.array_split(self.negatives.astype(float), min(_MAP_PARTS, len(self.negatives)))
+        sums = [_log_bumps(places, part.tobytes(), self.beta, self.squared) for part in parts]
+        return self._shade("map", np.logaddexp.reduce(sums), np.ptp(self.log_f))
 
     def only_negatives(self) -> Frame:
         plot = self.plot
