@@ -2,7 +2,8 @@
 
 import base64
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -93,13 +94,23 @@ def equal_axes(
 def place(panel: Panel) -> Iterator[Placed]:
     scale = Scale.of(panel.slot, panel.x, panel.y)
     (left, bottom), (width, height) = scale.corner.tolist(), np.abs(scale.extent).tolist()
-    for layer in _axes(panel, width, height):
-        yield _place(layer, panel.id, scale)
+    x, y = (
+        axis if axis.ticks is None else replace(axis, ticks=tuple(map(tuple, axis.ticks)))  # type: ignore[arg-type]
+        for axis in (panel.x, panel.y)
+    )
+    yield from _placed_axes(panel.title, x, y, panel.slot, panel.id)
     for layer in panel.layers:
         placed = _place(layer, panel.id, scale)
         if panel.clip:
             placed["clip"] = [left, bottom - height, width, height]
         yield placed
+
+
+@lru_cache(64)  # in a drag, the axes mostly stand still
+def _placed_axes(title: str, x: Axis, y: Axis, slot: Slot, panel_id: str) -> list[Placed]:
+    scale = Scale.of(slot, x, y)
+    layers = _axes(title, x, y, *np.abs(scale.extent).tolist())
+    return [_place(layer, panel_id, scale) for layer in layers]
 
 
 def _place(layer: Layer, panel_id: str, scale: Scale) -> Placed:
@@ -139,15 +150,12 @@ def _plain(column: Any) -> Any:
     return list(column) if isinstance(column, tuple | range) else column
 
 
-def _axes(panel: Panel, width: float, height: float) -> Iterator[Layer]:
-    x, y = panel.x, panel.y
+def _axes(title: str, x: Axis, y: Axis, width: float, height: float) -> Iterator[Layer]:
     corner = np.array([x.start, y.start])
     yield Boxes("_back", corner, np.array([x.stop, y.stop]), colour="panel")
     title_at = np.array([x.start, y.stop])
     indent = 0 if width > 300 else 8 - y.room  # a narrow panel needs the room for its title
-    yield Texts(
-        "_title", title_at, panel.title, anchor="start", dx=indent, dy=-13, size=14, bold=True
-    )
+    yield Texts("_title", title_at, title, anchor="start", dx=indent, dy=-13, size=14, bold=True)
     for along, axis, most in [(0, x, width / 50), (1, y, height / 36)]:
         ticks = round_ticks(axis.start, axis.stop, most) if axis.ticks is None else axis.ticks
         if not along and axis.ticks is None and any(len(text) > 4 for _, text in ticks):
