@@ -9,8 +9,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--live",
         action="store_true",
-        help="run the explorers and exercises in the reader's browser. The first build needs npm "
-        "and the network, and the pages need a web server, though any static one will do",
+        help="run the explorers and exercises in the reader's browser. The build needs Node.js "
+        "and, once, the network; the pages need a web server, though any static one will do",
     )
     parser.add_argument(
         "--lessons",

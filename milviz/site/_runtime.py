@@ -29,6 +29,8 @@ _PYODIDE = (
     "pyodide-lock.json",
     "README.md",
 )
+_NPM = ["npm", "pack", "--ignore-scripts"]
+_PIP = ["pip", "download", "--no-deps", "--only-binary=:all:", *_PINS["pip-options"]]
 _NOT_RUN = {"tests", "include", "f2py", "__pycache__", "_bundled", "cli", "demo", "site"}
 
 
@@ -44,6 +46,7 @@ def runtime() -> Runtime:
     files = {name.replace(".mjs", ".js"): pyodide[name] for name in _PYODIDE}
     files["packages.zip"] = _zipped(dict(_python_files()))
     files["worker.js"] = (_HERE / "live" / "worker.js").read_bytes()
+    files |= _precompiled(files)
     imports = {}
     for package in map(_members, _fetched("editor").values()):
         about = json.loads(package["package.json"])
@@ -57,6 +60,28 @@ def runtime() -> Runtime:
         {f"{folder}/{name}": content for name, content in files.items()},
         {name: f"./{folder}/{place}" for name, place in imports.items()},
     )
+
+
+def _precompiled(files: dict[str, bytes]) -> dict[str, bytes]:
+    """The two archives again, with bytecode. They are kept until milviz changes."""
+    files = files | {"precompile.js": (_HERE / "live" / "precompile.js").read_bytes()}
+    kept = _cache() / f"compiled-{hashlib.sha256(b''.join(files.values())).hexdigest()}"
+    if not kept.is_file():
+        with tempfile.TemporaryDirectory() as scratch:
+            for name, content in (files | {"package.json": b'{"type": "module"}'}).items():
+                Path(scratch, name).write_bytes(content)
+            _run("node", ["precompile.js"], scratch, "compile milviz for the browser")
+            made = {path.name: path.read_bytes() for path in sorted(Path(scratch).glob("*.zip"))}
+        for old in _cache().glob("compiled-*"):
+            old.unlink()
+        with replacing(kept) as new:
+            new.write_bytes(_zipped(made))
+    with zipfile.ZipFile(kept) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def _cache() -> Path:
+    return user_cache_path("milviz", appauthor=False) / "runtime"
 
 
 def _python_files() -> Iterator[tuple[str, bytes]]:
@@ -87,7 +112,7 @@ def _members(path: Path) -> dict[str, bytes]:
 
 def _fetched(kind: str) -> dict[str, Path]:
     """The cached download of each package of this kind; a missing or damaged one is fetched."""
-    cache = user_cache_path("milviz", appauthor=False) / "runtime"
+    cache = _cache()
     paths = {package: cache / digest for package, digest in _PINS[kind].items()}
 
     def missing() -> list[str]:
@@ -97,7 +122,8 @@ def _fetched(kind: str) -> dict[str, Path]:
         print(f"Fetching {', '.join(wanted)} into {cache}", flush=True)
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
-            _download(kind, wanted, scratch)
+            tool, *words = _PIP if kind == "wheels" else _NPM
+            _run(tool, [*words, *wanted], scratch, f"fetch {', '.join(wanted)} from the network")
             for download in Path(scratch).iterdir():
                 with replacing(cache / _sha256(download)) as kept:
                     shutil.copyfile(download, kept)
@@ -109,25 +135,18 @@ def _fetched(kind: str) -> dict[str, Path]:
     return paths
 
 
-def _download(kind: str, packages: list[str], folder: str) -> None:
-    if kind == "wheels":
-        tool, command = "pip", [sys.executable, "-m", "pip", "download", "--no-deps"]
-        command += ["--only-binary=:all:", *_PINS["pip-options"]]
-    elif npm := shutil.which("npm"):
-        tool, command = "npm", [npm, "pack", "--ignore-scripts"]
-    else:
+def _run(tool: str, words: list[str], folder: str, purpose: str) -> None:
+    command = [sys.executable, "-m", tool] if tool == "pip" else [shutil.which(tool) or ""]
+    if not command[0]:
         raise ValueError(
-            f"--live needs npm, once, to fetch {packages[0]}, and npm is not on PATH. Install "
-            "Node.js, which includes it, or leave out --live."
+            f"--live needs {tool} to {purpose}, and it is not on PATH. Install Node.js 20 or "
+            "later, which includes npm, or leave out --live."
         )
     done = subprocess.run(
-        [*command, *packages], cwd=folder, capture_output=True, encoding="utf-8", errors="replace"
+        [*command, *words], cwd=folder, capture_output=True, encoding="utf-8", errors="replace"
     )
     if done.returncode:
-        raise ValueError(
-            f"{tool} could not fetch {', '.join(packages)}. --live needs {tool} and the network, "
-            f"once. It said:\n{done.stderr.strip()[-600:]}"
-        )
+        raise ValueError(f"{tool} could not {purpose}. It said:\n{done.stderr.strip()[-600:]}")
 
 
 def _sha256(path: Path) -> str:
