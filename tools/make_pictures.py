@@ -88,11 +88,9 @@ def photograph(chart, path):
 def for_any_theme(image):
     """A notebook's text cannot ask for the theme, so paper turns clear, and black turns grey."""
     light = np.asarray(image) / 255
-    white = light.min(axis=2, keepdims=True)
-    hue = (light - white) / np.maximum(1 - white, 1e-9)
-    greyness = (1 - hue.max(axis=2, keepdims=True)) ** 1.6
-    colour = np.where(white < 1, hue + 0.5 * greyness, 0.47)
-    opacity = np.minimum((1 - white) * (1 + 0.7 * greyness), 1)
+    light += 0.5 * (1 - light.max(axis=2, keepdims=True)) ** 2.5
+    opacity = np.minimum(1.9 * (1 - light.min(axis=2, keepdims=True)), 1)
+    colour = np.where(opacity > 0, 1 - (1 - light) / np.maximum(opacity, 1e-9), 0.5)  # on white
     return Image.fromarray(np.uint8(255 * np.dstack([colour, opacity]).round(2)))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from milviz import course, explore, maths
+from milviz import course, datasets, explore, maths
 from milviz._files import bundled
 from milviz.cli import main
 from milviz.datasets import BagData, toy
@@ -157,6 +157,12 @@ def test_drawing_undo_files_and_the_address(tab, host, tmp_path):
     with tab.expect_download() as download:
         player.get_by_role("button", name="Web page").click()
     assert download.value.suggested_filename == "milis.html"
+    smears = explore.kmeans(datasets.smears(12)).save(tmp_path / "smears.json")
+    player.locator("[type=file]").set_input_files(smears)
+    expect(tab.get_by_role("heading", level=1)).to_have_text("k-means")
+    with tab.expect_download() as download:  # it is too large for a link
+        tab.get_by_role("button", name="Copy a link").click()
+    assert len(explore.load(download.value.path()).data.origins) == 12
     player.get_by_role("button", name="PDF").click()
     expect(player.get_by_role("alert")).to_contain_text("only in the notebook")
 

@@ -47,10 +47,11 @@ export class LiveExplorer {
     this.figure.replaceChildren(host);
     connection.player.root.toggleAttribute("data-live", true);
     if (hadFocus) connection.player.root.focus({ preventScroll: true });
-    this.offerLink();
+    this.offerLink(connection);
   }
 
-  offerLink() {
+  /** @param {Connection} connection */
+  offerLink(connection) {
     const line = addHtml("p", "aside share", this.figure);
     const button = addHtml("button", "", line, { type: "button" });
     setText(button, "Copy a link to this scene");
@@ -66,7 +67,12 @@ export class LiveExplorer {
           () => {},
         );
       } catch (error) {
-        setText(result, /** @type {Error} */ (error).message);
+        if (this.python.failure) return setText(result, /** @type {Error} */ (error).message);
+        connection.act({ type: "press", name: "json" }); // a lesson may not show the Share tab
+        setText(
+          result,
+          " It is too large for a link, so here is a file for the playground to open.",
+        );
       }
     });
   }
