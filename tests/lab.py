@@ -18,7 +18,7 @@ import nbformat
 
 SCREEN = {"width": 1280, "height": 720}
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
-PATIENCE_MS = int(os.environ.get("P", 120_000))
+PATIENCE_MS = 120_000
 _NOTEBOOK = "jupyterapp.shell.currentWidget"
 
 
