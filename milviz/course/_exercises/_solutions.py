@@ -132,7 +132,8 @@ def f1(y: Labels, predicted: Labels) -> float:
 def mean_ranks(accuracies: Floats) -> Floats:
     own = accuracies[:, :, None]  # each method, against every method on the same data set
     others = own.transpose(0, 2, 1)
-    ranks = ((others > own) + (others == own) / 2).sum(axis=2) + 0.5  # it ties with itself too
+    ahead = (others > own) + (others == own) / 2  # a tie counts half
+    ranks = ahead.sum(axis=2) + 0.5  # it ties with itself, so an untied winner gets 1
     return np.array(ranks.mean(axis=0))
 
 
