@@ -36,7 +36,7 @@ def fetch(
                 raise OSError("what arrived has the wrong SHA-256 checksum, and was not kept")
     except OSError as error:
         raise OSError(
-            f"Could not fetch {name} ({error}). Get it from {address} and put it in "
-            f"{path.parent} as {name}, or set MILVIZ_DATA to a folder that holds it."
+            f"Could not fetch {name}. Get it from\n{address}\nand put it in {path.parent} as "
+            f"{name},\nor set MILVIZ_DATA to a folder that holds it.\nThe cause: {error}"
         ) from None
     return path

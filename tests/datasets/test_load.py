@@ -94,7 +94,7 @@ def test_a_bad_download_leaves_nothing_and_can_be_retried(server, tmp_path, stat
 def test_with_no_answer_the_error_says_which_file_to_put_where(server, tmp_path, monkeypatch):
     monkeypatch.setattr(_download, "TIMEOUT_SECONDS", 0.05)
     server.may_answer.clear()
-    with pytest.raises(OSError, match=f"{NAME}.*MILVIZ_DATA") as caught:
+    with pytest.raises(OSError, match=f"(?s){NAME}.*MILVIZ_DATA") as caught:
         load("fox")
     assert f"put it in {tmp_path / 'cache'}" in str(caught.value)
 
