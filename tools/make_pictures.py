@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from PIL import Image
+from scipy.ndimage import binary_opening
 
 from milviz import AttentionMIL, MiFV, charts, datasets, explore, walkthroughs
 from milviz._palette import EITHER
@@ -22,6 +23,7 @@ CENTRED = {"ha": "center", "va": "center", "weight": "bold"}
 
 def frames():
     """Each lesson's walkthrough, and a frame that raises its question without spoiling a quiz."""
+    smears = [datasets.smears(24, random_state=seed) for seed in (0, 1)]
     return {
         "00_start_here": (walkthroughs.vlad(), "sum"),
         "02_codebook": (walkthroughs.kmeans(), "codebook"),
@@ -33,7 +35,7 @@ def frames():
         "08_milis": (walkthroughs.milis(datasets.toy("strays", 16, random_state=12)), "hop-2-3"),
         "10_which_method": (explore.compare().walkthrough, "overview"),
         "11_open_problem": (walkthroughs.representatives(), "pick"),
-        "12_pictures": (walkthroughs.bags(datasets.smears(30)), "patches"),
+        "12_pictures": (walkthroughs.bags(smears[0], unseen=smears[1]), "patches"),
         "13_attention": (walkthroughs.attention(), "result"),
     }
 
@@ -85,20 +87,23 @@ def photograph(chart, path):
     return path
 
 
-def for_any_theme(image):
+def for_any_theme(image, has_photographs):
     """A notebook's text cannot ask for the theme, so paper turns clear, and black turns grey."""
     light = np.asarray(image) / 255
+    is_photograph = has_photographs & binary_opening(light.max(axis=2) < 0.93, np.ones((9, 9)))
     light += 0.5 * (1 - light.max(axis=2, keepdims=True)) ** 2.5
     opacity = np.minimum(1.9 * (1 - light.min(axis=2, keepdims=True)), 1)
     colour = np.where(opacity > 0, 1 - (1 - light) / np.maximum(opacity, 1e-9), 0.5)  # on white
-    return Image.fromarray(np.uint8(255 * np.dstack([colour, opacity]).round(2)))
+    pixels = np.uint8(255 * np.dstack([colour, opacity]).round(2))
+    pixels[is_photograph] = np.asarray(image.convert("RGBA"))[is_photograph]
+    return Image.fromarray(pixels)
 
 
 def shrink(path):
     with Image.open(path) as drawn:
         image = drawn.convert("RGB")
     image.thumbnail((WIDTH, WIDTH), Image.Resampling.LANCZOS)
-    for_any_theme(image).quantize(256).save(path, optimize=True)
+    for_any_theme(image, path.stem == "12_pictures").quantize(256).save(path, optimize=True)
     print(path.name, path.stat().st_size // 1000, "kB")
 
 
