@@ -4,6 +4,7 @@ import json
 import marshal
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import count
 from typing import Any
 from xml.etree.ElementTree import tostring
@@ -23,6 +24,7 @@ def to_json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
 
 
+@lru_cache(256)  # a drag often leaves the formula as it was
 def mathml(formula: str, display: str = "inline") -> str:
     if not formula:
         return ""

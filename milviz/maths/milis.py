@@ -104,7 +104,8 @@ def steps(
             weights, scores = min(
                 options, key=lambda option: objective(option[0], option[1], signs, C, costs)
             )
-        yield Train(iteration, prototypes, weights, objective(weights, scores, signs, C, costs))
+        q = objective(weights, scores, signs, C, costs)
+        yield Train(iteration, prototypes, weights, q)
         if not moved or iteration == max_iter:
             return
 
@@ -117,5 +118,5 @@ def steps(
             best = losses.argmin()
             if losses[best] < losses[current] * (1 - 1e-12):  # a tie keeps the current one
                 prototypes[j], scores, moved = best, new_scores[best], True
-            q = objective(weights, scores, signs, C, costs)
+                q = objective(weights, scores, signs, C, costs)
             yield Update(iteration + 1, prototypes, weights, q, j, current, losses)

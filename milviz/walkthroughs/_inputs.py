@@ -11,7 +11,7 @@ from milviz.datasets import BagData, recipe_of, toy
 
 _FRESH_BAGS = 100
 _FRESH_SEED_OFFSET = 1_000_003
-_MOST_BAGS, _MOST_INSTANCES = 400, 7000  # for a picture that compares all pairs of instances
+_MOST_BAGS, _MOST_INSTANCES = 300, 7000  # for a picture that compares all pairs of instances
 
 
 class Split(NamedTuple):
