@@ -125,7 +125,7 @@ def test_smears_are_checked_by_the_members_that_are_used(server, monkeypatch, fi
     monkeypatch.setattr(_platelets, "ADDRESS", _download.ADDRESS + "commit.zip")
     monkeypatch.setattr(_platelets, "SHA256", _platelets.checksum(file(smear_archive(), "a.zip")))
     for server.body in (b"no archive", smear_archive("BCCD/JPEGImages/c.jpg")):
-        with pytest.raises(OSError, match=r"checksum.*commit\.zip.* as bccd\.zip"):
+        with pytest.raises(OSError, match=r"(?s)commit\.zip.* as bccd\.zip.*checksum"):
             load("platelets")
     server.body = smear_archive("example.jpg")
     data = load("platelets")
