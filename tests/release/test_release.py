@@ -1,4 +1,4 @@
-"""Programs and files from release 0.1.0 keep working. Its own code wrote the folder 0.1.0."""
+"""Programs and files from every release keep working. Each release's own code wrote its folder."""
 
 import ast
 import inspect
@@ -15,16 +15,30 @@ import pytest
 import milviz
 from milviz import course, datasets, evaluation, explore, walkthroughs
 from milviz.cli import main
+from milviz.session import parse_link
 from tools.build_notebooks import NOTEBOOKS
 
-RELEASE = Path(__file__).with_name("0.1.0")
-FACTS = json.loads((RELEASE / "facts.json").read_text(encoding="utf-8"))
-NAMES = [key.split()[1] for key in FACTS if key.startswith("walkthrough ")]
+RELEASES = {
+    path.parent: json.loads(path.read_text(encoding="utf-8"))
+    for path in sorted(Path(__file__).parent.glob("*/facts.json"))
+}
+every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
-def released_names():
+def every_fact(kind):
+    """One case for each fact of this kind, such as "toy", in each release."""
+    cases = [
+        pytest.param(release, key.split()[1], fact, id=f"{release.name}-{key}")
+        for release, facts in RELEASES.items()
+        for key, fact in facts.items()
+        if key.startswith(f"{kind} ")
+    ]
+    return pytest.mark.parametrize(("release", "name", "before"), cases)
+
+
+def released_names(release):
     """Each entry of its API page: the module, the class if it is a member, and the usage."""
-    for line in (RELEASE / "api.md").read_text(encoding="utf-8").splitlines():
+    for line in (release / "api.md").read_text(encoding="utf-8").splitlines():
         if line.startswith("## "):
             module = line[3:]
         elif line.startswith("- "):
@@ -34,96 +48,121 @@ def released_names():
             yield module, owner, line[6:-1]
 
 
-@pytest.mark.parametrize(("module", "owner", "usage"), list(released_names()))
-def test_names_keep_their_arguments_positions_and_defaults(module, owner, usage):
-    home = getattr(import_module(module), owner) if owner else import_module(module)
-    name, rest = re.match(r"(\w+)(.*)", usage).groups()
-    thing = getattr(home, name)
-    if rest.startswith(" = "):
-        before = ast.literal_eval(rest[3:])
-        assert thing[: len(before)] == before
-    elif rest:
-        before = inspect.signature(eval(f"lambda {rest[1:-1]}: None")).parameters
-        now = {n: p for n, p in inspect.signature(thing).parameters.items() if n != "self"}
-        for position, old in enumerate(before.values()):
-            assert old.default in (old.empty, now[old.name].default)
-            if old.kind == old.POSITIONAL_OR_KEYWORD:
-                assert (list(now)[position], now[old.name].kind) == (old.name, old.kind)
-        added = [p for n, p in now.items() if n not in before and p.kind != p.VAR_KEYWORD]
-        assert [p for p in added if p.default is p.empty] == []
+@every_release
+def test_names_keep_their_arguments_positions_and_defaults(release):
+    for module, owner, usage in released_names(release):
+        home = getattr(import_module(module), owner) if owner else import_module(module)
+        name, rest = re.match(r"(\w+)(.*)", usage).groups()
+        thing = getattr(home, name)
+        if rest.startswith(" = "):
+            before = ast.literal_eval(rest[3:])
+            assert thing[: len(before)] == before
+        elif rest:
+            assert_same_call(thing, re.sub(r"=(nan|[a-z_]\w*(?=[,)]))", "=...", rest), usage)
 
 
-@pytest.mark.parametrize("command", FACTS["flags"])
-def test_commands_keep_their_flags(command, capsys):
-    with pytest.raises(SystemExit):
-        main([command, "--help"])
-    assert set(FACTS["flags"][command]) <= set(re.findall(r"--[\w-]+", capsys.readouterr().out))
+def assert_same_call(function, released, usage):
+    """A default written as ... is an object, which the page does not spell out."""
+    before = inspect.signature(eval(f"lambda {released[1:-1]}: None")).parameters
+    now = {n: p for n, p in inspect.signature(function).parameters.items() if n != "self"}
+    for position, old in enumerate(before.values()):
+        assert old.default in (old.empty, ..., now[old.name].default), usage
+        if old.kind == old.POSITIONAL_OR_KEYWORD:
+            assert (list(now)[position], now[old.name].kind) == (old.name, old.kind), usage
+    added = [p for n, p in now.items() if n not in before and p.kind != p.VAR_KEYWORD]
+    assert [p for p in added if p.default is p.empty] == [], usage
 
 
-def test_quizzes_and_exercises_keep_their_names():
-    for name in FACTS["quizzes"]:
+@every_release
+def test_commands_keep_their_flags(release, capsys):
+    for command, flags in RELEASES[release]["flags"].items():
+        with pytest.raises(SystemExit):
+            main([command, "--help"])
+        assert set(flags) <= set(re.findall(r"--[\w-]+", capsys.readouterr().out))
+
+
+@every_release
+def test_quizzes_and_exercises_keep_their_names(release):
+    for name in RELEASES[release]["quizzes"]:
         assert "A. " in repr(course.quiz(name))
-    for name, parameters in FACTS["exercises"].items():
+    for name, parameters in RELEASES[release]["exercises"].items():
         assert repr(course.solution(name)).startswith(f"def {name}({', '.join(parameters)}):")
 
 
-@pytest.mark.parametrize("scene", [key[4:] for key in FACTS if key.startswith("toy ")])
-def test_toy_scenes_keep_their_data(scene):
-    data = datasets.toy(scene)
+@every_fact("toy")
+def test_toy_scenes_keep_their_data(release, name, before):
+    data = datasets.toy(name)
     values = np.ravel(data.bags), np.concatenate(data.instance_y)
-    assert [v @ np.arange(len(v)) for v in values] == pytest.approx(FACTS[f"toy {scene}"])
+    assert [v @ np.arange(len(v)) for v in values] == pytest.approx(before)
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_walkthroughs_and_explorers_keep_their_scene_frames_and_settings(name):
-    walk, before = getattr(walkthroughs, name)(), FACTS[f"walkthrough {name}"]
+@every_fact("walkthrough")
+def test_walkthroughs_and_explorers_keep_their_scene_frames_and_settings(release, name, before):
+    walk = getattr(walkthroughs, name)()
     assert (walk.train.name, walk.accuracy) == (before["scene"], before["accuracy"])
     assert [frame for frame in walk.frames.names if frame in before["frames"]] == before["frames"]
     explorer = getattr(explore, name)(controls=[*before["controls"], "draw", "share"])
     assert {key: explorer.settings[key] for key in before["settings"]} == before["settings"]
 
 
-@pytest.mark.parametrize("name", [*NAMES, "compare"])
-def test_scene_files_open_whole(name):
-    path, before = RELEASE / "scenes" / f"{name}.json", FACTS[f"scene {name}"]
-    explorer, saved = explore.load(path), json.loads(path.read_text(encoding="utf-8"))
-    assert saved["settings"].items() <= explorer.settings.items()
-    assert saved["frame"] in explorer.walkthrough.frames.names
-    assert [bag.tolist() for bag in explorer.walkthrough.train.bags] == saved["train"]["bags"]
-    assert (len(explorer.data), explorer.accuracy) == (before["n_bags"], before["accuracy"])
-    if before["state"]:
-        state = np.concatenate([np.ravel(part) for part in explorer.state])
-        assert state == pytest.approx(before["state"], abs=1e-5)
+@every_fact("scene")
+def test_scene_files_and_links_open_whole(release, name, before):
+    path = release / "scenes" / f"{name}.json"
+    saved, opened = json.loads(path.read_text(encoding="utf-8")), [explore.load(path)]
+    if "link" in before:
+        opened.append(explore.Explorer(parse_link(before["link"])))
+    for explorer in opened:
+        train = explorer.walkthrough.train
+        assert saved["settings"].items() <= explorer.settings.items()
+        assert saved["frame"] in explorer.walkthrough.frames.names
+        np.testing.assert_allclose(np.vstack(train.bags), np.vstack(saved["train"]["bags"]), 1e-12)
+        assert len(train.origins or ()) == len(saved["train"].get("pictures", ()))
+        assert ("test bag" in explorer._session.verdict) == bool(saved.get("test_bag"))
+        assert (len(explorer.data), explorer.accuracy) == (before["n_bags"], before["accuracy"])
+        if before["state"]:
+            state = np.concatenate([np.ravel(part) for part in explorer.state])
+            assert state == pytest.approx(before["state"], abs=1e-5)
 
 
+@every_release
 @pytest.mark.parametrize("name", ["bags.csv", "bags.npz"])
-def test_data_sets_open_whole(name):
-    data = datasets.read(RELEASE / name)
+def test_data_sets_open_whole(release, name):
+    data, facts = datasets.read(release / name), RELEASES[release]
     expected = [[[i % 2 * 3 + i / 8, 1], [0.5, i / 4]] for i in range(8)]
     assert ([bag.tolist() for bag in data.bags], data.y.tolist()) == (expected, [0, 1] * 4)
+    assert data.positive == facts.get("positive", 1)
+    assert np.asarray(data.groups).tolist() == facts.get("groups")
 
 
-def test_no_fold_of_a_checkpoint_is_run_again(tmp_path):
-    checkpoint = Path(shutil.copy(RELEASE / "checkpoint.jsonl", tmp_path))
-    methods = {name: name for name in evaluation.METHODS[:12]} | {
+@every_release
+def test_no_fold_of_a_checkpoint_is_run_again(release, tmp_path):
+    checkpoint = Path(shutil.copy(release / "checkpoint.jsonl", tmp_path))
+    names = RELEASES[release].get("methods", evaluation.METHODS[:12])
+    methods = {name: name for name in names} | {
         "views": milviz.MultiView(milviz.VLADEncoder(1)),
         "chosen": milviz.MiVLAD(codebook=milviz.RepresentativeCodebook(2)),
     }
-    data = datasets.read(RELEASE / "bags.npz")
+    data = datasets.read(release / "bags.npz")
     results = evaluation.compare(data, methods, n_folds=2, checkpoint=checkpoint, progress=False)
-    assert len(results.dropna()) == 28
-    assert checkpoint.read_bytes() == (RELEASE / "checkpoint.jsonl").read_bytes()
+    assert len(results.dropna()) == 2 * len(methods)
+    assert checkpoint.read_bytes() == (release / "checkpoint.jsonl").read_bytes()
 
 
 def changed_lessons():
-    """The code of each released lesson, unless test_lessons.py runs the very same cells."""
-    for copy in sorted(RELEASE.glob("lessons/*")):
-        cells = copy.read_text(encoding="utf-8").removesuffix("\n").split("\n# %%\n")
-        today = nbformat.read(NOTEBOOKS / f"{copy.stem}.ipynb", as_version=4).cells
-        if cells != [cell.source for cell in today if cell.cell_type == "code"]:
-            yield pytest.param(cells, id=copy.stem)
+    """Each released lesson's code, unless a later copy, or today's lesson, runs all its cells."""
+    later = {}
+    for path in NOTEBOOKS.glob("*.ipynb"):
+        cells = nbformat.read(path, as_version=4).cells
+        later[path.stem] = {cell.source for cell in cells if cell.cell_type == "code"}
+    for release in reversed(RELEASES):
+        for copy in sorted(release.glob("lessons/*")):
+            cells = copy.read_text(encoding="utf-8").removesuffix("\n").split("\n# %%\n")
+            if not later[copy.stem].issuperset(cells):
+                later[copy.stem].update(cells)
+                yield pytest.param(cells, id=f"{release.name}-{copy.stem}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cells", list(changed_lessons()))
 def test_a_student_s_copy_of_a_lesson_still_runs(cells, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
