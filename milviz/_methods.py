@@ -5,8 +5,34 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
+from milviz._controls import (
+    BETA,
+    CLUSTERS,
+    COMMON,
+    COMPONENTS,
+    GAMMA,
+    MAP_TAB,
+    PRICE,
+    ROOT,
+    START,
+    UNIT_LENGTH,
+    Control,
+    count,
+    menu,
+    switch,
+)
+
 _CENTROID_HINT = "Drag a centroid or any point. Click a point to see its bag."
-_GAUSSIAN_HINT = "Drag a Gaussian's centre or grips. Click a point to see its bag."
+_GAUSSIAN_HINT = "Drag a Gaussian's centre or any grip. Click a point to see its bag."
+
+_BLOCKS = Control(
+    "blocks",
+    "blocks",
+    "toggles",
+    "Vector",
+    ("pull-{}", "one-point"),
+    {"w": "w", "mu": "μ", "sigma": "σ"},
+)
 
 _Grid = dict[str, list[Any]]
 
@@ -19,12 +45,15 @@ class Method:
     grid: _Grid | list[_Grid] = field(default_factory=list)
     mapped: str = ""  # the parameter that the accuracy map varies, beside C
     colour: str = ""  # in charts; baselines have none
-    is_variant: bool = False  # of another method, and so left out of comparisons
+    is_variant: bool = False  # or a part, of another method, and so left out of comparisons
 
-    walkthrough: str = ""  # its function in milviz.walkthroughs, and in milviz.explore
+    # Its file and function in milviz/walkthroughs/_stories. `walkthroughs` and `explore` each
+    # get a function of this name.
+    walkthrough: str = ""
     scene: str = "witness"
     classifies: bool = True  # and so needs unseen bags
-    controls: tuple[str, ...] = ()
+    has_spotlight: bool = True  # on one bag
+    own_controls: tuple[Control, ...] = ()
     pins: str = ""  # what a reader can move by hand: "centroids", "mixture" or "prototypes"
     hint: str = "Drag an instance, or click it to see its bag."
     opens_on: str | None = None  # an explorer's first frame; None is the headline
@@ -37,25 +66,38 @@ class Method:
         return resolve_name(f"milviz:{self.estimator}")(**parameters)
 
     @property
-    def build(self) -> Any:
-        return resolve_name(f"milviz.walkthroughs:{self.walkthrough}")
+    def story(self) -> Any:
+        return resolve_name(f"milviz.walkthroughs._stories.{self.walkthrough}:{self.walkthrough}")
+
+    @property
+    def has_pca(self) -> bool:
+        return not self.estimator.startswith("baselines.")
+
+    @property
+    def controls(self) -> dict[str, Control]:
+        wanted = {"bag": self.has_spotlight, "pca_energy": self.has_pca}
+        return {c.name: c for c in (*self.own_controls, *COMMON) if wanted.get(c.name, True)}
 
 
 _ALL = (
     Method(
         "Bags",
+        "MultiView",
+        is_variant=True,
         walkthrough="bags",
-        controls=("bag", "reveal", "C"),
+        own_controls=(PRICE,),
         question="What does a bag’s label say about its instances?",
         task="Step on to Classify. Then, under Data, choose the scene “between”.",
         thumbnail="truth",
     ),
     Method(
         "k-means",
+        "MiVLAD",
+        is_variant=True,
         walkthrough="kmeans",
         scene="between",
         classifies=False,
-        controls=("n_clusters", "start", "bag", "reveal"),
+        own_controls=(CLUSTERS, START),
         pins="centroids",
         hint=_CENTROID_HINT,
         question="How can different bags be described in the same words?",
@@ -69,7 +111,7 @@ _ALL = (
         colour="k0",
         walkthrough="vlad",
         scene="between",
-        controls=("n_clusters", "start", "root", "unit_length", "C", "bag", "reveal"),
+        own_controls=(CLUSTERS, START, ROOT, UNIT_LENGTH, PRICE),
         pins="centroids",
         hint=_CENTROID_HINT,
         question="How does a bag of any size become one vector?",
@@ -78,10 +120,12 @@ _ALL = (
     ),
     Method(
         "Mixture",
+        "MiFV",
+        is_variant=True,
         walkthrough="gmm",
         scene="ring",
         classifies=False,
-        controls=("n_components", "start", "bag", "reveal"),
+        own_controls=(COMPONENTS, START),
         pins="mixture",
         hint=_GAUSSIAN_HINT,
         question="What if a landmark knew its own size and shape?",
@@ -94,7 +138,7 @@ _ALL = (
         mapped="n_components",
         colour="k1",
         walkthrough="fisher",
-        controls=("n_components", "start", "blocks", "root", "unit_length", "C", "bag", "reveal"),
+        own_controls=(COMPONENTS, START, _BLOCKS, ROOT, UNIT_LENGTH, PRICE),
         pins="mixture",
         hint=_GAUSSIAN_HINT,
         question="How would this bag change the mixture?",
@@ -109,10 +153,12 @@ _ALL = (
     ),
     Method(
         "Density",
+        "MILIS",
+        is_variant=True,
         walkthrough="density",
         scene="needle",
         classifies=False,
-        controls=("beta", "squared", "bag", "reveal"),
+        own_controls=(BETA, switch("squared", "squared distance", "prototypes")),
         is_quadratic=True,
         question="Which instance made the bag positive?",
         task="Lower β until the hole fills in. Where do the prototypes go?",
@@ -125,7 +171,7 @@ _ALL = (
         colour="k2",
         walkthrough="milis",
         scene="decoy",
-        controls=("gamma", "beta", "C", "bag", "reveal"),
+        own_controls=(GAMMA, BETA, PRICE),
         pins="prototypes",
         hint="Click an instance to make it its bag's prototype, or drag it.",
         opens_on="result",
@@ -138,9 +184,13 @@ _ALL = (
         "MiVLAD",
         is_variant=True,
         walkthrough="representatives",
-        controls=(
-            *("n_clusters", "n_negatives", "n_positives", "source", "method"),
-            *("C", "bag", "reveal"),
+        own_controls=(
+            CLUSTERS,
+            count("n_negatives", "n", 30, "codebook", tab="Codebook"),
+            count("n_positives", "m", 30, "codebook", tab="Codebook"),
+            menu("source", "from", "both positive negative pooled", "codebook", tab="Codebook"),
+            menu("method", "by", "kmeans farthest density random", "codebook", tab="Codebook"),
+            PRICE,
         ),
         question="Can the labels choose a better codebook?",
         task="Under Codebook, change where the centroids come from.",
@@ -151,13 +201,18 @@ _ALL = (
         is_variant=True,
         walkthrough="encoder",
         scene="spread",
-        controls=("C", "bag", "reveal"),
+        own_controls=(PRICE,),
     ),
     Method(
         "Side by side",
         walkthrough="compare",
         scene="ring",
-        controls=("methods", "n_clusters", "reveal", "map"),
+        has_spotlight=False,
+        own_controls=(
+            Control("methods", "", "toggles", "Methods"),
+            CLUSTERS,
+            Control("map", "", "tab", MAP_TAB),
+        ),
         hint="Drag an instance in any of the pictures.",
         is_quadratic=True,
         question="Is there a best method?",
@@ -196,7 +251,7 @@ _ALL = (
         {"C": [10.0, 1.0], "pooling": ["attention", "max"]},
         colour="k4",
         walkthrough="attention",
-        controls=("pooling", "C", "bag", "reveal"),
+        own_controls=(menu("pooling", "pooling", "mean max attention", "result"), PRICE),
         question="Can a bag learn which of its instances to listen to?",
         task="Drag a large triangle out of the light, and watch its weight go to the other.",
     ),

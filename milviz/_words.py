@@ -1,10 +1,11 @@
 """How numbers and names are written, the same in captions, formulas, labels and tooltips."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -27,7 +28,7 @@ def tex(value: float, digits: int = 2) -> str:
 @lru_cache(maxsize=8192)  # between two moments of a drag, most numbers stay the same
 def number(value: float, digits: int = 2) -> str:
     mantissa, power = _written(value, digits)
-    return mantissa.replace("-", "−") + f"×10{power.translate(_RAISED)}" * bool(power)
+    return mantissa.replace("-", "−") + (f"×10{power.translate(_RAISED)}" if power else "")
 
 
 def precise(value: float) -> str:
@@ -64,6 +65,17 @@ def tex_vector(values: Iterable[float], most: int = 6) -> str:
     return "(" + r",\, ".join(shown) + ")"
 
 
+def spots(points: ArrayLike) -> list[str]:
+    """Each row as "(1.20, −0.30)". Of more than two numbers, the rest become dots."""
+    rows = np.atleast_2d(points)
+    end = ", …)" if rows.shape[1] > 2 else ")"
+    return ["(" + ", ".join(row) + end for row in zip(*map(numbers, rows.T[:2]), strict=True)]
+
+
+def tex_spot(point: Iterable[float]) -> str:
+    return tex_vector(point, 3)
+
+
 def tex_share(part: int, whole: int) -> str:
     sign = r"\approx" if 100 * part % whole else "="
     return f"{part} / {whole} {sign} {part / whole:.2f}"
@@ -76,6 +88,18 @@ def count(n: int | np.integer, noun: str) -> str:
 def shortened(value: object, most: int = 24) -> str:
     name = str(value)
     return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def short_names(names: Sequence[str], most: int) -> list[str]:
+    """Cut where they stay apart: at the end or, failing that, further forward."""
+    if max(map(len, names)) <= most:
+        return list(names)
+    for head in range(most - 1, -1, -1):
+        tail = most - 1 - head
+        cut = [n if len(n) <= most else f"{n[:head]}…{n[len(n) - tail :]}" for n in names]
+        if len(set(cut)) == len(set(names)):
+            return cut
+    return [f"#{position}" for position in range(len(names))]
 
 
 def subscript(n: int | np.integer) -> str:

@@ -59,3 +59,11 @@ def page(browser):
 def lab(browser, tmp_path_factory):
     with Lab(tmp_path_factory.mktemp("lab")) as running:
         yield running
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Whatever needs a browser is slow."""
+    for item in items:
+        if {"browser", "firefox"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)

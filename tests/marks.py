@@ -1,19 +1,9 @@
 """Read frames back, as a picture would show them."""
 
+from milviz._methods import WALKTHROUGHS
 from milviz.drawing._packing import Packer, to_json
 
-NAMES = (
-    "bags",
-    "kmeans",
-    "vlad",
-    "gmm",
-    "fisher",
-    "density",
-    "milis",
-    "representatives",
-    "attention",
-    "encoder",
-)
+NAMES = tuple(name for name in WALKTHROUGHS if name != "compare")
 
 
 def frame_named(walk, name):

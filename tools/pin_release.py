@@ -65,7 +65,7 @@ def walkthrough_facts(name):
         "accuracy": walk.accuracy,
         "frames": walk.frames.names,
         "settings": explorer.settings,
-        "controls": [*WALKTHROUGHS[name].controls, "scene", "seed", "witness_rate", "noise"],
+        "controls": list(WALKTHROUGHS[name].controls),
     }
 
 

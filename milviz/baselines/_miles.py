@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -57,6 +58,10 @@ class MILES(InstanceScorer):
         self.coef_, self.intercept_ = self._sign * weights[:, kept], self._sign * weights[:, -1]
         encoding = Similarities(self.prototypes_, self.gamma_)
         self._model = LinearModel([encoding], weights[:, [*kept, -1]])
+
+    def bag_vectors(self, bags: Any) -> Floats:
+        """Each bag's similarity to `prototypes_`, which `coef_` weighs: a row for each bag."""
+        return self._model.vectors(*self._prepare(bags))
 
     def _decide(self, bags: Bags) -> Floats:
         return self._model.decide(bags)

@@ -72,6 +72,7 @@ class BagData:
         self.variance_share: float | None = None
         self.origins: list[Origin | None] | None = None
         self._recipe: dict[str, Any] | None = None  # arguments of `toy`, to draw fresh bags
+        self._named: str | None = None  # the argument of `load` that these bags came from
         self._notes: list[str] = []  # what `read` left out or assumed
 
     @property
@@ -129,12 +130,13 @@ class BagData:
         )
         part.origins = self.origins and [self.origins[i] for i in chosen]
         part.variance_share, part._positive = self.variance_share, self._positive
+        part._named = self._named
         if (part.positive, part.positive_note) != (self.positive, self.positive_note):
             part._positive = self.positive  # these bags alone would not show it
         return part
 
     def project(self, *, standardize: bool = False) -> "BagData":
-        """A 2-D view for pictures: the instances on their first two principal components.
+        """A data set of two features: the instances on their first two principal components.
 
         Use `standardize` where the features have different units.
         """

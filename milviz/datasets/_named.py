@@ -1,5 +1,7 @@
 """Data sets known by name."""
 
+import sys
+
 import numpy as np
 
 from milviz._files import bundled
@@ -18,6 +20,8 @@ FILES = {
     "corel1000": "imagefeatures.mat",
     "corel2000": "imagefeatures.mat",
 }
+NAMES = ("musk1", "musk2", "digits", *FILES, "platelets")
+ON_THE_LIVE_SITE = ("musk1", "digits")
 SHA256 = {
     FILES["elephant"]: "b871820b5df11ef9050e0c0ec73e3d4d95b3e59b64bac237ec115548a5024a13",
     FILES["fox"]: "9c550a12a4417f99eb81ad6fd16506ab1772a18dcb5fcb2e7a555a99f07c7ad2",
@@ -33,7 +37,20 @@ def load(name: str) -> BagData:
     "corel2000" and "platelets" (real blood, as `smears` draws it) are downloaded once, into the
     folder named by MILVIZ_DATA or the user's cache.
     """
-    name = one_of("name", name, ("musk1", "musk2", "digits", *FILES, "platelets"))
+    name = one_of("name", name, NAMES)
+    data = _in_a_browser(name) if sys.platform == "emscripten" else _loaded(name)
+    data._named = name
+    return data
+
+
+def _in_a_browser(name: str) -> BagData:
+    """A page has neither downloads nor scikit-learn, so the site's build saves these for it."""
+    if name not in ON_THE_LIVE_SITE:
+        raise ValueError(f"This page lacks the set {name}, so it is only in the notebook.")
+    return read_with_options(bundled("data") / f"{name}.npz", Options())
+
+
+def _loaded(name: str) -> BagData:
     if name == "digits":
         return digit_bags()
     if name == "platelets":

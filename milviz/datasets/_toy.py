@@ -1,4 +1,4 @@
-"""Named, seeded, two-dimensional scenes."""
+"""Named, seeded scenes in two dimensions, with any number of features of noise."""
 
 import hashlib
 from collections.abc import Callable
@@ -89,6 +89,7 @@ def toy(
     bag_size: int | None = None,
     witness_rate: float | None = None,
     noise: float = 1.0,
+    n_noise: int = 0,
     random_state: Seed = 0,
 ) -> BagData:
     """Two-dimensional bags, labelled 0, 1, 0, 1, ...; ``instance_y`` marks the witnesses.
@@ -100,25 +101,30 @@ def toy(
     bag_size : instances per bag; None is the scene's own (12; 20 in "needle", 6 in "strays").
     witness_rate : the witnesses' share of a positive bag; None is the scene's own.
     noise : multiplies the width of every blob.
+    n_noise : adds this many features of standard normal noise; the others stay as they are.
     """
     noise = positive_number("noise", noise, or_zero=True)
     is_int = isinstance(random_state, int | np.integer)
     seed = random_state if is_int else int(generator(random_state).integers(2**31))
     recipe: dict[str, Any] = {"scene": scene, "n_bags": whole_number("n_bags", n_bags, minimum=2)}
+    rng = generator(seed)
     if callable(scene):
         if (bag_size, witness_rate, noise) != (None, None, 1):
             raise ValueError(
                 "bag_size, witness_rate and noise apply to named scenes. Leave them out."
             )
-        data = _own_scene(scene, n_bags, generator(seed))
+        data = _own_scene(scene, n_bags, rng)
     else:
         design = _SCENES[one_of("scene", scene, SCENES)]
         size = design.bag_size if bag_size is None else bag_size
         rate = design.witness_rate if witness_rate is None else witness_rate
-        counts, rng = witness_counts(n_bags, size, rate), generator(seed)
+        counts = witness_counts(n_bags, size, rate)
         bags, truths = zip(*(design.draw(rng, size, n, noise) for n in counts), strict=True)
         data = BagData(bags, np.sign(counts), instance_y=truths, name=scene)
         recipe |= {"bag_size": int(size), "witness_rate": float(rate), "noise": noise}
+    if whole_number("n_noise", n_noise, minimum=0):
+        _add_noise(data, n_noise, rng)
+        recipe["n_noise"] = int(n_noise)
     data._recipe = recipe | {"random_state": np.asarray(seed).item(), "digest": _digest(data)}
     return data
 
@@ -127,6 +133,14 @@ def recipe_of(data: BagData) -> dict[str, Any] | None:
     """The arguments of `toy` that drew these bags, unless they have been changed since."""
     recipe = dict(data._recipe or {})
     return recipe if recipe and recipe.pop("digest") == _digest(data) else None
+
+
+def _add_noise(data: BagData, n_noise: int, rng: Generator) -> None:
+    """One feature is drawn after another, so that adding more leaves the earlier ones alone."""
+    ends = np.cumsum([len(bag) for bag in data.bags])
+    noise = np.split(rng.standard_normal((n_noise, ends[-1])).T, ends[:-1])
+    data.bags = [np.hstack(pair) for pair in zip(data.bags, noise, strict=True)]
+    data.feature_names += [f"noise{column + 1}" for column in range(n_noise)]
 
 
 def _digest(data: BagData) -> bytes:

@@ -14,18 +14,19 @@ from milviz.drawing._frames import (
     Frame,
     Frames,
     LazyFrame,
-    LegendItem,
     Panel,
     Slot,
+    legend_of,
 )
 from milviz.drawing._html import embed, script, stylesheet
-from milviz.drawing._layout import Scale, equal_axes, extent, padded, plot_size
+from milviz.drawing._layout import Scale, equal_axes, extent, padded, plot_size, reach_of
 from milviz.drawing._marks import (
     Areas,
     Boxes,
     Ellipses,
     Heatmap,
     Layer,
+    LegendItem,
     Pictures,
     Points,
     Segments,

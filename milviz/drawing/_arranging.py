@@ -1,16 +1,18 @@
 """Users' own frames: checked, and given the places and axes that they left open."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from milviz._palette import COLOURS, SHAPES
 from milviz._parameters import one_of
-from milviz.drawing._frames import LEFT, LOWER, RIGHT, UPPER, Frame, LazyFrame, Panel
-from milviz.drawing._layout import GEOMETRY, extent, padded
+from milviz.drawing._frames import LEFT, LOWER, RIGHT, UPPER, Frame, LazyFrame, Panel, Slot
+from milviz.drawing._layout import NOT_COLUMNS, extent, padded
 from milviz.drawing._marks import Layer
 from milviz.drawing._packing import mathml
 
@@ -42,7 +44,7 @@ def arranged(given: Iterable[Frame]) -> list[LazyFrame]:
         return replace(panel, x=x, y=y)
 
     done = [replace(frame, panels=list(map(with_axes, frame.panels))) for frame in frames]
-    return [LazyFrame(f.phase, f.name, lambda f=f: f) for f in done]  # type: ignore[misc]
+    return [LazyFrame(frame.phase, frame.name, partial(replace, frame)) for frame in done]
 
 
 def _checked(frame: Frame, index: int) -> Frame:
@@ -52,7 +54,9 @@ def _checked(frame: Frame, index: int) -> Frame:
         raise ValueError("formula must be text in TeX. Name the panels: panels=[...].")
     mathml(frame.formula)
     panels = _list_of(Panel, "panels", frame.panels)
-    slots = _SLOTS[one_of("The number of panels", len(panels), _SLOTS)]
+    slots = [panel.slot for panel in panels]
+    if not _are_laid_out(slots):
+        slots = _SLOTS[one_of("The number of panels", len(panels), _SLOTS)]
     placed = [
         replace(
             panel,
@@ -66,6 +70,11 @@ def _checked(frame: Frame, index: int) -> Frame:
         if len({layer.id for layer in panel.layers}) < len(panel.layers):
             raise ValueError(f"two layers of {panel.title!r} have one name. Give each its own.")
     return replace(frame, caption=str(frame.caption), panels=placed, name=frame.name or str(index))
+
+
+def _are_laid_out(slots: list[Slot]) -> bool:
+    """As the panels of our own frames are: each in its own place, on both sides of the picture."""
+    return len(set(slots)) == len(slots) and {slot.side for slot in slots} == {0, 1}
 
 
 def _list_of(kind: type, name: str, items: Any) -> list[Any]:
@@ -86,10 +95,18 @@ def _checked_layer(layer: Layer) -> Layer:
                 f"{name} of {layer.id!r} must hold two finite numbers for each mark, (n, 2); got "
                 f"shape {xy.shape}."
             )
-    columns = {n: np.array(v) for n, v in values.items() if n not in GEOMETRY and v is not None}
+    n_marks = len(values["rings"] if "rings" in values else places["xy"])
+    columns = {n: np.array(v) for n, v in values.items() if n not in NOT_COLUMNS and v is not None}
     for name, column in columns.items():
-        if column.shape not in [(), (len(places.get("xy", column)),)]:
+        if column.shape not in [(), (n_marks,)]:
             raise ValueError(f"{name} of {layer.id!r} must be one value, or one for each mark.")
-        for value in set(column.ravel().tolist()) if name in _CHOICES else ():
-            one_of(f"{name} of {layer.id!r}", value, _CHOICES[name])
+        if name in _CHOICES:
+            for value in set(column.ravel().tolist()):
+                _check_choice(f"{name} of {layer.id!r}", value, _CHOICES[name])
     return replace(layer, **places, **{n: column.tolist() for n, column in columns.items()})
+
+
+def _check_choice(name: str, value: Any, choices: Any) -> None:
+    blend = re.fullmatch(r"(\w+) (\w+) \d+", str(value)) if choices is COLOURS else None
+    for part in blend.groups() if blend else [value]:
+        one_of(name, part, choices)

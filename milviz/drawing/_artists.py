@@ -161,7 +161,8 @@ def _outlines(mark: Mark, left: float) -> list[tuple[Path, bool]]:
     else:
         corners = SHAPES[mark["shape"]]
         unit, size = _closed(corners) if corners else Path.unit_circle(), (mark["size"],) * 2
-    return [(unit.transformed(Affine2D().scale(*size).translate(mark["x"], mark["y"])), False)]
+    turned = Affine2D().scale(*size).rotate_deg(-mark.get("angle", 0))  # y points down
+    return [(unit.transformed(turned.translate(mark["x"], mark["y"])), False)]
 
 
 def _segment(tail: Floats, tip: Floats, mark: Mark) -> list[tuple[Path, bool]]:

@@ -6,8 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from milviz.drawing._artists import Painter
-from milviz.drawing._frames import HEIGHT, SIDE_WIDTHS, Frame, LegendItem
+from milviz.drawing._frames import HEIGHT, SIDE_WIDTHS, Frame
 from milviz.drawing._layout import Placed, place
+from milviz.drawing._marks import LegendItem
 
 _WIDTH, _MARGIN = sum(SIDE_WIDTHS), 15
 _ABOVE, _BELOW = 62, 98
@@ -47,8 +48,5 @@ def _symbol(item: LegendItem, x: float, y: float) -> Placed:
         return mark | line | {item.symbol: True}
     shape = {"ring": "circle", "area": "square", "box": "square"}.get(item.symbol, str(item.symbol))
     point = {"kind": "points", "shape": shape, "size": 5.5, "outline": "paper"}
-    return (
-        mark
-        | point
-        | {"hollow": item.symbol in ("ring", "box"), "opacity": 1 - (item.symbol == "area") / 2}
-    )
+    opacity = 0.5 if item.symbol == "area" else 1
+    return mark | point | {"hollow": item.symbol in ("ring", "box"), "opacity": opacity}

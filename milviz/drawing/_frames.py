@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, NamedTuple, overload
 
-from milviz.drawing._marks import Layer
+from milviz.drawing._marks import Areas, Layer, LegendItem, Points
 
 HEIGHT = 356
 SIDE_WIDTHS = (520, 410)
@@ -55,21 +55,13 @@ class Panel:
     clip: bool = False
 
 
-class LegendItem(NamedTuple):
-    """One entry of a legend. `symbol` is a shape, or arrow, line, dashed, ring, box or area."""
-
-    label: str
-    symbol: str
-    colour: str = "ink"
-
-
 @dataclass(frozen=True, eq=False)
 class Frame:
     """One picture: a sentence on what just happened, its formula in TeX, and panels of marks.
 
     Attributes
     ----------
-    caption, formula, panels, legend, note : what it shows.
+    caption, formula, panels, legend, note : what it shows. Without a legend, it gets its layers'.
     phase, name : its part of the scrubber, and what `frame=` calls it.
     """
 
@@ -82,6 +74,13 @@ class Frame:
     name: str = ""
 
 
+def legend_of(panels: Iterable[Panel]) -> tuple[LegendItem, ...]:
+    """What the layers bring, with that of areas and points before that of lines."""
+    layers = [layer for panel in panels for layer in panel.layers]
+    layers.sort(key=lambda layer: not isinstance(layer, Areas | Points))
+    return tuple(dict.fromkeys(item for layer in layers for item in layer.legend))
+
+
 class LazyFrame(NamedTuple):
     """A frame yet to be drawn. `name` finds the same moment again in a run with other settings."""
 
@@ -92,17 +91,16 @@ class LazyFrame(NamedTuple):
 
 
 class Frames(Sequence[Frame]):
-    """Frames, each drawn when first asked for. `note` and `legend` are added to all of them."""
+    """Frames, each drawn when first asked for. `note` is added to all of them."""
 
     def __init__(
         self,
         frames: Iterable[LazyFrame],
         note: str = "",
-        legend: Sequence[LegendItem] = (),
         headline: str | None = None,  # the name of the most telling one; None is the last
     ) -> None:
         self._lazy = tuple(frames)
-        self._note, self._legend, self._headline = note.strip(), legend, headline
+        self._note, self._headline = note.strip(), headline
         self._drawn: dict[int, Frame] = {}
         self.phases = tuple(frame.phase for frame in self._lazy)
         self.names = tuple(frame.name for frame in self._lazy)
@@ -142,6 +140,6 @@ class Frames(Sequence[Frame]):
                 phase=phase,
                 name=name,
                 note=f"{frame.note} {self._note}".strip(),
-                legend=(*frame.legend, *self._legend),
+                legend=frame.legend or legend_of(frame.panels),
             )
         return self._drawn[position]

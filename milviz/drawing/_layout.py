@@ -19,7 +19,7 @@ Placed = dict[str, Any]
 _TITLE_ROOM, _RIGHT_ROOM = 26, 14
 _TICK_LETTER = 7  # pixels across
 _FAR = 5000  # pixels; marks further out than this are drawn here, off the picture all the same
-GEOMETRY = {"id", "xy", "to", "radii", "rings", "values", "tip"}
+NOT_COLUMNS = {"id", "xy", "to", "radii", "rings", "values", "tip", "legend"}
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class Scale:
         )
 
     def pixels(self, xy: Any, far: float = _FAR) -> Floats:
-        exact = self.corner + (np.reshape(xy, (-1, 2)) - self.start) / self.span * self.extent
-        return np.asarray(np.clip(exact, -far, far).round(1))
+        exact = self.corner + (np.asarray(xy).reshape(-1, 2) - self.start) / self.span * self.extent
+        return np.asarray(exact.clip(-far, far).round(1))
 
     def units(self, x: float, y: float) -> Floats:
         """The point at these pixels, or the nearest one within the axes."""
@@ -59,9 +59,18 @@ def extent(layers: Iterable[Layer]) -> Floats:
     """Points that axes must hold if they are to hold these marks. Areas may be cut off."""
     points = [np.empty((0, 2))]
     for layer in layers:
-        xy, radii = getattr(layer, "xy", points[0]), getattr(layer, "radii", 0)
-        points += [xy - radii, xy + radii, getattr(layer, "to", xy)]
+        if isinstance(layer, Ellipses):
+            points += [layer.xy - reach_of(layer), layer.xy + reach_of(layer)]
+        else:
+            points += [getattr(layer, end) for end in ("xy", "to") if hasattr(layer, end)]
     return np.vstack(points)
+
+
+def reach_of(ellipses: Ellipses) -> Floats:
+    """How far each reaches across and up from its centre, (n, 2)."""
+    (a, b), turn = ellipses.radii.T, np.radians(ellipses.angle)
+    cos, sin = np.cos(turn), np.sin(turn)
+    return np.column_stack([np.hypot(a * cos, b * sin), np.hypot(a * sin, b * cos)])
 
 
 def padded(values: Floats, label: str, room: float, margin: float = 0.12) -> Axis:
@@ -117,7 +126,7 @@ def _place(layer: Layer, panel_id: str, scale: Scale) -> Placed:
     placed: Placed = {"kind": type(layer).__name__.lower(), "id": f"{panel_id}/{layer.id}"}
     for field in fields(layer):
         value = getattr(layer, field.name)
-        if field.name not in GEOMETRY and value is not None and value is not False:
+        if field.name not in NOT_COLUMNS and value is not None and value is not False:
             placed[field.name] = _plain(value)
     if layer.tip:
         placed["tip"] = layer.tip.template

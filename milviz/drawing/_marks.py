@@ -6,7 +6,7 @@ panel's axes; sizes, widths and offsets are in pixels.
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from milviz._types import Floats
 
@@ -27,12 +27,21 @@ class Tip:
         object.__setattr__(self, "columns", columns)
 
 
+class LegendItem(NamedTuple):
+    """One entry of a legend. `symbol` is a shape, or arrow, line, dashed, ring, box or area."""
+
+    label: str
+    symbol: str
+    colour: str = "ink"
+
+
 @dataclass(frozen=True, eq=False)
 class Layer:
     """A mark's id is its layer's `id` and its `key` (by default, its position in the layer).
 
     A mark with the same id in the next frame glides there. `link` holds space-separated words:
     hovering a mark lights those that contain its first word, or whose first word it contains.
+    `legend` says what the marks mean, for a frame that has no legend of its own.
     """
 
     id: str
@@ -42,6 +51,7 @@ class Layer:
     opacity: Column = 1.0
     link: Column = None
     tip: Tip | None = None
+    legend: Sequence[LegendItem] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +81,12 @@ class Segments(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Ellipses(Layer):
-    """Upright ellipses round `xy`."""
+    """Ellipses round `xy`, turned anticlockwise by `angle` degrees."""
 
     xy: Floats
     radii: Floats  # (n, 2)
     _: KW_ONLY
+    angle: Column = 0.0
     width: Column = 2.0
     fill: float = 0.0
     dashed: bool = False

@@ -1,6 +1,7 @@
 """Outlines of regions of the plane, for `Areas` marks."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,8 @@ def above_levels(points: Floats, values: Floats, levels: Iterable[float]) -> lis
     regions = []
     for level in levels:
         filled: Any = contours.filled(level, np.inf)
-        pieces = (np.split(corners, cuts[1:-1]) for corners, cuts in zip(*filled, strict=True))
-        regions.append([ring for piece in pieces for ring in piece])
+        pieces = zip(*filled, strict=True)
+        regions.append([corners[a:b] for corners, cuts in pieces for a, b in pairwise(cuts)])
     return regions
 
 

@@ -8,43 +8,27 @@ frame
     The name or position of the frame to open on.
 """
 
+import inspect
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
+from milviz._methods import WALKTHROUGHS
 from milviz.explore._explorer import Explorer
-from milviz.session import new_setup, parse_scene
+from milviz.session import new_session, parse_scene
 
-__all__ = [
-    "Explorer",
-    "attention",
-    "bags",
-    "compare",
-    "density",
-    "encoder",
-    "fisher",
-    "gmm",
-    "kmeans",
-    "load",
-    "milis",
-    "representatives",
-    "vlad",
-]
+__all__ = ["Explorer", "load"]
+__all__ += sorted(WALKTHROUGHS)
 
 
-class _Opener(Protocol):
-    def __call__(
-        self,
-        data: Any = None,
-        *,
-        controls: Sequence[str] | None = None,
-        frame: str | int | None = None,
-        **settings: Any,
-    ) -> Explorer: ...
+@cache
+def __getattr__(name: str) -> Callable[..., Explorer]:
+    """One function for each story in the table of methods."""
+    if name not in WALKTHROUGHS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-
-def _opener(method: str, summary: str) -> _Opener:
     def open_explorer(
         data: Any = None,
         *,
@@ -52,30 +36,17 @@ def _opener(method: str, summary: str) -> _Opener:
         frame: str | int | None = None,
         **settings: Any,
     ) -> Explorer:
-        return Explorer(new_setup(method, data, controls, frame, settings))
+        return Explorer(new_session(name, data, controls, frame, settings))
 
-    open_explorer.__name__ = open_explorer.__qualname__ = method
-    open_explorer.__doc__ = f"{summary}\n{__doc__.partition(chr(10))[2] if __doc__ else ''}"
+    method, (_, _, options) = WALKTHROUGHS[name], (__doc__ or "").partition("\n")
+    summary = f"{method.name}, with controls. {method.hint}"
+    open_explorer.__name__ = open_explorer.__qualname__ = name
+    open_explorer.__doc__ = f"{summary}\n\n{inspect.getdoc(method.story)}\n{options}"
     return open_explorer
 
 
-bags = _opener("bags", "Explore bags, their hidden witnesses and their means.")
-kmeans = _opener("kmeans", "Explore k-means: change K and the start, or drag a centroid.")
-vlad = _opener("vlad", "Explore miVLAD: drag a centroid, and the arrows and bars follow.")
-gmm = _opener("gmm", "Explore a mixture: drag a Gaussian's centre or widths, then resume EM.")
-fisher = _opener("fisher", "Explore miFV: switch its blocks off, or drag a Gaussian.")
-density = _opener("density", "Explore the density of negatives: change beta, or drag a negative.")
-milis = _opener("milis", "Explore MILIS: click an instance to make it its bag's prototype.")
-representatives = _opener("representatives", "Explore the representative codebook's variants.")
-attention = _opener("attention", "Explore attention: drag an instance, or change the pooling.")
-encoder = _opener(
-    "encoder", "Explore your own `encoder`: drag an instance, and its vector follows."
-)
-compare = _opener(
-    "compare",
-    "Compare `methods` on the same bags: any of `evaluation.METHODS`, with `n_clusters` centroids "
-    "or Gaussians, or a dict of those and your own estimators by name.",
-)
+def __dir__() -> list[str]:
+    return __all__
 
 
 def load(path: str | os.PathLike[str]) -> Explorer:

@@ -40,11 +40,12 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     Running its cell again closes it; its data and settings can still be read and saved.
     """
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, start: Setup | Session) -> None:
+        session = start if isinstance(start, Session) else Session(start)
         super().__init__()
         self._still = f"milviz-still-{secrets.token_hex(6)}"
-        self._messenger: Messenger | None = Messenger(Session(setup), self._send_to_player)
-        self._last_setup = setup
+        self._messenger: Messenger | None = Messenger(session, self._send_to_player)
+        self._last_setup = session.setup
         self._replace_player()
         _close_on_rerun(self)
 
@@ -83,8 +84,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     def update(self, **settings: Any) -> None:
         """Change settings from Python, as the controls would."""
-        setup, messenger = edits.changed(self._setup, **settings), self._open_messenger()
-        setup.plotted()  # raises if there is no such bag
+        setup, messenger = edits.changed(self._setup, **settings).checked(), self._open_messenger()
         messenger.session.news = ""
         messenger.session.change(setup)
         messenger.publish(glide=True)

@@ -28,6 +28,6 @@ from milviz.fitting._memory import refuse_if_too_big
 from milviz.fitting._milis import Density, MilisTraining, Similarities
 from milviz.fitting._progress import Progress
 from milviz.fitting._representatives import CHOOSERS, SOURCES, Representatives
-from milviz.fitting._rescaling import fit_rescaling
+from milviz.fitting._rescaling import Rescaling, check_standardize, fit_rescaling, principal_axes
 from milviz.fitting._svm import LinearModel, train_svm
-from milviz.fitting._users import UsersEncoding, seeded_copy
+from milviz.fitting._users import UsersEncoding, returned_numbers, seeded_copy

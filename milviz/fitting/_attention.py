@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from milviz._parameters import generator, one_of, positive_number, whole_number
-from milviz._types import Floats, Mask, Seed
+from milviz._types import Floats, Indices, Mask, Seed
 from milviz.bags import Bags
 from milviz.fitting._encodings import Encoding
 from milviz.fitting._svm import LinearModel
@@ -44,8 +44,8 @@ class Pooling(Encoding):
 
     def merits(self, instances: Floats) -> Floats:
         """u·h. Of two instances in a bag, one with 1 more gets e times the attention."""
-        h = attention.forward(self.network, self.inputs(instances), np.array([len(instances)]))[0]
-        return np.asarray(h @ self.network.u)
+        V, c, u, _, _ = self.network
+        return np.asarray(u @ np.tanh(V @ self.inputs(instances).T + c[:, None]))
 
     def weights_and_scores(self, bag: Floats) -> tuple[Floats, Floats]:
         """Each instance's weight a, and its own score s = w·h + b. The bag's f is Σ a s."""
@@ -73,5 +73,43 @@ def train_attention(
     rng, count = generator(random_state), whole_number("n_steps", n_steps)
     start = attention.random_start(bags.n_features, whole_number("n_units", n_units), rng)
     signs = np.where(positive, 1.0, -1.0)
-    for step in attention.steps(start, centred, bags.sizes, signs, prices, kind, count):
+    problem = centred, bags.sizes, signs, prices, kind
+    for step in attention.steps(start, *problem, count, evaluate=quick_gradient):
         yield Pooling(step.network, step.objective, kind, origin, unit)
+
+
+def quick_gradient(
+    network: attention.Network,
+    points: Floats,
+    sizes: Indices,
+    signs: Floats,
+    C: Floats | float,
+    pooling: str,
+) -> tuple[float, attention.Network]:
+    """`maths.attention.objective_and_gradient` in place, along long rows, and without z."""
+    V, c, u, w, b = network
+    starts, both = sizes.cumsum() - sizes, np.array([w, u])
+    h = V @ points.T  # (units, N)
+    h += c[:, None]
+    own, merit = both @ np.tanh(h, out=h)
+    if pooling == "attention":
+        a = np.exp(merit - np.maximum.reduceat(merit, starts).repeat(sizes))
+    elif pooling == "max":
+        a = 1.0 * (own == np.maximum.reduceat(own, starts).repeat(sizes))
+    else:
+        a = np.ones(len(own))
+    a /= np.add.reduceat(a, starts).repeat(sizes)
+    pooled = np.add.reduceat(a * own, starts)
+    margins = signs * (pooled + b)
+    losses = np.logaddexp(0, -margins)
+    d_f = -C * signs * np.exp(-margins - losses)
+    d_both = np.zeros((2, len(own)))  # by each instance's own score, and by its merit
+    d_both[0] = d_f.repeat(sizes) * a
+    if pooling == "attention":
+        d_both[1] = d_both[0] * (own - pooled.repeat(sizes))
+    d_w, d_u = d_both @ h.T
+    d_inside = both.T @ d_both
+    d_inside *= np.subtract(1, np.square(h, out=h), out=h)
+    Q = (np.vdot(V, V) + c @ c + np.vdot(both, both)) / 2 + (C * losses).sum()
+    d_V, d_c = d_inside @ points, d_inside.sum(axis=1)
+    return float(Q), attention.Network(V + d_V, c + d_c, u + d_u, w + d_w, d_f.sum(keepdims=True))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from milviz._numerics import squared_distances
 from milviz._parameters import call, draw_seed, generator, whole_number
 from milviz._types import Floats, Seed
 from milviz.bags import Bags, check_centres, check_labels, class_numbers
@@ -35,11 +36,31 @@ def kmeans_start(points: Floats, name: str, count: object, random_state: Seed) -
     n_centres = check_centres(name, count, len(points))
     rng = generator(random_state)
     rivals = points if len(points) <= _STARTS_ON_ALL_UP_TO else _few(points, n_centres, rng)
-    return kmeans.best_start(rivals, n_centres, rng)
+    return kmeans.best_start(rivals, n_centres, rng, settle_each=settle_together)
 
 
-def mixture_start(points: Floats, n_components: object, random_state: Seed) -> gmm.Mixture:
-    start = kmeans_start(points, "n_components", n_components, random_state)
+def settle_together(points: Floats, starts: list[Floats]) -> list[Floats]:
+    """`maths.kmeans.settle_each`, with one pass over the points for a round of all the runs."""
+    ends = np.array(starts)
+    running, (_, K, d) = np.arange(len(ends)), ends.shape
+    for _ in range(100):
+        old = ends[running].reshape(-1, d)
+        distances = squared_distances(points, old).T.reshape(len(running), K, -1)
+        members = distances == distances.min(axis=1, keepdims=True)
+        if np.count_nonzero(members) > len(running) * len(points):  # a tie goes to the first
+            members = distances.argmin(axis=1)[:, None] == np.arange(K)[:, None]
+        shares = members.reshape(len(old), -1).astype(float)
+        counts = shares.sum(axis=1, keepdims=True)
+        new = np.where(counts > 0, shares @ points / np.maximum(counts, 1), old)
+        ends[running] = new.reshape(-1, K, d)
+        running = running[(new != old).reshape(len(running), -1).any(axis=1)]
+        if not len(running):
+            break
+    return list(ends)
+
+
+def mixture_start(points: Floats, start: Floats) -> gmm.Mixture:
+    """From where k-means begins."""
     return gmm.round_start(points, kmeans.settle(points, start))
 
 
@@ -82,7 +103,7 @@ def fit_mixture(
     points = _sample(bags, "n_components", n_components, max_instances, rng)
     if _is_large(points, bags):
         return _large_em(points, gmm.round_start(points, _large_kmeans(points, n_components, rng)))
-    start = mixture_start(points, n_components, rng)
+    start = mixture_start(points, kmeans_start(points, "n_components", n_components, rng))
     (last,) = deque(gmm.steps(points, start), maxlen=1)
     return gmm.Mixture(*map(np.array, last.mixture))
 
@@ -98,12 +119,12 @@ def quick_kmeans(points: Floats, n_clusters: int, **options: Any) -> Floats:
     return centroids
 
 
-def check_centroids(name: str, given: Any, n_features: int) -> Floats:
-    expected = f"{name} must hold finite numbers in the shape (K, {n_features})"
+def check_centroids(name: str, given: Any, n_features: int | None) -> Floats:
+    expected = f"{name} must hold finite numbers in the shape (K, {n_features or 'd'})"
     return returned_numbers(given, (None, n_features), expected)
 
 
-def check_mixture(name: str, given: Any, n_features: int) -> gmm.Mixture:
+def check_mixture(name: str, given: Any, n_features: int | None) -> gmm.Mixture:
     try:
         weights, means, variances = (np.array(part, dtype=float) for part in given)
     except (TypeError, ValueError):

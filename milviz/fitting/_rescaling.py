@@ -26,17 +26,31 @@ class Rescaling:
             return bags
         return bags.mapped(self._rescale, bags.n_features)
 
-    def _rescale(self, instances: Floats) -> Floats:
-        rescaled: Floats = instances - self.shift
-        rescaled *= self.scale
+    def before_pca(self, instances: Floats) -> Floats:
+        features: Floats = instances - self.shift
+        features *= self.scale
         if self.rest.any():
-            rescaled += self.rest
-        return rescaled if self.axes is None else rescaled @ self.axes
+            features += self.rest
+        return features
+
+    def restore(self, points: Floats) -> Floats:
+        """Back in the user's units, without what PCA has dropped."""
+        features = points if self.axes is None else points @ self.axes.T
+        return np.asarray(features / np.where(self.scale > 0, self.scale, 1) + self.shift)
+
+    def _rescale(self, instances: Floats) -> Floats:
+        features = self.before_pca(instances)
+        return features if self.axes is None else features @ self.axes
+
+
+def check_standardize(name: str, value: object) -> bool | str:
+    if not isinstance(value, bool | np.bool_) and str(value) != "range":
+        raise ValueError(f'{name} must be True, False or "range"; got {value!r}.')
+    return "range" if isinstance(value, str) else bool(value)
 
 
 def fit_rescaling(bags: Bags, standardize: object, pca_energy: object) -> Rescaling:
-    if not isinstance(standardize, bool | np.bool_) and str(standardize) != "range":
-        raise ValueError(f'standardize must be True, False or "range"; got {standardize!r}.')
+    standardize = check_standardize("standardize", standardize)
     energy = None if pca_energy is None else share("pca_energy", pca_energy)
     mean, spread = _mean_and_spread(bags)
     varies, zero = beyond_rounding(spread, mean), np.zeros(bags.n_features)
@@ -49,7 +63,7 @@ def fit_rescaling(bags: Bags, standardize: object, pca_energy: object) -> Rescal
     rescaling = Rescaling(mean, scale, zero)
     if energy is None:
         return rescaling
-    return replace(rescaling, axes=_principal_axes(rescaling.apply(bags), energy))
+    return replace(rescaling, axes=principal_axes(rescaling.apply(bags), energy))
 
 
 def _mean_and_spread(bags: Bags, unit: float = 1.0) -> tuple[Floats, Floats]:
@@ -71,7 +85,7 @@ def _mean_and_spread(bags: Bags, unit: float = 1.0) -> tuple[Floats, Floats]:
     return origin + mean * unit, spread * unit
 
 
-def _principal_axes(centred: Bags, energy: float) -> Floats:
+def principal_axes(centred: Bags, energy: float) -> Floats:
     """The fewest principal axes that reach `energy` of the variance."""
     if centred.n_instances > centred.n_features:
         scatter = np.zeros((centred.n_features, centred.n_features))

@@ -13,6 +13,7 @@ from milviz.fitting._encodings import Encoding
 from milviz.maths import svm
 
 _EXACT_UP_TO = 500_000  # multiplications; beyond them, conjugate gradients are quicker
+_SAFE_UP_TO = 1e5  # a bound on the condition number, so that rounding stays below 1e-10
 _BLOCK = 50_000  # numbers
 
 
@@ -32,10 +33,12 @@ class LinearModel:
         C: float,
         costs: svm.Costs = 1.0,
     ) -> "LinearModel":
-        parts = [encoding.encode(bags) for encoding, bags in zip(encodings, views, strict=True)]
-        vectors = parts[0] if len(parts) == 1 else np.hstack(parts)
+        vectors = _end_to_end(encodings, views)
         signs = (np.where(positive, 1.0, -1.0) for positive in problems)
         return cls(encodings, np.array([train_svm(vectors, y, C, costs=costs) for y in signs]))
+
+    def vectors(self, *views: Bags) -> Floats:
+        return _end_to_end(self.encodings, views)
 
     def decide(self, *views: Bags) -> Floats:
         """(n_bags, n_problems), without ever holding all the vectors."""
@@ -55,15 +58,32 @@ class LinearModel:
         return zip(self.encodings, np.split(self.weights.T, ends), strict=False)
 
 
+def _end_to_end(encodings: Sequence[Encoding], views: Sequence[Bags]) -> Floats:
+    parts = [encoding.encode(bags) for encoding, bags in zip(encodings, views, strict=True)]
+    return parts[0] if len(parts) == 1 else np.hstack(parts)
+
+
 def train_svm(
     vectors: Floats, signs: Floats, C: float, start: Floats | None = None, costs: svm.Costs = 1.0
 ) -> Floats:
     """`maths.svm.train`, with the solver that suits the size."""
     C = positive_number("C", C)
     if vectors.size * min(vectors.shape) <= _EXACT_UP_TO:
-        return svm.train(vectors.astype(float), signs, C, start, costs=costs)
+        return svm.train(vectors.astype(float), signs, C, start, costs=costs, solve=_directly)
     rows: Any = _Rows(vectors)
     return svm.train(rows, signs, C, start, costs=costs, solve=_conjugate_gradients, tol=1e-8)
+
+
+def _directly(vectors: Floats, signs: Floats, prices: Floats, near: Floats) -> Floats:
+    """`maths.svm.least_squares` by the smaller set of normal equations, where those are safe."""
+    short, roots = vectors[prices > 0], np.sqrt(2 * prices[prices > 0])
+    z, targets = np.empty((len(short), len(near))), roots * signs[prices > 0]
+    z[:, :-1], z[:, -1] = roots[:, None] * short, roots
+    if not np.vdot(z, z) < _SAFE_UP_TO:
+        return svm.least_squares(vectors, signs, prices, near)
+    if len(z) < len(near):
+        return np.asarray(np.linalg.solve(z @ z.T + np.eye(len(z)), targets) @ z)
+    return np.linalg.solve(z.T @ z + np.eye(len(near)), targets @ z)
 
 
 class _Rows:

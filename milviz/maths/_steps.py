@@ -13,12 +13,13 @@ class Step:
     name: ClassVar[str]
 
     def __post_init__(self) -> None:
-        for field, value in vars(self).items():
+        fields = vars(self)
+        for name, value in fields.items():
             if isinstance(value, np.ndarray):
-                object.__setattr__(self, field, read_only(value))
+                fields[name] = read_only(value)
 
 
 def read_only(array: Floats) -> Floats:
     frozen = np.array(array)
-    frozen.flags.writeable = False
+    frozen.setflags(write=False)
     return frozen

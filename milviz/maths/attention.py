@@ -8,7 +8,7 @@
 All bags go through at once: `points` stacks their instances, and `sizes` counts each bag's.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -93,14 +93,24 @@ def steps(
     C: Floats | float,
     pooling: str = "attention",
     n_steps: int = 150,
+    *,
+    evaluate: Callable[..., tuple[float, Network]] = objective_and_gradient,
 ) -> Iterator[Update]:
     """The start, then each step downhill by Adam (Kingma and Ba 2015), ever shorter."""
-    slopes = squares = [np.zeros_like(part) for part in network]
+    weights = np.concatenate(network, axis=None)  # all in one vector
+    m = v = np.zeros(len(weights))  # running means of the gradient, and of its square
     for t in range(1, n_steps + 2):
-        Q, gradient = objective_and_gradient(network, points, sizes, signs, C, pooling)
-        yield Update(Network(*map(read_only, network)), Q)
-        slopes = [0.9 * m + 0.1 * g for m, g in zip(slopes, gradient, strict=True)]
-        squares = [0.99 * v + 0.01 * g**2 for v, g in zip(squares, gradient, strict=True)]
-        rate = _RATE * (1 - (t - 1) / max(n_steps, 1)) * (1 - 0.99**t) ** 0.5 / (1 - 0.9**t)
-        moves = (rate * m / (np.sqrt(v) + 1e-4) for m, v in zip(slopes, squares, strict=True))
-        network = Network(*map(np.subtract, network, moves))
+        network = _shaped_like(network, read_only(weights))
+        Q, gradient = evaluate(network, points, sizes, signs, C, pooling)
+        yield Update(network, Q)
+        g = np.concatenate(gradient, axis=None)
+        m, v = 0.9 * m + 0.1 * g, 0.99 * v + 0.01 * g**2
+        correction = (1 - 0.99**t) ** 0.5 / (1 - 0.9**t)  # since m and v began at 0
+        rate = _RATE * (1 - (t - 1) / max(n_steps, 1))
+        weights = weights - rate * correction * m / (np.sqrt(v) + 1e-4)
+
+
+def _shaped_like(network: Network, weights: Floats) -> Network:
+    V, rest = weights[: network.V.size], weights[network.V.size :]
+    c, u, w = rest[:-1].reshape(3, -1)
+    return Network(V.reshape(network.V.shape), c, u, w, rest[-1:])

@@ -1,6 +1,6 @@
 """k-means by Lloyd's algorithm: assign, move, and repeat until nothing changes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -71,8 +71,16 @@ def settle(points: Floats, centroids: Floats, max_iter: int = 100) -> Floats:
     return centroids
 
 
+def settle_each(points: Floats, starts: list[Floats]) -> list[Floats]:
+    return [settle(points, start) for start in starts]
+
+
 def best_start(
-    points: Floats, n_clusters: int, rng: np.random.Generator, n_starts: int = 10
+    points: Floats,
+    n_clusters: int,
+    rng: np.random.Generator,
+    n_starts: int = 10,
+    settle_each: Callable[[Floats, list[Floats]], list[Floats]] = settle_each,
 ) -> Floats:
     """Of `n_starts` random starts, the one that ends with the least inertia, (K, d).
 
@@ -81,7 +89,7 @@ def best_start(
     """
     points = np.asarray(points, dtype=float)
     starts = [_random_start(points, n_clusters, rng, i % 2 == 0) for i in range(n_starts)]
-    ends = [settle(points, start) for start in starts]
+    ends = settle_each(points, starts)
     inertias = [_least_inertia(points, end) for end in ends]
     winners = [i for i in range(n_starts) if inertias[i] <= min(inertias) * (1 + 1e-9)]
     winner = max(winners, key=lambda i: _least_inertia(points, starts[i]))

@@ -22,6 +22,20 @@ class EncodeThenSVM(BagClassifier):
     def intercept_(self) -> Floats:
         return self._sign * self._model.weights[:, -1]
 
+    def bag_vectors(self, bags: Any) -> Floats:
+        """What the SVM sees, a row for each bag: rescaled as in `fit`, and then encoded.
+
+        ``bag_vectors(bags) @ coef_.T + intercept_`` is the decision function.
+        """
+        views = self._prepare(bags)
+        return self._model.vectors(*self._one_for_each_encoder(views))
+
+    def _one_for_each_encoder(self, views: Sequence[Bags]) -> Sequence[Bags]:
+        return views
+
+    def _decide(self, *views: Bags) -> Floats:
+        return self._model.decide(*self._one_for_each_encoder(views))
+
     def _train(
         self, encodings: list[Encoding], views: list[Bags], codes: Indices, costs: Floats
     ) -> None:
@@ -48,8 +62,8 @@ class BuiltInEncoders(EncodeThenSVM, InstanceScorer):
             [encoder._encoding() for encoder in encoders], [bags] * len(encoders), codes, costs
         )
 
-    def _decide(self, bags: Bags) -> Floats:
-        return self._model.decide(*[bags] * len(self.encoders_))
+    def _one_for_each_encoder(self, views: Sequence[Bags]) -> Sequence[Bags]:
+        return [views[0] for _ in self.encoders_]
 
     def _score_instances(self, bag: Floats) -> Floats:
         return self._model.drops(bag)

@@ -80,6 +80,3 @@ class MultiView(EncodeThenSVM):
             own.random_state = self.random_state
         vars(own).pop("positive", None)  # it gets the class numbers
         return own.fit(bags, codes), own._encoding()
-
-    def _decide(self, *views: Bags) -> Floats:
-        return self._model.decide(*views)

@@ -8,21 +8,19 @@ import numpy as np
 from milviz._methods import Method
 from milviz._words import parameter
 from milviz.drawing import RIGHT, Axis, Boxes, Frame, Panel, Texts
-from milviz.session._controls import CONTROLS
-from milviz.session._setup import Setup
-from milviz.walkthroughs import all_bags
+from milviz.walkthroughs import PlottedData, all_bags
 
 _COUNTS, _PRICES = (1, 2, 3, 4, 6), (0.01, 0.1, 1, 10, 100)
-_WIDTHS = np.array([0.01, 0.1, 1, 10, 100])  # times 1 / the variance of the instances
+_WIDTHS = np.array([0.01, 0.1, 1, 10, 100])  # times 2 / the total variance of the instances
 
 
-def accuracy_map(setup: Setup, method: Method) -> Frame:
-    bags, folds = all_bags(setup.plotted()), list(setup.folds())
+def accuracy_map(plot: PlottedData, method: Method) -> Frame:
+    bags, folds = all_bags(plot).draw(), list(plot.folds())
     if not folds:
-        return Frame("A map needs two bags of each class.", "", bags.panels, bags.legend)
-    variance = np.vstack(setup.train.bags).var(axis=0).mean() or 1
+        return Frame("A map needs two bags of each class.", "", bags.panels)
+    variance = plot.points.var(axis=0).sum() / 2 or 1
     gammas = [float(f"{gamma:.1g}") for gamma in _WIDTHS / variance]
-    across, label = gammas if method.mapped == "gamma" else _COUNTS, CONTROLS[method.mapped].label
+    across, label = (gammas, "γ") if method.mapped == "gamma" else (_COUNTS, "K")
     cells = [{method.mapped: value, "C": C} for value, C in product(across, _PRICES)]
     scores = np.array([_accuracy(method, cell, folds) for cell in cells])
     at, known = np.array(list(product(range(5), repeat=2))), np.nan_to_num(scores)
@@ -46,16 +44,15 @@ def accuracy_map(setup: Setup, method: Method) -> Frame:
         f"The accuracy of {method.name} for each {label} and C, over {len(folds)} folds; the best "
         "cell flatters, since it is chosen on the same folds that score it.",
         panels=[bags.panels[0], Panel("Cross-validated accuracy", layers, x, y, RIGHT, "map")],
-        legend=bags.legend[:2],
     )
 
 
-def _accuracy(method: Method, settings: dict[str, Any], folds: list[Setup]) -> float:
+def _accuracy(method: Method, settings: dict[str, Any], folds: list[PlottedData]) -> float:
     right: list[bool] = []
-    for plot in (fold.plotted() for fold in folds):
+    for plot in folds:
         try:
             if method.walkthrough:  # which needs no scikit-learn
-                predicted = method.build(plot, **settings).predictions == plot.positive_target
+                predicted = method.story(plot, **settings).trained.unseen_scores > 0
             else:
                 model = method.new_estimator(standardize=False, random_state=0, **settings)
                 predicted = model.fit(plot.bags, plot.positive).predict(plot.unseen_bags)

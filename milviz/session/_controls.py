@@ -1,49 +1,74 @@
-"""The controls as data: what each offers, and what it changes. A host only draws them."""
+"""What each control offers in a given setup, and what turning it does. A host only draws them."""
 
 import math
-import re
-import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
+from milviz._controls import Control
 from milviz._methods import ESTIMATORS
-from milviz._words import parameter, shortened
-from milviz.datasets import SCENES
-from milviz.fitting import CHOOSERS, SOURCES
-from milviz.maths.attention import POOLINGS
+from milviz._words import parameter, short_names, shortened
+from milviz.datasets import ON_THE_LIVE_SITE, SCENES
 from milviz.session import _edits as edits
-from milviz.session._settings import COMMON_CONTROLS
+from milviz.session._outcome import Outcome
 from milviz.session._setup import Setup
-from milviz.walkthroughs import MethodWalkthrough
 
 Options = dict[Any, str]  # from each value to what is shown for it; empty disables the control
-Reader = Callable[[str, Setup, MethodWalkthrough | None], tuple[Options, Any]]
+State = tuple[Options, Any]  # and the value
+
+# They follow the menu of views while that says "two features".
+FEATURE_MENUS = {name: Control(name, name, "menu") for name in ("across", "up")}
+_VIEWS = {"pca": "principal components", "classifier": "classifier's direction"}
+_RECIPE = {name: name for name in ("scene", "witness_rate", "noise", "n_noise")}
+_RECIPE["seed"] = "random_state"
 
 
-@dataclass(frozen=True)
-class Control:
-    label: str
-    kind: str  # slider, menu, switch or toggles
-    read: Reader  # its options and its value
-    tab: str = "Settings"
-    shows_on: tuple[str, ...] = ()  # where to go, if the frame on show does not change
-    turn: Callable[[Setup, Any], Setup] | None = None  # None changes the setting of its name
+def read(control: Control, outcome: Outcome) -> State:
+    if control.name in _READERS:
+        return _READERS[control.name](control.name, outcome)
+    if control.kind != "slider":
+        return control.options, outcome.setup.settings[control.name]
+    return _count(control, outcome) if control.most else _ladder(control.name, outcome)
 
 
-def _fixed(options: Options) -> Reader:
-    return lambda name, setup, _: (options, setup.settings[name])
+def turned(setup: Setup, name: str, value: Any) -> Setup:
+    if name in _RECIPE:
+        return edits.redrawn(setup, **{_RECIPE[name]: value})
+    if name in ("view", *FEATURE_MENUS):
+        return edits.viewed(setup, name, value)
+    if name == "start":
+        return edits.restarted(setup, value)
+    if name == "methods":
+        return edits.comparing(setup, value)
+    return edits.changed(setup, **{name: value})
 
 
-def _count(most: int, name: str, setup: Setup, walk: MethodWalkthrough | None) -> Any:
-    """From 1 to `most` or, if that is 0, to the number of positive bags."""
-    n_positive = int(sum(setup.train.y == setup.classes[1])) or 1
-    value, most = setup.settings[name] or n_positive, most or n_positive
-    if setup.has_own_codebook and walk:
-        codebook, value = setup.settings["codebook"], len(walk.frames.states[-1])
-        if isinstance(codebook, list) or (hasattr(codebook, "fit") and not hasattr(codebook, name)):
+def tabs_of(setup: Setup) -> dict[str, list[Control]]:
+    """A teacher's own choice of controls stands in one row, as far as it can."""
+    method, tabs = setup.method, {"Settings": list[Control]()}
+    can_work = {"draw": setup.can_draw, "view": len(setup.train.feature_names) > 2}
+    for name in method.controls if setup.controls is None else setup.controls:
+        control = method.controls[name]
+        is_few = setup.controls is not None or (
+            control.tab == "Bag" and len(method.own_controls) < 3
+        )
+        needs_a_tab = control.kind == "tab" or name == "methods"
+        if can_work.get(name, True):
+            tab = "Settings" if is_few and not needs_a_tab else control.tab
+            tabs.setdefault(tab, []).append(control)
+    return {title: controls for title, controls in tabs.items() if controls}
+
+
+def _count(control: Control, outcome: Outcome) -> State:
+    setup, most = outcome.setup, control.most
+    value = setup.settings[control.name]
+    if control.name == "n_positives":
+        most = int(sum(outcome.plot.positive)) or 1
+    if setup.has_own_codebook and outcome.walk:
+        codebook, value = setup.settings["codebook"], len(outcome.walk.frames.states[-1])
+        sets_its_own = hasattr(codebook, "fit") and not hasattr(codebook, control.name)
+        if isinstance(codebook, list) or sets_its_own:
             return {}, value
+    value = value or most
     return {n: str(n) for n in range(1, max(most, value) + 1)}, value
 
 
@@ -53,19 +78,22 @@ def _rungs(values: Iterable[float], current: float, write: Any = parameter) -> O
     return {value: write(value) for value in sorted({*others, current})}
 
 
-def _ladder(name: str, setup: Setup, walk: MethodWalkthrough | None) -> Any:
-    value, usual = setup.settings[name], walk.scales[name]() if walk and name != "C" else 1.0
+def _ladder(name: str, outcome: Outcome) -> State:
+    """Three powers of ten each way from 1 or, where there is a "scale", from that."""
+    value, scales = outcome.setup.settings[name], outcome.walk.story.scales if outcome.walk else {}
+    usual = scales[name]() if name in scales else 1.0
     power = round(math.log10(usual))
     ladder = [float(f"{m}e{p}") for p in range(power - 3, power + 4) for m in (1, 2, 5)]
     rungs = _rungs(ladder, usual if value == "scale" else value)
-    if name == "C":
+    if name not in scales and value != "scale":
         return rungs, value
     options = [rung for rung in rungs.items() if value != "scale" or rung[0] != usual]
     options.insert(sum(v < usual for v, _ in options), ("scale", f"{parameter(usual)} (auto)"))
     return dict(options), value
 
 
-def _starts(_: str, setup: Setup, __: object) -> Any:
+def _starts(_: str, outcome: Outcome) -> State:
+    setup = outcome.setup
     usual = {0: "best of ten"} | {number: f"random {number}" for number in range(1, 10)}
     if setup.has_own_codebook:
         return {}, "your codebook"
@@ -74,97 +102,69 @@ def _starts(_: str, setup: Setup, __: object) -> Any:
     return usual, setup.start_number
 
 
-def _bags(name: str, setup: Setup, _: object) -> Any:
-    bags = enumerate(zip(setup.train.bag_ids, setup.train.y == setup.classes[1], strict=True))
-    options = {i: f"{shortened(bag, 16)} ({'+' if plus else '−'})" for i, (bag, plus) in bags}
-    return options, setup.settings[name]
+def _bags(name: str, outcome: Outcome) -> State:
+    plot = outcome.plot
+    names = zip(short_names(plot.train.bag_ids, 16), plot.positive, strict=True)
+    texts = [f"{bag} ({'+' if is_positive else '−'})" for bag, is_positive in names]
+    return dict(zip(plot.sample.bags.tolist(), texts, strict=True)), outcome.setup.settings[name]
 
 
-def _methods(name: str, setup: Setup, _: object) -> Any:
-    on = list(setup.settings[name])
-    return {m: shortened(m, 12) for m in (*setup.own_methods, *ESTIMATORS)}, on
+def _methods(name: str, outcome: Outcome) -> State:
+    setup = outcome.setup
+    options = {method: shortened(method, 12) for method in (*setup.own_methods, *ESTIMATORS)}
+    return options, list(setup.settings[name])
 
 
-def _scenes(name: str, setup: Setup, _: object) -> Any:
-    scene, options = (setup.recipe or {}).get(name), {scene: scene for scene in SCENES}
-    if scene in SCENES:
+def _view(name: str, outcome: Outcome) -> State:
+    view, names = outcome.plot.wanted_view, outcome.plot.train.feature_names
+    if name == "view":
+        return _VIEWS | {"features": "two features"}, view if isinstance(view, str) else "features"
+    return dict(enumerate(short_names(names, 20))), view[list(FEATURE_MENUS).index(name)]
+
+
+def _standardize(_: str, outcome: Outcome) -> State:
+    return {False: "off", True: "on"}, bool(outcome.plot.standardize)
+
+
+def _energy(name: str, outcome: Outcome) -> State:
+    value, usual = outcome.setup.settings[name], [0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.99]
+    shares = {share: f"{share:.0%}" for share in sorted({*usual, value or 0.5})}
+    return shares | {None: "no PCA"}, value
+
+
+def _scenes(name: str, outcome: Outcome) -> State:
+    """A teacher who has chosen the controls means the toy scenes."""
+    setup = outcome.setup
+    offered = SCENES if setup.controls else (*SCENES, *ON_THE_LIVE_SITE)
+    scene = setup.recipe[name] if setup.recipe else setup.train._named
+    options = {scene: scene for scene in offered}
+    if scene in offered:
         return options, scene
     return {"": shortened(setup.train.name) if scene else "your bags"} | options, ""
 
 
-def _recipe(name: str, setup: Setup, _: object) -> Any:
-    value = (setup.recipe or {}).get("random_state" if name == "seed" else name)
-    if setup.recipe is None or value is None:
+def _recipe(name: str, outcome: Outcome) -> State:
+    recipe = outcome.setup.recipe
+    value = ({"n_noise": 0} | recipe).get(_RECIPE[name]) if recipe else None
+    if recipe is None or value is None:
         return {}, "–"
-    if name == "seed":
-        return {seed: str(seed) for seed in sorted({*range(21), value})}, value
+    if name in ("seed", "n_noise"):
+        usual = range(21) if name == "seed" else (0, 1, 2, 3, 5, 10, 20, 50)
+        return {n: str(n) for n in sorted({*usual, value})}, value
     if name == "noise":
         return _rungs([tenths / 10 for tenths in range(0, 31, 2)], value), value
-    size = setup.recipe["bag_size"]
-    return _rungs(
-        [n / size for n in range(1, size + 1, 1 + size // 25)], value, "{:.0%}".format
-    ), value
+    size = recipe["bag_size"]
+    rates = [n / size for n in range(1, size + 1, 1 + size // 25)]
+    return _rungs(rates, value, "{:.0%}".format), value
 
 
-def _data_control(label: str, argument: str, kind: str = "slider") -> Control:
-    read = _scenes if kind == "menu" else _recipe
-    return Control(label, kind, read, "Data", turn=lambda s, to: edits.redrawn(s, **{argument: to}))
-
-
-def _switch(label: str, tab: str, *shows_on: str) -> Control:
-    return Control(label, "switch", _fixed({False: "off", True: "on"}), tab, shows_on)
-
-
-_K = Control("K", "slider", partial(_count, 8), shows_on=("codebook", "mixture"))
-_BLOCKS = {"w": "w", "mu": "μ", "sigma": "σ"}
-CONTROLS = {
-    "n_clusters": _K,
-    "n_components": _K,
-    "start": Control("start", "menu", _starts, shows_on=("start",), turn=edits.restarted),
-    "C": Control("C", "slider", _ladder, shows_on=("margin", "boundary")),
-    "beta": Control("β", "slider", _ladder, shows_on=("prototypes",)),
-    "gamma": Control("γ", "slider", _ladder, shows_on=("result",)),
-    "squared": _switch("squared distance", "Settings", "prototypes"),
-    "pooling": Control("pooling", "menu", _fixed({p: p for p in POOLINGS}), shows_on=("result",)),
-    "root": _switch("root", "Vector", "root", "unit-length", "one-point"),
-    "unit_length": _switch("unit length", "Vector", "unit-length", "one-point"),
-    "blocks": Control("blocks", "toggles", _fixed(_BLOCKS), "Vector", ("one-point",)),
-    "n_negatives": Control("n", "slider", partial(_count, 30), "Codebook", ("codebook",)),
-    "n_positives": Control("m", "slider", partial(_count, 0), "Codebook", ("codebook",)),
-    "source": Control("from", "menu", _fixed({s: s for s in SOURCES}), "Codebook", ("codebook",)),
-    "method": Control("by", "menu", _fixed({c: c for c in CHOOSERS}), "Codebook", ("codebook",)),
-    "methods": Control("", "toggles", _methods, "Methods", turn=edits.comparing),
-    "bag": Control("bag", "menu", _bags, "Bag", ("shared", "choice", "one-mean", "one-bag")),
-    "reveal": _switch("reveal witnesses", "Bag", "bags"),
-    "scene": _data_control("scene", "scene", "menu"),
-    "seed": _data_control("seed", "random_state"),
-    "witness_rate": _data_control("witness rate", "witness_rate"),
-    "noise": _data_control("noise", "noise"),
+_READERS: dict[str, Callable[[str, Outcome], State]] = {
+    **dict.fromkeys(_RECIPE, _recipe),
+    **dict.fromkeys(["view", *FEATURE_MENUS], _view),
+    "scene": _scenes,
+    "start": _starts,
+    "bag": _bags,
+    "methods": _methods,
+    "standardize": _standardize,
+    "pca_energy": _energy,
 }
-
-
-MAP_TAB = "Accuracy map"
-
-
-def tabs_of(setup: Setup) -> dict[str, list[str]]:
-    """A teacher's own choice of controls stands in one row, as far as it can."""
-    own, tabs = setup.method.controls, {"Settings": list[str]()}
-    for name in (*own, *COMMON_CONTROLS) if setup.controls is None else setup.controls:
-        tab = {"draw": "Draw", "share": "Share", "map": MAP_TAB}.get(name)
-        if tab is None:
-            tab = CONTROLS[name].tab
-            is_few = setup.controls is not None or (tab == "Bag" and len(own) <= 4)
-            tab = "Settings" if is_few and tab != "Methods" else tab
-        tabs.setdefault(tab, []).append(name)
-    return {title: names for title, names in tabs.items() if names}
-
-
-def in_words(error: Exception) -> str:
-    """For the student, who sees "K" where Python says n_clusters."""
-    if isinstance(error, ModuleNotFoundError) and sys.platform == "emscripten":
-        needed = "matplotlib" if error.name in ("matplotlib", "PIL") else "scikit-learn"
-        return f"That needs {needed}, which this page lacks, so it is only in the notebook."
-    if not isinstance(error, ValueError | OSError):
-        return f"milviz could not do that ({type(error).__name__}: {error})."
-    names = "|".join(name for name in CONTROLS if "_" in name)
-    return re.sub(rf"\b({names})\b(?!,)", lambda found: CONTROLS[found[0]].label, str(error))

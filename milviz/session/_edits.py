@@ -3,68 +3,28 @@
 import copy
 from dataclasses import replace
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from milviz._types import Floats
-from milviz.datasets import BagData, toy
+from milviz.datasets import ON_THE_LIVE_SITE, BagData, Record, from_records, load, records_of, toy
 from milviz.maths import gmm
 from milviz.session._settings import defaults
 from milviz.session._setup import Setup, on_bags
-from milviz.walkthroughs import ELLIPSE_SIGMAS
+from milviz.walkthroughs import ELLIPSE_SIGMAS, PlottedData, choose_view
 
 _NARROWEST = 0.004  # of the picture's width: a dragged Gaussian can be a needle, but not a line
-
-
-class _Row(NamedTuple):
-    instances: Floats
-    label: Any
-    truth: Any
-    id: str
-    group: Any
-    origin: Any = None
-
-
-def _rows(data: BagData) -> list[_Row]:
-    truths, groups, origins = (
-        [None] * len(data) if x is None else x for x in (data.instance_y, data.groups, data.origins)
-    )
-    return list(map(_Row, data.bags, data.y.tolist(), truths, data.bag_ids, groups, origins))
-
-
-def _data(rows: list[_Row], like: BagData) -> BagData:
-    bags, labels, truths, ids, groups, origins = zip(*rows, strict=True)
-    data = BagData(
-        bags,
-        labels,
-        instance_y=None if any(truth is None for truth in truths) else truths,
-        bag_ids=ids,
-        feature_names=like.feature_names,
-        name=like.name,
-        groups=None if like.groups is None else groups,
-    )
-    data.variance_share, data._positive = like.variance_share, like._positive
-    data.origins = list(origins) if like.origins else None
-    return data
+_NEED_A_NEW_START = {"n_clusters", "n_components", "beta", "codebook", "standardize", "pca_energy"}
 
 
 def whole_data(setup: Setup) -> BagData:
     """A copy of the training bags, with any that were set aside back in their places."""
-    rows = _rows(setup.train)
+    records = records_of(setup.train)
     if setup.unseen is not None:
-        for position, row in zip(setup.set_aside, _rows(setup.unseen), strict=False):
-            rows.insert(position, row)
-    return _data(rows, setup.train)
-
-
-def locate(data: BagData, row: int) -> tuple[int, int]:
-    """The bag and the position in it of a row of the stacked instances."""
-    offsets = np.cumsum([0, *map(len, data.bags)])
-    if not 0 <= row < offsets[-1]:
-        raise ValueError("That point is not one of the training bags.")
-    bag = int(np.searchsorted(offsets, row, side="right")) - 1
-    return bag, row - int(offsets[bag])
+        for position, record in zip(setup.set_aside, records_of(setup.unseen), strict=False):
+            records.insert(position, record)
+    return from_records(records, setup.train).subset(slice(None))
 
 
 def released(setup: Setup) -> Setup:
@@ -82,20 +42,29 @@ def resumed(setup: Setup) -> Setup:
 
 
 def comparing(setup: Setup, names: list[str]) -> Setup:
-    return setup.with_settings(methods={n: setup.own_methods.get(n, n) for n in names} or [])
+    return setup.with_settings(methods={n: setup.own_methods.get(n, n) for n in names})
 
 
 def changed(setup: Setup, /, **settings: Any) -> Setup:
-    """A new codebook, number of centres or beta needs a new start."""
     if "n_clusters" in settings and hasattr(setup.settings.get("codebook"), "n_clusters"):
         clusterer = copy.deepcopy(setup.settings["codebook"])
         clusterer.n_clusters = settings["n_clusters"]
         settings = {"codebook": clusterer} | settings
-    if settings.keys() & {"n_clusters", "n_components", "beta", "codebook"}:
+    if settings.keys() & _NEED_A_NEW_START:
         number = 0 if "codebook" in settings else setup.start_number
         setup = released(setup).with_settings(**settings)
         return restarted(setup, number) if number and "start" not in settings else setup
     return setup.with_settings(**settings)
+
+
+def viewed(setup: Setup, menu: str, value: Any) -> Setup:
+    if menu == "view":
+        return setup.with_settings(view=[0, 1] if value == "features" else value)
+    shown = setup.plotted().wanted_view
+    across, up = shown if isinstance(shown, tuple) else (0, 1)
+    if value in (across, up):  # the other menu has it, so they change places
+        return setup.with_settings(view=[up, across])
+    return setup.with_settings(view=[value, up] if menu == "across" else [across, value])
 
 
 def restarted(setup: Setup, number: int) -> Setup:
@@ -103,7 +72,7 @@ def restarted(setup: Setup, number: int) -> Setup:
     setup = released(setup)
     if not number:
         return setup
-    points = np.vstack(setup.train.bags, dtype=float)
+    points = setup.plotted().points
     K = setup.settings.get("n_clusters") or setup.settings["n_components"]
     start: Any = np.random.default_rng(number).choice(points, K, replace=len(points) < K)
     if setup.method.pins == "mixture":
@@ -112,73 +81,86 @@ def restarted(setup: Setup, number: int) -> Setup:
 
 
 def redrawn(setup: Setup, /, **changes: Any) -> Setup:
-    """New toy bags. A new scene has its own bag size and witness rate."""
-    recipe = dict(setup.recipe or {})
-    settings = released(setup).settings
+    """New toy bags, or a named set. A new scene has its own bag size and witness rate."""
+    recipe, settings = dict(setup.recipe or {}), released(setup).settings
     if "scene" in changes:
-        recipe = {
-            key: recipe[key]
-            for key in ("n_bags", "noise", "random_state")
-            if recipe.get(key) is not None
-        }
-    data = toy(**recipe | changes)
+        carried = ("n_bags", "noise", "n_noise", "random_state")
+        recipe = {key: recipe[key] for key in carried if key in recipe}
+    is_named = changes.get("scene") in ON_THE_LIVE_SITE
+    data = load(changes["scene"]) if is_named else toy(**recipe | changes)
     if "scene" in changes or settings["bag"] >= len(data):
         settings["bag"] = None
-    kept = {
-        name: getattr(setup, name) for name in ("controls", "frame", "own_methods", "start_rule")
-    }
-    return replace(on_bags(setup.method, data, settings), **kept)
+    if data.feature_names != setup.train.feature_names and isinstance(settings["view"], list):
+        settings["view"] = None
+    kept = ("controls", "frame", "own_methods", "start_rule", "mapped")
+    return replace(on_bags(setup.method, data, settings), **{n: getattr(setup, n) for n in kept})
 
 
 def pinned(setup: Setup, start: Any) -> Setup:
     return replace(setup.with_settings(start=start, max_iter=0), start_number=0)
 
 
-def dragged(setup: Setup, key: int, to: Floats, *, shown: Any, handle: str) -> Setup:
-    """`shown` is the centroids or mixture of the frame in which the drag began."""
+def dragged(
+    setup: Setup, plot: PlottedData, key: int, to: Floats, *, shown: Any, handle: str
+) -> Setup:
+    """`plot` and `shown`, the centroids or mixture, are as they were when the drag began."""
     if handle == "instance":
-        return _instance_moved(setup, key, to)
+        return _instance_moved(setup, plot, key, to)
     if handle == "fixed":
         raise ValueError(
             "These centroids come from the instances: drag those, or change a control."
         )
     if handle == "centroid":
         centroids = np.array(shown)
-        centroids[key] = to
+        centroids[key] = plot.view.moved(centroids[key], to)
         return pinned(setup, centroids)
     weights, means, variances = map(np.array, shown)
     if handle == "mean":
-        means[key] = to
+        means[key] = plot.view.moved(means[key], to)
     else:
         axis = ("width", "height").index(handle)
-        narrowest = _NARROWEST * (setup.axes[0].stop - setup.axes[0].start)
+        narrowest = _NARROWEST * (plot.view.x.stop - plot.view.x.start)
         variances[key, axis] = max(abs(to - means[key])[axis] / ELLIPSE_SIGMAS, narrowest) ** 2
     return pinned(setup, (weights, means, variances))
 
 
-def _instance_moved(setup: Setup, row: int, to: Floats) -> Setup:
-    def moved(data: BagData, bag: int, position: int) -> BagData:
-        rows = _rows(data)
-        instances = np.array(rows[bag].instances, dtype=float)
-        instances[position] = to
-        rows[bag] = rows[bag]._replace(instances=instances)
-        return _data(rows, data)
+def _instance_moved(setup: Setup, plot: PlottedData, row: int, to: Floats) -> Setup:
+    seen = plot.all_points[row]
+    was, now = (plot.rescaling.restore(point) for point in (seen, plot.view.moved(seen, to)))
+    if not plot.is_flat:  # standardising would blow up a rounding error in a constant feature
+        now = np.where(plot.rescaling.scale > 0, now, was)
 
-    beyond = row - sum(map(len, setup.train.bags))
+    def moved(instances: Floats, position: int) -> Floats:
+        instances = np.array(instances, dtype=float)
+        instances[position] = instances[position] - was + now
+        return instances
+
+    def with_it_moved(data: BagData, bag: int, position: int) -> list[Record]:
+        records = records_of(data)
+        records[bag] = records[bag]._replace(instances=moved(records[bag].instances, position))
+        return records
+
+    beyond = row - len(plot.points)
     if beyond >= 0 and setup.test_bag is not None:
-        is_moved = np.arange(len(setup.test_bag))[:, None] == beyond
-        return replace(setup, test_bag=np.where(is_moved, to, setup.test_bag))
+        return replace(setup, test_bag=moved(setup.test_bag, beyond))
     if beyond >= 0 and setup.unseen is not None:
-        return replace(setup, unseen=moved(setup.unseen, setup.plotted().new_bag_index, beyond))
-    return replace(setup, train=moved(setup.train, *locate(setup.train, row)))
+        records = with_it_moved(setup.unseen, plot.new_bag_index, beyond)
+        return replace(setup, unseen=from_records(records, setup.unseen))
+    return _trained_on(setup, with_it_moved(setup.train, *plot.locate(row)))
 
 
-def _with_rows(setup: Setup, rows: list[_Row], bag: int) -> Setup:
+def _trained_on(setup: Setup, records: list[Record]) -> Setup:
+    """Other bags have other principal components, in which pinned centres would mean nothing."""
+    if setup.settings.get("pca_energy") and setup.method.pins in ("centroids", "mixture"):
+        setup = released(setup)
+    return replace(setup, train=from_records(records, setup.train))
+
+
+def _with_rows(setup: Setup, rows: list[Record], bag: int) -> Setup:
     if not rows:
         raise ValueError("This is the last bag, so it stays. Add another one first.")
     setup = released(setup) if setup.names_instances else setup
-    bag = min(bag, len(rows) - 1)
-    return replace(setup.with_settings(bag=bag), train=_data(rows, setup.train))
+    return _trained_on(setup.with_settings(bag=min(bag, len(rows) - 1)), rows)
 
 
 def _no_witness(setup: Setup) -> Any:
@@ -190,13 +172,12 @@ def _no_witness(setup: Setup) -> Any:
 
 
 def test_instance_added(setup: Setup, at: Floats) -> Setup:
-    return replace(
-        setup, test_bag=np.vstack([*([] if setup.test_bag is None else setup.test_bag), at])
-    )
+    earlier = np.empty((0, 2)) if setup.test_bag is None else setup.test_bag
+    return replace(setup, test_bag=np.vstack([earlier, at]))
 
 
 def instance_added(setup: Setup, at: Floats) -> Setup:
-    rows, bag = _rows(setup.train), setup.settings["bag"]
+    rows, bag = records_of(setup.train), setup.settings["bag"]
     old = rows[bag]
     truth = None if old.truth is None else np.append(old.truth, _no_witness(setup))
     origin = old.origin and old.origin.take(np.append(np.arange(len(old.origin)), -1))
@@ -205,53 +186,55 @@ def instance_added(setup: Setup, at: Floats) -> Setup:
 
 
 def bag_added(setup: Setup, at: Floats, positive: bool) -> Setup:
-    rows, taken = _rows(setup.train), set(whole_data(setup).bag_ids)
+    rows, taken = records_of(setup.train), set(whole_data(setup).bag_ids)
     name = next(str(n) for n in count(len(taken)) if str(n) not in taken)
-    rows.append(_Row(at[None], setup.classes[positive], _no_witness(setup), name, name))
+    label = setup.classes[1] if positive else setup.classes[0]
+    rows.append(Record(at[None], label, _no_witness(setup), name, name))
     return _with_rows(setup, rows, len(rows) - 1)
 
 
-def instance_removed(setup: Setup, row: int) -> Setup:
-    if setup.test_bag is not None and (beyond := row - sum(map(len, setup.train.bags))) >= 0:
-        rest = np.delete(setup.test_bag, beyond, axis=0)
+def instance_removed(setup: Setup, plot: PlottedData, row: int) -> Setup:
+    if setup.test_bag is not None and row >= len(plot.points):
+        rest = np.delete(setup.test_bag, row - len(plot.points), axis=0)
         return replace(setup, test_bag=rest if len(rest) else None)
-    bag, position = locate(setup.train, row)
-    rows = _rows(setup.train)
-    old = rows[bag]
-    if len(old.instances) == 1:
+    (bag, position), rows = plot.locate(row), records_of(setup.train)
+    if len(rows[bag].instances) == 1:
         return bag_removed(setup.with_settings(bag=bag))
-    truth = None if old.truth is None else np.delete(old.truth, position)
-    kept = np.delete(np.arange(len(old.instances)), position)
-    origin = old.origin and old.origin.take(kept)
-    rows[bag] = old._replace(instances=old.instances[kept], truth=truth, origin=origin)
+    rows[bag] = rows[bag].take(np.delete(np.arange(len(rows[bag].instances)), position))
     return _with_rows(setup, rows, setup.settings["bag"])
 
 
 def bag_removed(setup: Setup) -> Setup:
-    rows, bag = _rows(setup.train), setup.settings["bag"]
+    rows, bag = records_of(setup.train), setup.settings["bag"]
     return _with_rows(setup, rows[:bag] + rows[bag + 1 :], bag)
 
 
-def bag_moved(setup: Setup, row: int, to: Floats) -> Setup:
+def bag_moved(setup: Setup, plot: PlottedData, row: int, to: Floats) -> Setup:
     """The whole bag goes along with one of its instances, until one of them meets the edge."""
-    bag, position = locate(setup.train, row)
-    rows, (x, y) = _rows(setup.train), setup.axes
+    (bag, position), rows, x, y = (
+        plot.locate(row),
+        records_of(setup.train),
+        plot.view.x,
+        plot.view.y,
+    )
     instances, edges = rows[bag].instances, np.array([[x.start, y.start], [x.stop, y.stop]])
     low, high = edges + 0.02 * (edges[::-1] - edges) - [instances.min(0), instances.max(0)]
     shift = np.clip(to - instances[position], np.minimum(low, 0), np.maximum(high, 0))
     rows[bag] = rows[bag]._replace(instances=instances + shift)
-    return replace(setup, train=_data(rows, setup.train))
+    return _trained_on(setup, rows)
 
 
 def label_flipped(setup: Setup) -> Setup:
-    rows, bag = _rows(setup.train), setup.settings["bag"]
-    rows[bag] = rows[bag]._replace(label=setup.classes[rows[bag].label != setup.classes[1]])
+    rows, bag = records_of(setup.train), setup.settings["bag"]
+    negative, positive = setup.classes
+    rows[bag] = rows[bag]._replace(label=negative if rows[bag].label == positive else positive)
     return _with_rows(setup, rows, bag)
 
 
 def cleared(setup: Setup) -> Setup:
     """A nearly blank sheet: one bag of each class, with one instance each."""
-    x, y = setup.axes
+    view = choose_view(setup.plotted())
+    x, y = view.x, view.y
     spots = [
         [[x.start + share * (x.stop - x.start), (y.start + y.stop) / 2]] for share in (0.35, 0.65)
     ]

@@ -5,10 +5,14 @@ import json
 import zlib
 from typing import Any
 
-import numpy as np
-
-from milviz.datasets import toy
-from milviz.session._scene_file import checked_recipe, data_record, parse_scene, scene_text
+from milviz.datasets import BagData, toy
+from milviz.session._scene_file import (
+    checked_recipe,
+    data_record,
+    parse_scene,
+    places_or_bags,
+    scene_text,
+)
 from milviz.session._setup import Setup
 from milviz.walkthroughs import fresh_bags
 
@@ -22,13 +26,10 @@ class _TooLarge(ValueError):
 
 def link_text(setup: Setup) -> str:
     _check_size(record := json.loads(scene_text(setup)[0]) | {"controls": None})
-    for key, usual in _drawn_by(record["recipe"]).items():
+    for key, drawn in _drawn_by(record["recipe"]).items():
         if own := record[key]:
-            places = {bag_id: at for at, bag_id in enumerate(usual["bag_ids"])}
-            for at, bag in enumerate(own["bags"]):  # an untouched bag is written as its place
-                twin = usual["bags"][place := places.get(own["bag_ids"][at], 0)]
-                if len(bag) == len(twin) and np.allclose(bag, twin, rtol=0, atol=1e-12):
-                    own["bags"][at] = place
+            usual = data_record(drawn)
+            own["bags"] = places_or_bags(own["bags"], own["bag_ids"], drawn)
             record[key] = {name: value for name, value in own.items() if value != usual[name]}
     content = json.dumps(record, separators=(",", ":")).encode()
     text = base64.urlsafe_b64encode(zlib.compress(content, 9)).decode().rstrip("=")
@@ -45,8 +46,9 @@ def parse_link(text: str) -> Setup:
         if len(text) > _MOST_LETTERS or unpacker.unconsumed_tail:
             raise _TooLarge
         record = json.loads(content if unpacker.eof else b"")  # only the end has the checksum
-        for key, usual in _drawn_by(record["recipe"]).items():
+        for key, drawn in _drawn_by(record["recipe"]).items():
             if own := record[key]:
+                usual = data_record(drawn)
                 bags = [usual["bags"][bag] if isinstance(bag, int) else bag for bag in own["bags"]]
                 record[key] = usual | own | {"bags": bags}
         _check_size(record)
@@ -58,14 +60,15 @@ def parse_link(text: str) -> Setup:
 
 
 def _check_size(record: dict[str, Any]) -> None:
-    sets = filter(None, (record["train"], record["unseen"]))
-    if any(sum(map(len, data["bags"])) > _MOST_INSTANCES for data in sets):
-        raise _TooLarge
+    for data in filter(None, (record["train"], record["unseen"])):
+        if sum(len(bag) for bag in data["bags"] if not isinstance(bag, int)) > _MOST_INSTANCES:
+            raise _TooLarge
 
 
-def _drawn_by(record: Any) -> dict[str, dict[str, Any]]:
+def _drawn_by(record: Any) -> dict[str, BagData]:
     if (recipe := checked_recipe(record)) is None:
         return {}
-    if max(recipe["n_bags"], 100) * recipe["bag_size"] > _MOST_INSTANCES:
+    n_instances = max(recipe["n_bags"], 100) * recipe["bag_size"]
+    if n_instances > _MOST_INSTANCES or n_instances * recipe.get("n_noise", 0) > _MOST_BYTES:
         raise _TooLarge
-    return {"train": data_record(toy(**recipe)), "unseen": data_record(fresh_bags(recipe))}
+    return {"train": toy(**recipe), "unseen": fresh_bags(recipe)}

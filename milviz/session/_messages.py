@@ -8,7 +8,7 @@ from typing import Any
 
 from milviz.drawing import Frames, Packer
 from milviz.session import _edits as edits
-from milviz.session._controls import in_words
+from milviz.session._outcome import in_words
 from milviz.session._panel import EXPORTS, panel
 from milviz.session._scene_file import parse_scene, scene_text
 from milviz.session._session import Session
@@ -56,15 +56,19 @@ class Messenger:
                 session.step if session.replay is None else session.replay, session.step + 1
             )
         accuracy, how = session.outcome.score
-        more |= {"status": ["" if accuracy is None else f"{accuracy:.0%}", how]}
         more |= {
+            "status": ["" if accuracy is None else f"{accuracy:.0%}", how],
+            "method": session.setup.method.walkthrough,
+            "title": session.title,
+            "canDraw": session.setup.can_draw,
             "tool": session.tool,
             "hint": session.hint,
             "news": session.news or session.verdict,
         }
-        more |= {"method": session.setup.method.walkthrough, "title": session.title}
+        if controls:
+            more["controls"] = panel(session)
         session.replay = None
-        self._send_frames(steps, **more, **{"controls": panel(session)} if controls else {})
+        self._send_frames(steps, **more)
 
     def _perform(self, action: Message) -> Message | None:
         kind, name, session = action["type"], action.get("name", ""), self.session
@@ -84,7 +88,7 @@ class Messenger:
 
     def _download(self, suffix: str) -> Message:
         session = self.session
-        name = f"{session.setup.method.walkthrough}{'-scene' * (suffix == 'json')}.{suffix}"
+        name = f"{session.setup.method.walkthrough}{'-scene' if suffix == 'json' else ''}.{suffix}"
         if suffix == "json":
             text, session.news = scene_text(session.setup)
             content = text.encode()

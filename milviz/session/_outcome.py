@@ -1,14 +1,35 @@
 """A setup, run: its frames, or the bare bags and what is wrong if the method cannot run."""
 
+import re
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
+import numpy as np
+
+from milviz._methods import WALKTHROUGHS
 from milviz.drawing import Frame, Frames, LazyFrame
-from milviz.session._controls import in_words
 from milviz.session._setup import Setup
-from milviz.walkthroughs import MethodWalkthrough, all_bags
+from milviz.walkthroughs import MethodWalkthrough, PlottedData, all_bags, choose_view, tell
+
+_LABELS = {
+    control.name: control.label
+    for method in WALKTHROUGHS.values()
+    for control in method.own_controls
+    if "_" in control.name
+}
+
+
+def in_words(error: Exception) -> str:
+    """For the student, who sees "K" where Python says n_clusters."""
+    if isinstance(error, ModuleNotFoundError) and sys.platform == "emscripten":
+        needed = "matplotlib" if error.name in ("matplotlib", "PIL") else "scikit-learn"
+        return f"That needs {needed}, which this page lacks, so it is only in the notebook."
+    if not isinstance(error, ValueError | OSError):
+        return f"milviz could not do that ({type(error).__name__}: {error})."
+    return re.sub(rf"\b({'|'.join(_LABELS)})\b(?!,)", lambda found: _LABELS[found[0]], str(error))
 
 
 class Place(NamedTuple):
@@ -20,20 +41,29 @@ class Place(NamedTuple):
 
 
 class Outcome:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, must_run: bool = False) -> None:
         self.setup, self.problem = setup, ""
         self.walk: MethodWalkthrough | None = None
         try:
             self.walk = setup.walkthrough()
-        except ModuleNotFoundError:  # no edit can mend that, so the last picture should stay
-            raise
         except Exception as error:  # a user's own part may raise anything
+            if must_run or isinstance(error, ModuleNotFoundError):  # no edit can mend that
+                raise
             self.problem = in_words(error)
             self.frames = Frames([LazyFrame("Bags", "problem", self._bare)])
         else:
             frames = self.walk.frames
             draws = (partial(self.guarded, frames.__getitem__, step) for step in range(len(frames)))
             self.frames = Frames(map(LazyFrame, frames.phases, frames.names, draws, frames.states))
+
+    @cached_property
+    def plot(self) -> PlottedData:
+        """With the view that is on show."""
+        if self.walk:
+            return self.walk.plot
+        plot = self.setup.plotted()
+        plot.view = choose_view(plot)
+        return plot
 
     def place_of(self, step: int) -> Place:
         phase = self.frames.phases[step]
@@ -56,16 +86,21 @@ class Outcome:
     @cached_property
     def score(self) -> tuple[float | None, str]:
         """The accuracy, where there is one classifier, and how it was measured."""
-        if self.walk is None or self.walk.vectors is None:
+        setup, trained = self.setup, self.walk.story.trained if self.walk else None
+        if trained is None:
             return None, ""
-        if self.setup.unseen is not None:
-            is_stuck = "every" in self.walk.caveat
-            return self.walk.accuracy, self.walk.caveat if is_stuck else "held-out accuracy"
-        folds = [Outcome(fold).walk for fold in self.setup.folds()]
-        right = [w.accuracy * len(w.unseen) for w in folds if w and w.unseen and w.accuracy]
-        if not folds or None in folds:  # such as more centres than a fold has instances
+        if setup.unseen is not None:
+            is_stuck = "every" in trained.caveat
+            return trained.accuracy, trained.caveat if is_stuck else "held-out accuracy"
+        settings = setup.settings | ({"start": setup.start_rule} if setup.names_instances else {})
+        try:
+            walks = [tell(fold, settings) for fold in self.plot.folds()]
+        except Exception:  # such as more centres than a fold has instances
+            walks = []
+        right = [walk.story.trained.unseen_right for walk in walks if walk.story.trained]
+        if not right:
             return None, "too few bags to test"
-        return sum(right) / len(self.setup.train), "cross-validated"
+        return float(np.concatenate(right).mean()), "cross-validated"
 
     def guarded(self, draw: Callable[..., Frame], *arguments: int) -> Frame:
         try:
@@ -75,5 +110,5 @@ class Outcome:
             return self._bare()
 
     def _bare(self) -> Frame:
-        bags = all_bags(self.setup.plotted())
+        bags = all_bags(self.plot).draw()
         return replace(bags, caption=self.problem, note="Your points are kept.")

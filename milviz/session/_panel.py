@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from milviz._controls import Control
 from milviz._methods import ESTIMATORS
-from milviz._words import shortened
-from milviz.session._controls import CONTROLS, tabs_of
+from milviz._words import short_names
+from milviz.session._controls import FEATURE_MENUS, read, tabs_of
 from milviz.session._session import Session
 
 TOOLS = {
@@ -30,13 +31,13 @@ def panel(session: Session) -> list[Row]:
         _item("undo", "Undo", "button", value=bool(session.history)),
         _item("reset", "Reset", "button"),
     ]
-    return [top, [item for name in tabs.get(tab, ()) for item in _items(session, name)]]
+    return [top, [item for control in tabs.get(tab, ()) for item in _items(session, control)]]
 
 
-def _items(session: Session, name: str) -> Iterator[dict[str, Any]]:
-    setup = session.setup
+def _items(session: Session, control: Control) -> Iterator[dict[str, Any]]:
+    setup, name = session.setup, control.name
     if name == "draw":
-        chosen = shortened(setup.train.bag_ids[setup.settings["bag"]], 5)
+        chosen = short_names(setup.train.bag_ids, 7)[setup.settings["bag"]]
         tools = {
             name: text for name, text in TOOLS.items() if name != "test" or setup.method.classifies
         }
@@ -51,11 +52,13 @@ def _items(session: Session, name: str) -> Iterator[dict[str, Any]]:
         yield from (_item(suffix, label, "button") for suffix, label in EXPORTS.items())
     elif name == "map":
         options = {name: name for name, method in ESTIMATORS.items() if method.mapped}
-        yield _item("mapped", "method", "menu", options, session.mapped)
+        yield _item("mapped", "method", "menu", options, setup.mapped)
     else:
-        control = CONTROLS[name]
-        state = control.read(name, setup, session.outcome.walk)
-        yield _item(name, control.label, control.kind, *state)
+        options, value = read(control, session.outcome)
+        yield _item(name, control.label, control.kind, options, value)
+        if (name, value) == ("view", "features"):
+            for menu in FEATURE_MENUS.values():
+                yield from _items(session, menu)
 
 
 def _item(

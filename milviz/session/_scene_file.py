@@ -2,23 +2,31 @@
 
 import json
 import math
+from collections.abc import Collection
+from functools import cache
 from typing import Any
 
-from milviz._methods import WALKTHROUGHS
-from milviz._parameters import one_of, positive_number, share, whole_number
-from milviz.datasets import SCENES, BagData
+import numpy as np
+
+from milviz._methods import ESTIMATORS, WALKTHROUGHS
+from milviz._parameters import flag, one_of, positive_number, share, whole_number
+from milviz.datasets import NAMES, SCENES, BagData, Passages, load
 from milviz.drawing import Axis
+from milviz.fitting import returned_numbers
 from milviz.session._outcome import Outcome
 from milviz.session._scene_pictures import picture_records, pictures_from
 from milviz.session._settings import checked_controls, checked_settings, defaults, is_code
 from milviz.session._setup import Setup
-from milviz.walkthroughs import plane_data
+from milviz.walkthroughs import Held, checked_data
 
 FORMAT, VERSION = "milviz-scene", 1
 _RECIPE = {"scene", "n_bags", "bag_size", "witness_rate", "noise", "random_state"}
+# Left out while they have their defaults, so that an earlier milviz can open the file too.
+_LATER_SETTINGS = ("codebook", "view", "standardize", "pca_energy")
+_named_set = cache(load)
 
 
-def scene_text(setup: Setup) -> tuple[str, str]:
+def scene_text(setup: Setup, by_name: Collection[str] = NAMES) -> tuple[str, str]:
     """The file's text, and a sentence on the user's code, if any, that it cannot hold."""
     settings, left_out = _without_code(setup)
     record = {
@@ -31,14 +39,16 @@ def scene_text(setup: Setup) -> tuple[str, str]:
         "start_number": setup.start_number,
         "recipe": None if not setup.recipe or is_code(setup.recipe["scene"]) else setup.recipe,
         "classes": setup.classes,
-        "axes": list(map(_axis_record, setup.axes)),
-        "train": data_record(setup.train),
-        "unseen": None if setup.unseen is None else data_record(setup.unseen),
+        "axes": setup.axes and list(map(_axis_record, setup.axes)),
+        "train": data_record(setup.train, by_name),
+        "unseen": None if setup.unseen is None else data_record(setup.unseen, by_name),
         "set_aside": setup.set_aside,
         "remark": setup.remark,
-        "held": setup.held and [setup.held[0], *map(_axis_record, setup.held[1:])],
+        "held": setup.held and _held_record(setup.held),
         "test_bag": None if setup.test_bag is None else setup.test_bag.tolist(),
     }
+    if "map" in setup.method.controls:
+        record |= {"mapped": setup.mapped, "shows_map": setup.shows_map}
     lines = (f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in record.items())
     remark = (
         f"A scene file holds no code, so {', '.join(map(repr, left_out))} was left out. After "
@@ -59,11 +69,11 @@ def _without_code(setup: Setup) -> tuple[dict[str, Any], list[str]]:
             left_out.remove(name)
     if isinstance(methods := settings.get("methods"), dict):
         left_out = [name for name, method in methods.items() if is_code(method)]
-        settings["methods"] = {n: m for n, m in methods.items() if n not in left_out} or usual[
-            "methods"
-        ]
-    if settings.get("codebook") == "kmeans":
-        del settings["codebook"]  # so that an earlier milviz can open the file too
+        ours = {name: method for name, method in methods.items() if name not in left_out}
+        settings["methods"] = ours or usual["methods"]
+    for name in _LATER_SETTINGS:
+        if name in settings and settings[name] == usual[name]:
+            del settings[name]
     return settings, left_out
 
 
@@ -92,28 +102,49 @@ def parse_scene(content: bytes | str, name: str) -> Setup:
 def _setup(record: dict[str, Any]) -> Setup:
     method = WALKTHROUGHS[one_of("method", record["method"], WALKTHROUGHS)]
     negative, positive = record["classes"]
-    x, y = map(_axis, record["axes"])
+    train, axes = _data(record["train"]), None
+    if len(train.feature_names) == 2:
+        x, y = map(_axis, record["axes"])
+        axes = x, y
     held, test_bag = record.get("held"), record.get("test_bag")
+    mappable = [name for name, method in ESTIMATORS.items() if method.mapped]
     setup = Setup(
         method,
         checked_settings(method, dict(record["settings"])),
-        _data(record["train"]),
+        train,
         None if record["unseen"] is None else _data(record["unseen"]),
         tuple(whole_number("set_aside", at, minimum=0) for at in record["set_aside"]),
         checked_recipe(record["recipe"]),
         (negative, positive),
-        (x, y),
+        axes,
         checked_controls(method, record["controls"]),
         str(record["frame"]),
         one_of("start_number", record["start_number"], range(10)),
         remark=str(record.get("remark", "")),
-        held=held and (str(held[0]), _axis(held[1]), _axis(held[2])),
-        test_bag=None if test_bag is None else plane_data(([test_bag], [0]), "test_bag").bags[0],
+        held=held and _held(held, train),
+        test_bag=None if test_bag is None else checked_data(([test_bag], [0]), "test_bag").bags[0],
+        mapped=one_of("mapped", record.get("mapped", Setup.mapped), mappable),
+        shows_map=flag("shows_map", record.get("shows_map", False)),
     )
     if not all(isinstance(label, str | int | float) for label in setup.classes):
         raise ValueError("classes must be two labels.")
     setup.train._positive = positive
-    return setup.with_settings(bag=setup.plotted().focus_index)
+    tested = [*(setup.unseen.bags if setup.unseen else ()), *([setup.test_bag] if test_bag else ())]
+    if any(np.shape(bag)[1] != len(train.feature_names) for bag in tested):
+        raise ValueError("all bags must have the same features.")
+    return setup.checked()
+
+
+def _held_record(held: Held) -> list[Any]:
+    directions = [] if held.directions is None else [held.directions.tolist()]
+    return [held.frame, _axis_record(held.x), _axis_record(held.y), *directions]
+
+
+def _held(record: list[Any], train: BagData) -> Held:
+    frame, x, y, *rest = record
+    shape, expected = (2, len(train.feature_names)), "held must end in two directions"
+    directions = returned_numbers(rest[0], shape, expected) if rest else None
+    return Held(str(frame), _axis(x), _axis(y), directions)
 
 
 def _axis_record(axis: Axis) -> dict[str, Any]:
@@ -132,18 +163,19 @@ def _axis(record: dict[str, Any]) -> Axis:
 def checked_recipe(record: Any) -> dict[str, Any] | None:
     if record is None:
         return None
-    if set(record) != _RECIPE:
+    if set(record) - {"n_noise"} != _RECIPE:
         raise ValueError(f"recipe must have exactly {', '.join(sorted(_RECIPE))}.")
     one_of("recipe's scene", record["scene"], SCENES)
     share("recipe's witness_rate", record["witness_rate"])
     positive_number("recipe's noise", record["noise"], or_zero=True)
     for name, minimum in [("n_bags", 2), ("bag_size", 1), ("random_state", 0)]:
         whole_number(f"recipe's {name}", record[name], minimum)
+    whole_number("recipe's n_noise", record.get("n_noise", 0), minimum=0)
     return dict(record)
 
 
-def data_record(data: BagData) -> dict[str, Any]:
-    return {
+def data_record(data: BagData, by_name: Collection[str] = ()) -> dict[str, Any]:
+    record = {
         "name": data.name,
         "feature_names": data.feature_names,
         "variance_share": data.variance_share,
@@ -151,17 +183,43 @@ def data_record(data: BagData) -> dict[str, Any]:
         "y": data.y.tolist(),
         "groups": None if data.groups is None else data.groups.tolist(),
         "instance_y": data.instance_y and [truth.tolist() for truth in data.instance_y],
-        "bags": [bag.tolist() for bag in data.bags],
-        **({"pictures": pictures} if any(pictures := picture_records(data)) else {}),
     }
+    if data._named in by_name:
+        named = _named_set(data._named)
+        record |= {"named": data._named, "bags": places_or_bags(data.bags, data.bag_ids, named)}
+    else:
+        record["bags"] = [bag.tolist() for bag in data.bags]
+    if any(pictures := picture_records(data)):
+        record["pictures"] = pictures
+    if any(isinstance(origin, Passages) for origin in data.origins or ()):
+        record["passages"] = [getattr(origin, "passages", ()) for origin in data.origins or ()]
+    return record
+
+
+def places_or_bags(bags: list[Any], ids: list[str], usual: BagData) -> list[Any]:
+    """An untouched bag is written as its place in the `usual` data, which can be made again."""
+    places, written = {bag_id: at for at, bag_id in enumerate(usual.bag_ids)}, []
+    for bag, bag_id in zip(map(np.asarray, bags), ids, strict=True):
+        place = places.pop(bag_id, None)
+        twin = usual.bags[place or 0]
+        is_same = bag.shape == twin.shape and np.allclose(bag, twin, rtol=0, atol=1e-12)
+        written.append(place if place is not None and is_same else bag.tolist())
+    return written
 
 
 def _data(record: dict[str, Any]) -> BagData:
+    bags, set_name = record["bags"], record.get("named")
+    if set_name is not None:
+        usual = dict(enumerate(_named_set(one_of("named", set_name, NAMES)).bags))
+        bags = [usual.pop(bag) if isinstance(bag, int) else bag for bag in bags]
     named = {key: record[key] for key in ("instance_y", "bag_ids", "feature_names")}
     named |= {"name": str(record["name"]), "groups": record.get("groups")}
-    data = BagData(record["bags"], record["y"], **named)
+    data = BagData(bags, record["y"], **named)
+    data._named = set_name
     if record["variance_share"] is not None:
         data.variance_share = float(record["variance_share"])
     if "pictures" in record:
         data.origins = pictures_from(record["pictures"], data)
-    return plane_data(data)
+    if passages := record.get("passages"):
+        data.origins = [Passages(tuple(map(str, own))) for own in passages]
+    return checked_data(data)

@@ -6,18 +6,20 @@ from collections import deque
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from milviz._controls import MAP_TAB, Control
 from milviz._methods import ESTIMATORS
 from milviz._words import precise
-from milviz.drawing import Frame, Frames, LazyFrame, Packer, Panel, Scale, extent, save
+from milviz.drawing import Axis, Frame, Frames, LazyFrame, Packer, Panel, Scale, extent, save
 from milviz.session import _edits as edits
 from milviz.session._accuracy_map import accuracy_map
-from milviz.session._controls import CONTROLS, MAP_TAB, tabs_of
+from milviz.session._controls import FEATURE_MENUS, read, tabs_of, turned
 from milviz.session._outcome import Outcome, Place
-from milviz.session._setup import Setup
+from milviz.session._setup import Setup, new_setup
+from milviz.walkthroughs import Held, PlottedData
 
 _TOOL_HINTS = {
     "move-bag": "Drag any instance, and its whole bag comes along.",
@@ -30,19 +32,38 @@ _TOOL_HINTS = {
 _MOST_UNDOS = 100
 
 
+class _Gesture(NamedTuple):
+    """What was on show when a drag or a slide began."""
+
+    setup: Setup
+    plot: PlottedData
+    state: Any = None
+
+
+def new_session(
+    walkthrough: str, data: Any, controls: object, frame: str | int | None, settings: dict[str, Any]
+) -> "Session":
+    """What a call asks for. Unlike a student's click, a bad call raises."""
+    session = Session(new_setup(walkthrough, data, controls, None, settings), must_run=True)
+    if frame is not None:
+        session.go_to(session.frames.position(frame))
+        session.first = session.setup
+    return session
+
+
 class Session:
-    def __init__(self, setup: Setup) -> None:
-        self.first, self.news = setup, ""
-        self.tab, self.tool, self.mapped = "", "move", next(iter(ESTIMATORS))
+    def __init__(self, setup: Setup, must_run: bool = False) -> None:
+        self.tab, self.tool, self.news = MAP_TAB if setup.shows_map else "", "move", ""
         self.history: deque[Setup] = deque(maxlen=_MOST_UNDOS)
         self.replay: int | None = None  # the step from which the player should run up to `step`
         self._place = Place(setup.frame)
-        self._gesture: tuple[Setup, Any] | None = None  # what was on show when a drag began
-        self._show(setup)
+        self._gesture: _Gesture | None = None
+        self._show(setup, must_run)
+        self.first = self.setup
 
     @property
     def setup(self) -> Setup:
-        return replace(self.outcome.setup, frame=self._place.frame)
+        return replace(self.outcome.setup, frame=self._place.frame, is_dragging=False)
 
     @property
     def title(self) -> str:
@@ -63,7 +84,9 @@ class Session:
 
     def go_to(self, step: int) -> None:
         self.step = step
-        if self.outcome.walk and self.tab != MAP_TAB:  # these do not lose the reader's place
+        if (
+            self.outcome.walk and not self.outcome.setup.shows_map
+        ):  # these do not lose the reader's place
             self._place = self.outcome.place_of(step)
 
     def change(self, setup: Setup) -> None:
@@ -96,27 +119,27 @@ class Session:
 
     def turn(self, name: str, value: Any, sliding: bool = False) -> None:
         """Set a control. All the values of one slide make one step."""
-        if name in ("tab", "tool", "mapped"):
-            self.tool = "move"  # a click must not add or erase while the tools are hidden
-            setattr(self, name, value)
-            return self._show(replace(self.setup, held=None))
-        control = CONTROLS[name]
-        if name != "bag" and value == control.read(name, self.setup, self.outcome.walk)[1]:
-            self._gesture = self._gesture if sliding else None
-            return None  # such as "your bags", which is on the menu only while it is chosen
-        before, picture = self._gesture[0] if self._gesture else self.setup, self._picture()
-        after = (
-            control.turn(before, value) if control.turn else edits.changed(before, **{name: value})
-        )
-        self._continue(before, None, replace(after, held=None))
-        self._gesture = self._gesture if sliding else None
-        if (name == "bag" and not self._shows_the_bag) or self._picture() == picture:
-            for frame in [frame for frame in control.shows_on if frame in self.frames.names][:1]:
-                step = self.frames.names.index(frame)
-                if name == "start" and step < self.step:  # another way to the same end
-                    self.replay = step
-                else:
-                    self.go_to(step)
+        if name in ("tab", "tool"):
+            return self._take_up(name, value)
+        if name == "mapped":
+            return self.change(replace(self.setup, mapped=value))
+        control = (self.setup.method.controls | FEATURE_MENUS)[name]
+        old = read(control, self.outcome)[1]
+        if control.kind == "toggles" and not value:
+            raise ValueError("At least one of these must stay on. Switch on another one first.")
+        if name == "bag" or value != old:  # "your bags" is on the menu only while it is chosen
+            view = self.outcome.plot.view
+            began = self._gesture or _Gesture(self.setup, self.outcome.plot)
+            picture = self._picture(view.x, view.y)
+            self._continue(began, replace(turned(began.setup, name, value), held=None))
+            if control.kind == "toggles" and (added := set(value) - set(old)):
+                self._reach(control, added.pop())
+            is_hidden = name == "bag" and not self._shows_the_bag
+            if is_hidden or self._picture(view.x, view.y) == picture:
+                self._go_where_it_shows(control)
+        if not sliding:
+            self._gesture = None
+        return None
 
     def act(self, action: dict[str, Any]) -> None:
         """Do what the reader did in the picture."""
@@ -127,21 +150,26 @@ class Session:
             return
         key = int(action["key"]) if handle else -1
         at = Scale.of(panel.slot, panel.x, panel.y).units(action["x"], action["y"])
-        # The view must not move under the reader's finger.
-        setup = replace(self.setup, held=(self.frames.names[self.step], panel.x, panel.y))
+        plot = self.outcome.plot
+        held = Held(self.frames.names[self.step], panel.x, panel.y, plot.view.directions)
+        setup = replace(self.setup, held=held)
         if kind in ("drag", "drop"):
-            before, shown = self._gesture or (self.setup, self.frames.states[self.step])
+            began = self._gesture or _Gesture(self.setup, plot, self.frames.states[self.step])
             if handle == "instance" and self.tool == "move-bag":
-                after = edits.bag_moved(before, key, at)
+                after = edits.bag_moved(began.setup, began.plot, key, at)
             else:
-                after = edits.dragged(before, key, at, shown=shown, handle=str(handle))
-            self._continue(before, shown, replace(after, held=setup.held))
-            self._gesture = self._gesture if kind == "drag" else None
-            if (kind, handle) == ("drop", "instance") and self._has_outgrown(panel):
-                self._show(replace(self.setup, held=None))
+                grip = {"shown": began.state, "handle": str(handle)}
+                after = edits.dragged(began.setup, began.plot, key, at, **grip)
+            self._continue(began, replace(after, held=held, is_dragging=kind == "drag"))
+            if kind == "drop":
+                self._gesture = None
+                if handle == "instance" and self._has_outgrown(panel):
+                    self._show(replace(self.setup, held=held._replace(frame="")))
         elif kind == "remove" or (kind == "click" and self.tool == "erase"):
             if handle == "instance":
-                self.change(edits.instance_removed(setup, key))
+                self.change(edits.instance_removed(setup, plot, key))
+        elif kind == "add" and not setup.can_draw:
+            raise ValueError("An instance can only be drawn among 2-D bags, in their own units.")
         elif self.tool == "test":
             self.change(edits.test_instance_added(setup, at))
         elif self.tool in ("positive", "negative"):
@@ -149,40 +177,63 @@ class Session:
             self.tool = "add"
         elif kind == "add" or self.tool == "add":
             self.change(edits.instance_added(setup, at))
-        elif handle == "instance" and key < sum(map(len, setup.train.bags)):
-            bag, position = edits.locate(setup.train, key)
+        elif handle == "instance" and key < len(plot.points):
             if setup.method.pins == "prototypes" and self.outcome.walk:
-                self._make_prototype(bag, position)
+                self._make_prototype(key)
             else:
-                self._select(bag)
+                self._select(plot.bags.owner(key))
 
     def export(self, path: str | os.PathLike[str], theme: str) -> Path:
         return save(self.frames, path, self.title, self.step, theme, opens_on=self.step)
 
-    def _show(self, setup: Setup) -> None:
+    def _show(self, setup: Setup, must_run: bool = False) -> None:
         tabs = tabs_of(setup)
         if self.tab not in tabs:
             self.tab, self.tool = next(iter(tabs), ""), "move"
-        self.outcome = Outcome(replace(setup, tool=self.tool * (self.tab == "Draw")))
+        # The map stays while the Share tab is open, so that it can be saved and exported.
+        shows_map = self.tab == MAP_TAB or (self.tab == "Share" and setup.shows_map)
+        tool = self.tool if self.tab == "Draw" else ""
+        self.outcome = Outcome(replace(setup, tool=tool, shows_map=shows_map), must_run)
         self.frames = self.outcome.frames
-        if self.tab == MAP_TAB:
-            draw = partial(accuracy_map, setup, ESTIMATORS[self.mapped])
+        if shows_map:
+            draw = partial(accuracy_map, self.outcome.plot, ESTIMATORS[setup.mapped])
             self.frames = Frames([LazyFrame(MAP_TAB, "map", partial(self.outcome.guarded, draw))])
-        self.go_to(0 if self.tab == MAP_TAB else self.outcome.step_for(self._place))
+        self.go_to(0 if shows_map else self.outcome.step_for(self._place))
 
     def _restore(self, setup: Setup) -> None:
         self._gesture, self._place = None, Place(setup.frame)
+        if setup.shows_map or self.tab == MAP_TAB:
+            self.tab = MAP_TAB if setup.shows_map else ""
         self._show(setup)
 
-    def _continue(self, before: Setup, shown: Any, after: Setup) -> None:
+    def _take_up(self, name: str, value: str) -> None:
+        """A tab or a tool. A click must not add or erase while the tools are hidden."""
+        self.tab, self.tool = (value, "move") if name == "tab" else (self.tab, value)
+        self._show(replace(self.setup, held=None))
+
+    def _continue(self, began: _Gesture, after: Setup) -> None:
         self._show(after)
         if self._gesture is None:
-            self.history.append(before)
-            self._gesture = (before, shown)
+            self.history.append(began.setup)
+            self._gesture = began
 
-    def _picture(self) -> Any:
-        """The marks on show, without their tooltips, and whatever the view."""
-        x, y = self.setup.axes
+    def _reach(self, control: Control, switched_on: str) -> None:
+        """Frames before that of a part which was just switched on, in its phase, do not show it."""
+        names, phases = self.frames.names, self.frames.phases
+        if control.shows_on and (own := control.shows_on[0].format(switched_on)) in names:
+            step = names.index(own)
+            if step > self.step and phases[step] == phases[self.step]:
+                self.go_to(step)
+
+    def _go_where_it_shows(self, control: Control) -> None:
+        steps = [self.frames.names.index(n) for n in control.shows_on if n in self.frames.names]
+        if steps and control.name == "start" and steps[0] < self.step:  # another way to this end
+            self.replay = steps[0]
+        elif steps:
+            self.go_to(steps[0])
+
+    def _picture(self, x: Axis, y: Axis) -> Any:
+        """The marks on show, without their tooltips, and all on these axes."""
         panels = [
             replace(panel, x=x, y=y, layers=[replace(layer, tip=None) for layer in panel.layers])
             for panel in self.frames[self.step].panels
@@ -209,15 +260,18 @@ class Session:
                 return panel
         return None
 
-    def _select(self, bag: int) -> None:
-        is_on_show = bag == self.setup.settings["bag"] and self._shows_the_bag
-        if bag < len(self.setup.train) and not is_on_show:
-            self.turn("bag", bag)
+    def _select(self, shown: int) -> None:
+        """By its position among the bags on show, which may be a sample."""
+        plot = self.outcome.plot
+        is_on_show = shown == plot.focus_index and self._shows_the_bag
+        if plot.method.has_spotlight and shown < len(plot.bags) and not is_on_show:
+            self.turn("bag", int(plot.sample.bags[shown]))
 
-    def _make_prototype(self, bag: int, position: int) -> None:
-        prototypes = np.array(self.frames.states[self.step])
+    def _make_prototype(self, row: int) -> None:
+        plot, prototypes = self.outcome.plot, np.array(self.frames.states[self.step])
         before = precise(edits.pinned(self.setup, prototypes).walkthrough().objective or 0)
-        prototypes[bag] = position
+        shown, bag = plot.bags.owner(row), plot.locate(row)[0]
+        prototypes[shown] = row - plot.bags.offsets[shown]
         pinned = edits.pinned(self.setup, prototypes).with_settings(bag=bag)
         self.open(replace(pinned, frame="result"))
         after = precise(self.outcome.walk.objective or 0) if self.outcome.walk else before

@@ -1,22 +1,24 @@
 """Everything that decides an explorer's picture, as one immutable value."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from milviz._methods import WALKTHROUGHS, Method
+from milviz._methods import ESTIMATORS, WALKTHROUGHS, Method
 from milviz._types import Floats
 from milviz.datasets import BagData
 from milviz.drawing import Axis
-from milviz.session._settings import checked_controls, checked_settings
+from milviz.fitting import check_centroids
+from milviz.session._settings import check_start, checked_controls, checked_settings
 from milviz.walkthroughs import (
     Editing,
+    Held,
     MethodWalkthrough,
     PlottedData,
     Split,
-    folds,
+    choose_view,
     other_label,
     split,
+    tell,
 )
 
 
@@ -29,20 +31,29 @@ class Setup:
     set_aside: tuple[int, ...]  # where the unseen bags stood in the user's data, if they did
     recipe: dict[str, Any] | None  # the toy scene that the bags came from, edited or not
     classes: tuple[Any, Any]  # the negative and the positive label
-    axes: tuple[Axis, Axis]
+    axes: tuple[Axis, Axis] | None  # of 2-D bags in their own units
     controls: tuple[str, ...] | None = None
     frame: str = ""
     start_number: int = 0  # which random start was asked for; 0 for none
     own_methods: dict[str, Any] = field(default_factory=dict)  # to compare, switched on or not
     start_rule: Any = None  # the user's, to go back to after a prototype was pinned
     remark: str = ""  # on the bags, for every frame
-    held: tuple[str, Axis, Axis] | None = None  # a frame, and its view when it was last touched
+    held: Held | None = None
     tool: str = ""  # while the drawing tools are on show
     test_bag: Floats | None = None
+    is_dragging: bool = False
+    mapped: str = next(iter(ESTIMATORS))  # the method of the accuracy map
+    shows_map: bool = False  # in place of the frames
 
     @property
     def is_pinned(self) -> bool:
-        return self.settings.get("max_iter") == 0
+        return bool(self.method.pins) and self.settings["max_iter"] == 0
+
+    @property
+    def can_draw(self) -> bool:
+        """Only where a place on the page is an instance, in the user's own units."""
+        is_rescaled = self.settings["standardize"] or self.settings.get("pca_energy")
+        return self.axes is not None and not is_rescaled
 
     @property
     def has_own_codebook(self) -> bool:
@@ -57,8 +68,18 @@ class Setup:
 
     def plotted(self) -> PlottedData:
         given = Split(self.train, self.unseen, self.set_aside, self.remark)
-        editing = Editing(self.classes[1], self.axes, self.held, self.tool, self.test_bag)
-        return PlottedData(given, self.settings["bag"], self.settings["reveal"], editing)
+        on_the_plane = self.axes, self.held, self.tool, self.test_bag, self.is_dragging
+        editing = Editing(self.classes[1], *on_the_plane)
+        return PlottedData(self.method, given, self.settings, editing)
+
+    def checked(self) -> "Setup":
+        """Raises if a setting does not suit the bags."""
+        plot = self.plotted()
+        if isinstance(start := self.settings.get("start"), list):
+            check_start(self.method, "start", start, plot.n_features)
+        if isinstance(codebook := self.settings.get("codebook"), list):
+            check_centroids("codebook", codebook, plot.n_features)
+        return self.with_settings(bag=int(plot.sample.bags[plot.focus_index]))
 
     def walkthrough(self) -> MethodWalkthrough:
         """Raises a ValueError, in words for the student, if the method cannot run."""
@@ -66,16 +87,7 @@ class Setup:
         if plot.positive.all() or not plot.positive.any():
             missing = "negative" if plot.positive.any() else "positive"
             raise ValueError(f"There is no {missing} bag left. Add one, flip a label, or undo.")
-        own = {k: v for k, v in self.settings.items() if k not in ("bag", "reveal")}
-        walk: MethodWalkthrough = self.method.build(plot, **own)
-        return walk
-
-    def folds(self) -> Iterator["Setup"]:
-        """Up to three ways to train on some of the bags and test on the rest; or none."""
-        start = {"start": self.start_rule} if self.names_instances else {}
-        free = self.with_settings(bag=0, **start)
-        for test in folds(self.train.y == self.classes[1]):
-            yield replace(free, train=self.train.subset(~test), unseen=self.train.subset(test))
+        return tell(plot, self.settings)
 
     @property
     def names_instances(self) -> bool:
@@ -84,14 +96,13 @@ class Setup:
 
 
 def new_setup(
-    walkthrough: str, data: Any, controls: object, frame: str | int | None, settings: dict[str, Any]
+    walkthrough: str, data: Any, controls: object, frame: str | None, settings: dict[str, Any]
 ) -> Setup:
-    """The setup that a call asks for. Unlike a student's click, a bad call raises."""
+    """The setup that a call asks for. With no `frame`, it opens where its method usually does."""
     method, settings = WALKTHROUGHS[walkthrough], dict(settings)
     unseen = settings.pop("unseen", None)
     setup = on_bags(method, data, checked_settings(method, settings), unseen)
-    frames = setup.walkthrough().frames
-    opening = frames.names[frames.position(method.opens_on if frame is None else frame)]
+    opening = frame or method.opens_on or ""
     return replace(
         setup, controls=checked_controls(method, controls), frame=opening
     ).with_settings()
@@ -100,7 +111,10 @@ def new_setup(
 def on_bags(method: Method, data: Any, settings: dict[str, Any], unseen: Any = None) -> Setup:
     """Split the data, choose the axes and fix the bag in the spotlight."""
     train, unseen, set_aside, remark, recipe = given = split(method, data, unseen)
-    plot = PlottedData(given, settings["bag"])
-    classes, axes = (other_label(train), train.positive), plot.axes_round(plot.all_points, 0.07)
-    settings = settings | {"bag": plot.focus_index}
+    plot, axes = PlottedData(method, given, settings), None
+    if len(train.feature_names) == 2:
+        plain = PlottedData(method, given, {"bag": settings["bag"]})
+        axes = choose_view(plain).axes_round(plain.all_points, 0.07)
+    settings = settings | {"bag": int(plot.sample.bags[plot.focus_index])}
+    classes = other_label(train), train.positive
     return Setup(method, settings, train, unseen, set_aside, recipe, classes, axes, remark=remark)

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from platformdirs import user_cache_path
 
 from milviz._files import replacing
+from milviz.datasets import ON_THE_LIVE_SITE, load
 
 _HERE = Path(__file__).parent
 _PINS = tomllib.loads((_HERE / "runtime.toml").read_text(encoding="utf-8"))
@@ -91,6 +92,10 @@ def _python_files() -> Iterator[tuple[str, bytes]]:
         name = path.relative_to(_HERE.parents[1]).as_posix()
         if _is_run(name) and path.is_file():
             yield name, path.read_bytes()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in ON_THE_LIVE_SITE:
+            load(name).save(saved := Path(scratch, f"{name}.npz"))
+            yield f"milviz/_bundled/data/{saved.name}", saved.read_bytes()
 
 
 def _is_run(name: str) -> bool:

@@ -8,16 +8,16 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 from IPython.display import publish_display_data
 
-from milviz._words import parameter
-from milviz.datasets import SCENES
+from milviz._words import count, parameter
+from milviz.datasets import ON_THE_LIVE_SITE, SCENES
 from milviz.drawing import Frame, Frames, LazyFrame, embed
 from milviz.explore import Explorer
-from milviz.session import CONTROLS, Outcome, Session, Setup, edits, scene_text
+from milviz.session import Outcome, Session, Setup, edits, scene_text
 from milviz.walkthroughs import Walkthrough
 
 EXPLORER = "application/vnd.milviz.explorer+json"
 _SWEPT = ("n_clusters", "n_components", "gamma", "beta", "C")
-_COUNTS = range(1, 7)
+_COUNTS, _NOISES = range(1, 7), (0, 1, 2, 5, 10)
 _PRICES = (0.001, 0.01, 0.1, 1, 10, 100)
 _FACTORS = (0.03, 0.1, 0.3, 1, 3, 10)
 
@@ -38,7 +38,7 @@ def for_a_page(setup: Setup) -> dict[str, Any]:
     """Its sweep and, unless it runs code that a page cannot, what a live page starts it from."""
     symbol, frames, opening = sweep(setup)
     what = "the scene" if symbol == "scene" else symbol
-    text, left_out = scene_text(setup)
+    text, left_out = scene_text(setup, by_name=ON_THE_LIVE_SITE)
     rules = {name: _source(rule) for name, rule in setup.settings.items() if callable(rule)}
     return {
         "player": embed(frames, f"The effect of {what}", step=opening),
@@ -75,18 +75,30 @@ def sweep(setup: Setup) -> tuple[str, Frames, int]:
 def _variants(outcome: Outcome) -> tuple[str, dict[str, Setup]]:
     setup = outcome.setup
     known = [name for name in _SWEPT if name in setup.settings]
-    offered = [name for name in known if name in (setup.controls or setup.method.controls[:1])]
+    shown = setup.controls or [setup.method.own_controls[0].name]
+    offered = [name for name in known if name in shown]
+    if "view" in shown and not outcome.plot.is_flat:
+        views = {"Principal components": "pca", "The classifier's direction": "classifier"}
+        others = {label: setup.with_settings(view=view) for label, view in views.items()}
+        mine = [label for label, view in views.items() if view == outcome.plot.wanted_view]
+        return "the view", others | {mine[0] if mine else "Two features": setup}
+    if "n_noise" in shown and setup.recipe:
+        n_now = setup.recipe.get("n_noise", 0)
+        return "the noise", {
+            count(n, "noise feature"): setup if n == n_now else edits.redrawn(setup, n_noise=n)
+            for n in sorted({*_NOISES, n_now})
+        }
     if not offered and not setup.method.pins:
         own_name = setup.train.name if setup.recipe else "as given"
         others = {name: edits.redrawn(setup, scene=name) for name in SCENES if name != own_name}
         return "scene", {own_name: setup} | others
 
     name = (offered or known)[0]
-    own, symbol = setup.settings[name], CONTROLS[name].label
+    own, symbol = setup.settings[name], setup.method.controls[name].label
     if name == "C":
         values = sorted({*_PRICES, own})
     elif name in ("beta", "gamma"):
-        own = outcome.walk.scales[name]() if own == "scale" and outcome.walk else own
+        own = outcome.walk.story.scales[name]() if own == "scale" and outcome.walk else own
         values = [own if factor == 1 else float(f"{own * factor:.1g}") for factor in _FACTORS]
     else:
         values = sorted({*_COUNTS, own})

@@ -1,7 +1,8 @@
 """One run of an algorithm, frame by frame.
 
-Every function takes `data`: two-dimensional bags, as a data set or as a pair (bags, y). These
-options mean the same wherever they appear:
+Every function takes `data`: bags with any number of features, as a data set or as a pair
+(bags, y). The method runs on all the features, and only the picture has two. These options mean
+the same wherever they appear:
 
 bag
     The position of the training bag to look at closely. By default, a positive one.
@@ -9,35 +10,35 @@ reveal
     Ring the true witnesses in every frame, where they are known.
 unseen
     Bags to test on. By default a toy scene draws 100 fresh ones; other data sets a fifth aside.
-
-Walkthroughs do not standardise, so the numbers on screen are those of the axes.
+view
+    "pca", "classifier", or two features by position or name. It changes no number, and 2-D bags
+    are always drawn as they are.
+standardize, pca_energy
+    As in the estimators. With ``standardize=None``, 2-D bags keep their units and others do not.
 """
 
+from collections.abc import Callable
+
+from milviz._methods import WALKTHROUGHS
 from milviz.drawing import Axis, Boxes, Ellipses, Frame, LegendItem, Panel, Points, Segments, Texts
-from milviz.walkthroughs._attention import attention
-from milviz.walkthroughs._bag_list import all_bags as all_bags
-from milviz.walkthroughs._bags import bags
-from milviz.walkthroughs._compare import compare as compare
-from milviz.walkthroughs._density import density
-from milviz.walkthroughs._encoder import encoder
-from milviz.walkthroughs._fisher import fisher
-from milviz.walkthroughs._gmm import ELLIPSE_SIGMAS as ELLIPSE_SIGMAS
-from milviz.walkthroughs._gmm import gmm
-from milviz.walkthroughs._inputs import Split as Split
-from milviz.walkthroughs._inputs import folds as folds
-from milviz.walkthroughs._inputs import fresh_bags as fresh_bags
-from milviz.walkthroughs._inputs import other_label as other_label
-from milviz.walkthroughs._inputs import plane_data as plane_data
-from milviz.walkthroughs._inputs import split as split
-from milviz.walkthroughs._kmeans import kmeans
-from milviz.walkthroughs._milis import milis
-from milviz.walkthroughs._plotted import Editing as Editing
-from milviz.walkthroughs._plotted import PlottedData as PlottedData
-from milviz.walkthroughs._representatives import representatives
-from milviz.walkthroughs._vlad import vlad
+from milviz.walkthroughs._functions import function_for
+from milviz.walkthroughs._functions import options_of as options_of
+from milviz.walkthroughs._functions import tell as tell
+from milviz.walkthroughs._parts.bag_list import all_bags as all_bags
+from milviz.walkthroughs._run.inputs import Split as Split
+from milviz.walkthroughs._run.inputs import checked_data as checked_data
+from milviz.walkthroughs._run.inputs import fresh_bags as fresh_bags
+from milviz.walkthroughs._run.inputs import other_label as other_label
+from milviz.walkthroughs._run.inputs import split as split
+from milviz.walkthroughs._run.plotted import Editing as Editing
+from milviz.walkthroughs._run.plotted import Held as Held
+from milviz.walkthroughs._run.plotted import PlottedData as PlottedData
+from milviz.walkthroughs._stories.gmm import ELLIPSE_SIGMAS as ELLIPSE_SIGMAS
+from milviz.walkthroughs._view import choose_view as choose_view
 from milviz.walkthroughs._walkthrough import MethodWalkthrough as MethodWalkthrough
 from milviz.walkthroughs._walkthrough import Walkthrough
 
+_FUNCTIONS = sorted(name for name, method in WALKTHROUGHS.items() if method.estimator)
 __all__ = [
     "Axis",
     "Boxes",
@@ -49,14 +50,16 @@ __all__ = [
     "Segments",
     "Texts",
     "Walkthrough",
-    "attention",
-    "bags",
-    "density",
-    "encoder",
-    "fisher",
-    "gmm",
-    "kmeans",
-    "milis",
-    "representatives",
-    "vlad",
 ]
+__all__ += _FUNCTIONS
+
+
+def __getattr__(name: str) -> Callable[..., Walkthrough]:
+    """One function for each story in the table of methods."""
+    if name not in _FUNCTIONS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return function_for(WALKTHROUGHS[name])
+
+
+def __dir__() -> list[str]:
+    return __all__

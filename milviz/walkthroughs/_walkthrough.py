@@ -1,22 +1,23 @@
 """What the functions of this package return."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from milviz._methods import WALKTHROUGHS
+from milviz._palette import label_colours
 from milviz._types import Floats, Labels
 from milviz._words import number
-from milviz.bags import Bags, check_bags
+from milviz.bags import check_bags
 from milviz.datasets import BagData
-from milviz.drawing import Frame, Frames, LazyFrame, arranged, embed, save, still
-from milviz.walkthroughs._editing import while_editing
-from milviz.walkthroughs._patches import has_pictures, with_patches_in_tips
-from milviz.walkthroughs._plane import WITNESS_LEGEND
-from milviz.walkthroughs._plotted import PlottedData
-from milviz.walkthroughs._trained_svm import TrainedSVM
+from milviz.drawing import Frame, Frames, arranged, embed, save, still
+from milviz.walkthroughs._parts.editing import while_editing
+from milviz.walkthroughs._parts.story import Story
+from milviz.walkthroughs._parts.things import has_things, with_things_in_tips
+from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._run.trained import Linear, Trained
+from milviz.walkthroughs._view import choose_view
 
 
 class Walkthrough:
@@ -32,6 +33,7 @@ class Walkthrough:
 
     train: BagData | None = None
     unseen: BagData | None = None
+    _trained: Trained | None = None
 
     def __init__(self, title: str = "", frames: Iterable[Frame] = ()) -> None:
         self.title = str(title)
@@ -50,23 +52,23 @@ class Walkthrough:
 
     @property
     def vectors(self) -> Floats | None:
-        """Each training bag's vector, as drawn; None if there is no classifier."""
-        return None if (svm := self._svm()) is None else svm.vectors
+        """Each training bag's vector, as drawn; None if the method makes none."""
+        return self._trained.vectors if isinstance(self._trained, Linear) else None
 
     @property
     def objective(self) -> float | None:
-        """Q, which the SVM on show has minimised; None if there is no classifier."""
-        return None if (svm := self._svm()) is None else svm.objective
+        """Q, which the classifier on show has minimised; None if there is none."""
+        return self._trained.objective if self._trained else None
 
     @property
     def predictions(self) -> Labels | None:
         """The label predicted for each bag of `unseen`; of many classes, "c" or "not c"."""
-        return None if self.unseen is None or (svm := self._svm()) is None else svm.predictions
+        return self._trained.predictions if self._trained and self.unseen else None
 
     @property
     def accuracy(self) -> float | None:
         """The share of the bags of `unseen` that are predicted rightly."""
-        return None if self.unseen is None or (svm := self._svm()) is None else svm.accuracy
+        return self._trained.accuracy if self._trained and self.unseen else None
 
     def save(
         self,
@@ -91,65 +93,33 @@ class Walkthrough:
             raise ValueError('frame is empty. List at least one, or pass "all".')
         return save(self.frames, path, self.title, shown, theme, caption=caption, dpi=dpi)
 
-    def _svm(self) -> TrainedSVM | None:
-        return None
-
     def _fit_model(self) -> Any:
         return None
 
 
 class MethodWalkthrough(Walkthrough):
-    """Of one of our methods on 2-D bags. `scales` says what each "scale" comes to."""
+    """A story of one of our methods, seen through a view."""
 
-    def __init__(
-        self,
-        title: str,
-        plot: PlottedData,
-        frames: Iterable[LazyFrame],
-        headline: str,
-        *,
-        warning: str = "",
-        svm: Callable[[], TrainedSVM | None] = lambda: None,
-        model: Callable[[], Any] = lambda: None,
-        scales: dict[str, Callable[[], float]] | None = None,
-        verdicts: Callable[[Bags], dict[str, bool]] | None = None,
-    ) -> None:
+    def __init__(self, plot: PlottedData, story: Story) -> None:
+        self.plot, self.story, self._trained = plot, story, story.trained
+        self.train, self.unseen = plot.train, plot.unseen
+        scores = story.trained.instance_scores if story.trained else story.instance_scores
+        plot.view = choose_view(plot, scores)
+        frames = story.frames
         if editing := plot.editing:
             frames = [f._replace(draw=partial(while_editing, plot, editing, f)) for f in frames]
-        if has_pictures(plot):
-            frames = [f._replace(draw=partial(with_patches_in_tips, plot, f)) for f in frames]
-        revealed = [WITNESS_LEGEND] if plot.reveal and plot.witnesses is not None else []
-        super().__init__(title, Frames(frames, f"{warning} {plot.note}", revealed, headline))
-        self.train, self.unseen, self.scales = plot.train, plot.unseen, scales or {}
-        self._verdicts = verdicts
-        vars(self).update(_svm=svm, _fit_model=model)
+        if has_things(plot):
+            frames = [f._replace(draw=partial(with_things_in_tips, plot, f)) for f in frames]
+        note = " ".join(filter(None, [story.warning, plot.view.note, plot.note]))
+        super().__init__(story.title, Frames(frames, note, story.headline))
 
     def verdict_on(self, bag: Floats) -> str:
         """What each classifier on show calls this bag."""
-        bags, kinds = check_bags([bag]), ("negative", "positive")
-        if self._verdicts:
-            return ", ".join(f"{kinds[said]} by {n}" for n, said in self._verdicts(bags).items())
-        f = float(svm.decide(bags)[0]) if (svm := self._svm()) else 0
-        return f"{kinds[f > 0]} (f = {number(f)})" if svm else ""
+        bags = check_bags([bag])
+        if self._trained:
+            f = float(self._trained.decide(self.plot.rescaling.apply(bags))[0])
+            return f"{label_colours(f > 0)} (f = {number(f)})"
+        return self.story.verdict(bags) if self.story.verdict else ""
 
-    @property
-    def caveat(self) -> str:
-        return svm.caveat if (svm := self._svm()) else ""
-
-
-def estimator_of(
-    walkthrough: str, plot: PlottedData, drawn: dict[str, Any], **settings: Any
-) -> Callable[[], Any]:
-    """Fits the estimator with the parts that were `drawn`, and only then gives it `settings`.
-
-    So it holds the picture's own codebook even if a second run would choose another.
-    """
-
-    def fit() -> Any:
-        model = WALKTHROUGHS[walkthrough].new_estimator(standardize=False, **settings | drawn)
-        model.positive = (
-            None if plot.positive_target == 1 == plot.classes[-1] else plot.positive_target
-        )
-        return model.fit(plot.train.bags, plot.targets).set_params(**settings)
-
-    return fit
+    def _fit_model(self) -> Any:
+        return self.story.model()

@@ -51,7 +51,9 @@ def test_the_steps_end_at_exactly_the_encoders_codebook(n_instances):
     centroids = last(kmeans.steps(points, kmeans_start(points, "k", 3, 0))).centroids
     assert_array_equal(VLADEncoder(3, random_state=0).fit(bags).centroids_, centroids)
     fisher = FisherEncoder(3, random_state=0).fit(bags)
-    mixture = last(gmm.steps(points, mixture_start(points, 3, 0))).mixture
+    mixture = last(
+        gmm.steps(points, mixture_start(points, kmeans_start(points, "K", 3, 0)))
+    ).mixture
     assert_array_equal(fisher.means_, mixture.means)
     assert_array_equal(fisher.variances_, mixture.variances)
 

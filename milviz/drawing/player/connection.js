@@ -27,7 +27,14 @@ export class Connection {
     this.controls = new Controls(player.root, player.body, (action) => this.act(action));
     const status = addHtml("div", "mv-status", player.header, { role: "status" });
     this.status = [addHtml("div", "mv-status-value", status), addHtml("div", "", status)];
-    this.news = addHtml("div", "mv-message", player.hover.stage, { role: "alert" });
+    this.news = addHtml("div", "mv-message", player.body, { role: "alert" });
+    player.note.before(this.news);
+    player.root.addEventListener("keydown", (event) => {
+      if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
+      event.preventDefault();
+      event.stopPropagation(); // or the notebook would undo the cell's code
+      if (!event.shiftKey) this.act({ type: "press", name: "undo" });
+    });
     /** @type {Action[]} */
     this.waiting = [];
     this.inFlight = false;
@@ -130,6 +137,7 @@ export class Connection {
       setAttributes(player.note, { "data-hint": message.hint });
       setAttributes(root, { "data-tool": message.tool, "data-method": message.method });
       player.name(message.title);
+      this.handles.explainKeys(message.canDraw);
     }
     if (isNew || wasMissing) player.draw(message.glide ?? true);
     if (isNew) this.replay(message.step, REPLAY_MS / (message.step - message.first));

@@ -11,8 +11,8 @@ const CLICK_SLOP = 3;
 const REST_MS = 300;
 /** @type {Record<string, number[]>} */
 const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const KEY_HELP =
-  "N and P choose a point, the arrow keys move it, Enter picks it, A adds one, " +
+const keyHelp = (/** @type {boolean} */ canDraw) =>
+  `N and P choose a point, the arrow keys move it, Enter picks it, ${canDraw ? "A adds one, " : ""}` +
   "Delete removes it, and Escape lets go.";
 
 export class Handles {
@@ -25,9 +25,9 @@ export class Handles {
     this.act = act;
     this.picture = player.pictures[0];
     const { svg } = this.picture;
-    setAttributes(svg, { tabindex: 0, role: "application", "aria-description": KEY_HELP });
+    setAttributes(svg, { tabindex: 0, role: "application" });
     svg.classList.add("mv-editable");
-    setText(addHtml("div", "mv-key-help", player.hover.stage), KEY_HELP);
+    this.help = addHtml("div", "mv-key-help", player.hover.stage);
     this.cursor = addSvg("circle", svg, { class: "mv-cursor", r: 0 });
     this.spoken = addHtml("div", "mv-spoken", player.root, { "aria-live": "polite" });
     /** @type {Drawn | undefined} chosen with the keyboard */
@@ -49,6 +49,12 @@ export class Handles {
     svg.addEventListener("keydown", (event) => this.type(event));
     svg.addEventListener("keyup", (event) => event.key in NUDGES && this.letGo());
     svg.addEventListener("blur", () => this.choose(undefined));
+  }
+
+  /** @param {boolean} canDraw */
+  explainKeys(canDraw) {
+    setText(this.help, keyHelp(canDraw));
+    setAttributes(this.player.pictures[0].svg, { "aria-description": keyHelp(canDraw) });
   }
 
   /**

@@ -3,7 +3,7 @@
 import { addSvg, setAttributes, setText } from "./dom.js";
 
 /** The fields that change gradually between frames. */
-export const GLIDING = "x y x2 y2 rx ry dx dy size width opacity fill".split(" ");
+export const GLIDING = "x y x2 y2 rx ry angle dx dy size width opacity fill".split(" ");
 
 const FLAGS = ["link", "dashed", "hollow", "bold", "halo"];
 
@@ -116,6 +116,7 @@ export function poseMark(node, mark, theme) {
       break;
     case "ellipses":
       Object.assign(pose, { cx: x, cy: y, rx: mark.rx, ry: mark.ry });
+      pose.transform = `rotate(${-mark.angle} ${x} ${y})`;
       break;
     case "areas": {
       // Outlines cannot glide, but they can go along with the origin and the unit of their axes.

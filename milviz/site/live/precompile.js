@@ -12,6 +12,9 @@ pyodide.runPython(`
 import shutil, sys
 shutil.unpack_archive("/site/packages.zip")
 import milviz.live, milviz.live._exercise
+from milviz._methods import WALKTHROUGHS
+stories = [method.story for method in WALKTHROUGHS.values()]
+milviz.datasets.load("musk1")
 milviz.live.answer('["open", 0, {"method": "compare"}]')
 milviz.live.answer('["tell", 0, {"type": "hello"}]')
 imported = {str(getattr(module, "__file__", "")) for module in [*sys.modules.values()]}

@@ -1,0 +1,60 @@
+"""Explorers' controls, as data: what each is called, what it offers, and where its effect shows."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+MAP_TAB = "Accuracy map"
+
+
+@dataclass(frozen=True, eq=False)
+class Control:
+    name: str  # of the setting that it changes
+    label: str
+    kind: str = "slider"  # or "menu", "switch", "toggles"; or "tab", which fills one by itself
+    tab: str = "Settings"
+    # Where to go if the frame on show does not change. "{}" stands for a toggle switched on.
+    shows_on: tuple[str, ...] = ()
+    options: dict[Any, str] = field(default_factory=dict)  # from each value to what is shown
+    most: int = 0  # a slider counts from 1 to this; with 0 it climbs by powers of ten
+
+
+def count(name: str, label: str, most: int, *shows_on: str, tab: str = "Settings") -> Control:
+    return Control(name, label, "slider", tab, shows_on, most=most)
+
+
+def ladder(name: str, label: str, *shows_on: str) -> Control:
+    return Control(name, label, shows_on=shows_on)
+
+
+def menu(name: str, label: str, options: str, *shows_on: str, tab: str = "Settings") -> Control:
+    return Control(name, label, "menu", tab, shows_on, {word: word for word in options.split()})
+
+
+def switch(name: str, label: str, *shows_on: str, tab: str = "Settings") -> Control:
+    return Control(name, label, "switch", tab, shows_on, {False: "off", True: "on"})
+
+
+CLUSTERS = count("n_clusters", "K", 8, "codebook")
+COMPONENTS = count("n_components", "K", 8, "mixture")
+START = Control("start", "start", "menu", shows_on=("start",))
+PRICE = ladder("C", "C", "margin", "boundary")
+BETA = ladder("beta", "β", "prototypes")
+GAMMA = ladder("gamma", "γ", "result")
+ROOT = switch("root", "root", "root", "unit-length", "one-point", tab="Vector")
+UNIT_LENGTH = switch("unit_length", "unit length", "unit-length", "one-point", tab="Vector")
+
+# Every explorer has these, but for any that cannot work on its bags.
+COMMON = (
+    Control("bag", "bag", "menu", "Bag", ("shared", "choice", "one-mean", "one-bag")),
+    switch("reveal", "reveal witnesses", "bags", tab="Bag"),
+    Control("view", "view", "menu", "View"),
+    Control("scene", "scene", "menu", "Data"),
+    Control("seed", "seed", tab="Data"),
+    Control("witness_rate", "witness rate", tab="Data"),
+    Control("noise", "noise", tab="Data"),
+    Control("n_noise", "noise features", tab="Features"),
+    switch("standardize", "standardise", tab="Features"),
+    Control("pca_energy", "PCA energy", tab="Features"),
+    Control("draw", "", "tab", "Draw"),
+    Control("share", "", "tab", "Share"),
+)

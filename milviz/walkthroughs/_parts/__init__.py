@@ -1,0 +1,1 @@
+"""The panels, marks and frames that the stories share."""

@@ -1,0 +1,106 @@
+"""The bags as a list, one row of instances each, and the frames that open most walkthroughs."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from milviz._palette import label_colours, label_shapes
+from milviz._types import Indices
+from milviz._words import count, short_names
+from milviz.drawing import RIGHT, Axis, Boxes, Frame, Panel, Points, Texts, Tip
+from milviz.walkthroughs._parts.plane import (
+    bag_links,
+    meaning,
+    plane,
+    pool,
+    pool_by_label,
+    spotlight,
+)
+from milviz.walkthroughs._parts.story import frame
+from milviz.walkthroughs._run.inputs import evenly
+from milviz.walkthroughs._run.plotted import PlottedData
+
+_MOST_IN_A_ROW = 20
+_LETTER, _RIGHT = 0.037, 0.96  # of a name, and where a bag's outline ends, in a column 1 wide
+
+
+def bag_list(
+    plot: PlottedData, title: str, colour: Any, shape: Any = "circle", **style: Any
+) -> Panel:
+    """`colour`, `shape` and any other arrays in `style` have one entry per training instance."""
+    bags, positive = plot.listed, plot.positive[plot.listed]
+    lines = np.where(positive, np.cumsum(positive), np.cumsum(~positive)) - 1
+    names = np.take(short_names(plot.train.bag_ids, 9), bags).tolist()
+    left = 0.17 + _LETTER * max(0, max(map(len, names)) - 4)
+    corners, width = np.column_stack([~positive + left, lines]), _RIGHT - left
+    n_lines = max(int(lines.max()) + 1, 8)
+
+    members = [evenly(np.arange(*plot.bags.offsets[b : b + 2]), _MOST_IN_A_ROW) for b in bags]
+    places = max(8, *map(len, members))
+    rows: Indices = np.concatenate(members)
+    xy = np.repeat(corners, [len(part) for part in members], axis=0)
+    pitch = width / (places + 0.4)
+    xy[:, 0] += pitch * np.concatenate([np.arange(len(part)) + 0.7 for part in members])
+    look = {"colour": colour, "shape": shape, "link": None} | style
+    look = {name: v[rows] if isinstance(v, np.ndarray) else v for name, v in look.items()}
+    look["link"] = look["link"] if "link" in style else bag_links(plot.bags.owners[rows])
+
+    kinds = label_colours(positive)
+    sizes = [count(size, "instance") for size in plot.bags.sizes[bags]]
+    outline = Boxes(
+        "bags",
+        corners - [0, 0.43],
+        corners + np.array([width, 0.43]),
+        key=bags,
+        colour=kinds,
+        fill=np.where(bags == plot.focus_index, 0.2, 0.09),
+        link=bag_links(bags),
+        tip=Tip("Bag {0} is {1}\n{2}", plot.ids[bags], kinds, sizes),
+    )
+    size = min(4.2, 58 / places, 80 / n_lines)
+    layers = [
+        outline,
+        Texts("names", corners, names, key=bags, anchor="end", dx=-4, size=10.5, colour="soft"),
+        Points("instances", xy, key=rows, size=round(size, 1), **look),
+    ]
+    ticks = [
+        (0.56, count(plot.positive.sum(), "positive bag")),
+        (1.56, count((~plot.positive).sum(), "negative bag")),
+    ]
+    x, y = Axis(0, 2, ticks=ticks, room=40), Axis(n_lines - 0.3, -0.7, "bag", ticks=[], room=24)
+    return Panel(title, layers, x, y, RIGHT, "list")
+
+
+def bag_list_by_label(plot: PlottedData, **style: Any) -> Panel:
+    positive = plot.positive[plot.bags.owners]
+    title = "The bags, one row each"
+    return bag_list(plot, title, label_colours(positive), label_shapes(positive), **style)
+
+
+@frame("Bags", "bags")
+def all_bags(plot: PlottedData) -> Frame:
+    n, n_positive = len(plot.bags), int(plot.positive.sum())
+    layers = [pool_by_label(plot)]
+    if plot.editing:  # the bag that the drawing tools act on
+        legend = meaning(f"outlined: {plot.focus.name}", "ring")
+        layers.append(replace(spotlight(plot.focus, outline="ink", legend=legend), id="chosen"))
+    return Frame(
+        f"Here are {count(n, 'bag')} of points, called instances; each bag has a label, but "
+        "no instance has one of its own.",
+        rf"{n}\text{{ bags}} = {n_positive}\text{{ positive}} + {n - n_positive}"
+        rf"\text{{ negative}}, \qquad N = {len(plot.points)}\text{{ instances}}",
+        [plane(plot, "Instances, by their bag's label", *layers), bag_list_by_label(plot)],
+    )
+
+
+@frame("Bags", "pool")
+def one_pool(plot: PlottedData, learner: str) -> Frame:
+    instances = pool(plot, legend=meaning("instance", "circle", "grey"))
+    return Frame(
+        f"The bags dissolve into one pool of {count(len(plot.points), 'instance')}: "
+        f"{learner} sees neither bags nor labels.",
+        rf"X_1 \cup \ldots \cup X_{{{len(plot.bags)}}} = "
+        rf"\{{x_1, \ldots, x_{{{len(plot.points)}}}\}}",
+        [plane(plot, "One pool", instances), bag_list(plot, "The bags, one row each", "grey")],
+    )

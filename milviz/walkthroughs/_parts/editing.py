@@ -1,0 +1,40 @@
+"""How instance space looks while the reader of an explorer drags or draws in it."""
+
+from dataclasses import replace
+
+from milviz.drawing import Frame, Layer, LazyFrame, Panel, Points, Texts
+from milviz.walkthroughs._parts.plane import pool_by_label, spotlight
+from milviz.walkthroughs._run.plotted import Editing, PlottedData
+
+
+def while_editing(plot: PlottedData, editing: Editing, lazy: LazyFrame) -> Frame:
+    def edited(panel: Panel) -> Panel:
+        if editing.tool:
+            panel = _for_drawing(plot, panel, editing.tool)
+        if editing.test_bag is not None and plot.new_bag:
+            test_bag = replace(spotlight(plot.new_bag, size=6), id="test-bag")
+            panel = replace(panel, layers=[*panel.layers, plot.view.shown(test_bag)])
+        if editing.held and editing.held.frame == lazy.name:
+            panel = replace(panel, x=editing.held.x, y=editing.held.y)
+        return panel
+
+    frame = lazy.draw()
+    panels = [edited(panel) if panel.id.startswith("plane") else panel for panel in frame.panels]
+    return replace(frame, panels=panels)
+
+
+def _for_drawing(plot: PlottedData, panel: Panel, tool: str) -> Panel:
+    """Every bag in plain view, and nothing in the way of a click on it."""
+    areas = [layer for layer in panel.layers if not isinstance(layer, Points | Texts)]
+    marks = [layer for layer in panel.layers if layer not in areas and layer.id != "pool"]
+    if tool != "move":
+        marks = list(map(_untouchable, marks))
+    pool = pool_by_label(plot, size=4 if panel.id == "plane" else 2.8)
+    x, y = (plot.view.x, plot.view.y) if panel.id == "plane" else (panel.x, panel.y)
+    return replace(panel, layers=[*areas, pool, *marks], x=x, y=y)
+
+
+def _untouchable(layer: Layer) -> Layer:
+    if isinstance(layer, Points) and layer.id not in ("spotlight", "chosen"):
+        return replace(layer, handle=None)
+    return layer

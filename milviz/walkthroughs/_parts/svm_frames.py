@@ -1,0 +1,90 @@
+"""The extra closing frames of a method that encodes bags for a linear SVM."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from milviz._words import count, number, parameter, tex, tex_vector
+from milviz.drawing import OUTER, RIGHT, Frame, LazyFrame, Segments, Texts
+from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.plane import backdrop, meaning, plane, spotlight, unlisted
+from milviz.walkthroughs._parts.story import frame
+from milviz.walkthroughs._run.plotted import CloseUp
+from milviz.walkthroughs._run.trained import TrainedSVM, shortfalls
+
+
+class SvmFrames(Closing):
+    """Its `close_up` shows a bag's finished vector."""
+
+    trained: TrainedSVM
+    learnt: str  # what encodes a bag, such as "centroids"
+
+    def classifying(self) -> list[LazyFrame]:
+        lead = "A linear SVM gives every bag a score f, positive on one side of its boundary, and"
+        frames = [self._one_point(), self._all_points(), self.boundary(lead), self._margin()]
+        if new := self.plot.new_bag:
+            frames += [self._arrival(new), self._encoding(new)]
+        return frames + self.testing()
+
+    @frame("Classify", "one-point")
+    def _one_point(self) -> Frame:
+        focus, index = self.plot.focus, self.plot.focus_index
+        vector, xy = self.trained.vectors[index], self.space.positions[index]
+        point = replace(self.space.bags(np.array([index])), legend=spotlight(focus).legend)
+        name = Texts("name", xy, focus.name, dy=-18, bold=True, halo=True)
+        return Frame(
+            f"These {count(len(vector), 'number')} are the coordinates of one point: the whole "
+            f"of {focus.name} lands in bag space, of which we see a flat view.",
+            rf"z = {tex_vector(vector)}",
+            [*self.close_up(focus), self.space.panel(OUTER, point, name)],
+        )
+
+    @frame("Classify", "all-points")
+    def _all_points(self) -> Frame:
+        n, length = self.trained.vectors.shape
+        return Frame(
+            f"All {count(n, 'bag')} go the same way, and what is left is an ordinary problem: "
+            "one point and one label each.",
+            rf"X_i \mapsto z_i \in \mathbb{{R}}^{{{length}}}, \qquad i = 1, \ldots, {n}",
+            [self.everything(), self.space.panel(RIGHT, self.space.bags())],
+        )
+
+    @frame("Classify", "margin")
+    def _margin(self) -> Frame:
+        svm, space = self.trained, self.space
+        short = shortfalls(svm.scores, self.plot.positive)
+        bags = space.drawn[short[space.drawn] > 0]
+        xy, legend = space.positions[bags], meaning("gap", "line", "k3")
+        margin = np.column_stack([2.0 * self.plot.positive[bags] - 1, xy[:, 1]])
+        gaps = Segments("shortfalls", xy, margin, key=bags, colour="k3", width=3, legend=legend)
+        penalty, loss = float(svm.weights @ svm.weights / 2), float(short @ short)
+        layers = [*space.boundary(margins=True), gaps, space.bags()]
+        return Frame(
+            f"Each bag should reach the dashed margin on its own side; the {np.sum(short > 0)} "
+            f"falling short, by at most {number(short.max())}, pay the square of the gap (the "
+            f"squared hinge), at a price of C = {parameter(svm.C)}.",
+            r"Q = \frac{1}{2} \|w\|^2 + C \sum \max(0,\, 1 - y f)^2 \approx "
+            rf"{tex(penalty)} + {tex(svm.C)} \cdot {tex(loss, 3)} \approx " + tex(svm.objective),
+            [self.everything(), space.panel(RIGHT, *layers)],
+        )
+
+    @frame("Predict", "unseen")
+    def _arrival(self, new: CloseUp) -> Frame:
+        layers = [backdrop(self.plot), *map(unlisted, self.landmarks()), spotlight(new)]
+        empty = replace(self.close_up(new)[1], layers=[])
+        space = self.space.panel(OUTER, *self.space.boundary(), self.space.bags(opacity=0.3))
+        return Frame(
+            f"A bag of {count(len(new.instances), 'instance')} arrives that training never saw: "
+            "is it positive or negative?",
+            rf"X = \{{x_1, \ldots, x_{{{len(new.instances)}}}\}}, \qquad y = \text{{?}}",
+            [plane(self.plot, "An unseen bag", *layers), empty, space],
+        )
+
+    @frame("Predict", "unseen-encoded")
+    def _encoding(self, new: CloseUp) -> Frame:
+        return Frame(
+            f"It is encoded against the same {self.learnt} as the training bags were; nothing is "
+            "fitted again.",
+            rf"z = {tex_vector(self.trained.vector_of(new))}",
+            [*self.close_up(new), self.space.panel(OUTER, *self.waiting())],
+        )

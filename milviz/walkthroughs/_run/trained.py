@@ -1,0 +1,134 @@
+"""What a run ends in: a model that can decide on bags and score instances, and how it fares."""
+
+from functools import cached_property
+
+import numpy as np
+
+from milviz._palette import label_colours
+from milviz._parameters import positive_number
+from milviz._types import Floats, Labels, Mask
+from milviz.bags import Bags, check_bags
+from milviz.fitting import Encoding, LinearModel
+from milviz.maths import svm
+from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+
+
+def shortfalls(scores: Floats, positive: Mask) -> Floats:
+    """max(0, 1 - y f): how far each bag is from the margin on its side."""
+    gaps: Floats = np.maximum(0, 1 - np.where(positive, scores, -scores))
+    return gaps
+
+
+class Trained:
+    """A subclass defines `decide`. Bags and instances are rescaled, as `plot.bags` are."""
+
+    name = "model"  # in captions
+
+    def __init__(self, plot: PlottedData) -> None:
+        self.plot = plot
+
+    def decide(self, bags: Bags) -> Floats:
+        """Each bag's score f, which is above 0 if it is called positive."""
+        raise NotImplementedError
+
+    def score_instances(self, bag: Floats) -> Floats:
+        """High where an instance speaks for positive. If that is not known, its bag's score."""
+        return np.repeat(self.decide(check_bags([bag])), len(bag))
+
+    def instance_scores(self) -> Floats:
+        return np.concatenate([self.score_instances(bag) for bag in self.plot.bags])
+
+    @property
+    def objective(self) -> float | None:
+        return None
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self.decide(self.plot.bags)
+
+    @cached_property
+    def unseen_scores(self) -> Floats:
+        unseen = self.plot.unseen_bags
+        return np.empty(0) if unseen is None else self.decide(unseen)
+
+    @property
+    def n_right(self) -> int:
+        """Among the training bags."""
+        return int(np.sum((self.scores > 0) == self.plot.positive))
+
+    @property
+    def predictions(self) -> Labels:
+        positive = self.plot.positive
+        like = np.where(self.unseen_scores > 0, positive.argmax(), positive.argmin())
+        return self.plot.targets[like]
+
+    @cached_property
+    def unseen_right(self) -> Mask:
+        return np.asarray((self.unseen_scores > 0) == self.plot.unseen_positive)
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.unseen_right.mean())
+
+    @property
+    def caveat(self) -> str:
+        """What keeps the accuracy from being as good as it sounds."""
+        said, share = self.unseen_scores > 0, self.plot.unseen_positive.mean()
+        if len(said) > 1 and said.all() == said.any():
+            return f"it calls every bag {label_colours(said[0])}"
+        if abs(share - 0.5) > 0.15:
+            return f"always saying {label_colours(share > 0.5)} scores {max(share, 1 - share):.0%}"
+        return ""
+
+
+class Linear(Trained):
+    """A model that turns each bag into a vector z, and scores it w·z + b."""
+
+    def __init__(self, plot: PlottedData, model: LinearModel) -> None:
+        super().__init__(plot)
+        self.model, self.weights = model, model.weights.ravel()  # the bias is last
+
+    def decide(self, bags: Bags) -> Floats:
+        return self.model.decide(bags).ravel()
+
+    def score_instances(self, bag: Floats) -> Floats:
+        try:
+            return self.model.drops(bag).ravel()
+        except NotImplementedError:  # a user's encoding
+            return super().score_instances(bag)
+
+    @cached_property
+    def scores(self) -> Floats:
+        return svm.scores(self.vectors, self.weights)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return self.model.vectors(self.plot.bags)
+
+    @cached_property
+    def unseen_vectors(self) -> Floats:
+        unseen = self.plot.unseen_bags
+        return self.vectors[:0] if unseen is None else self.model.vectors(unseen)
+
+    def vector_of(self, bag: CloseUp) -> Floats:
+        if bag.positive is None:
+            return np.ravel(self.model.vectors(check_bags([bag.instances])))
+        if bag.index is None:
+            return np.ravel(self.unseen_vectors[self.plot.new_bag_index])
+        return np.ravel(self.vectors[bag.index])
+
+
+class TrainedSVM(Linear):
+    name = "SVM"
+
+    def __init__(self, plot: PlottedData, model: LinearModel, C: float) -> None:
+        super().__init__(plot, model)
+        self.C = positive_number("C", C)
+
+    @classmethod
+    def on(cls, plot: PlottedData, encoding: Encoding, C: float) -> "TrainedSVM":
+        return cls(plot, LinearModel.train([encoding], [plot.bags], [plot.positive], C), C)
+
+    @property
+    def objective(self) -> float:
+        return svm.objective(self.weights, self.scores, 2.0 * self.plot.positive - 1, self.C)

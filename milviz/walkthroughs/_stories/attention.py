@@ -1,0 +1,253 @@
+"""Attention: one bag pooled by its mean, by its maximum, and then by weights that are learnt."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from milviz._palette import label_colours
+from milviz._parameters import draw_seed
+from milviz._types import Floats, Seed
+from milviz._words import count, number, numbers, subscript, tex, tex_term
+from milviz.drawing import (
+    INNER,
+    OUTER,
+    RIGHT,
+    Axis,
+    Frame,
+    Layer,
+    Panel,
+    Points,
+    Segments,
+    Slot,
+    Tip,
+)
+from milviz.fitting import Pooling, train_attention
+from milviz.walkthroughs._parts.bag_list import all_bags
+from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.plane import (
+    backdrop,
+    bag_tip,
+    meaning,
+    plane,
+    pool_by_label,
+    spotlight,
+)
+from milviz.walkthroughs._parts.rounds import Curve, Moment, told
+from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
+from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.things import picture_of, picture_panel
+from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.trained import Linear
+
+_SHOWN_STEPS = (0, 3, 6, 10, 15, 25, 50)
+_LEVELS = np.log([1.5, 3, 6, 12, 25, 50])  # times the weight of a middling instance
+
+
+def attention(
+    plot: PlottedData,
+    pooling: str = "attention",
+    *,
+    C: float = 10.0,
+    n_units: int = 16,
+    n_steps: int = 150,
+    random_state: Seed = 0,
+) -> Story:
+    """Mean and max pooling, then the training of `AttentionMIL`, whose parameters these are."""
+    seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
+    settings: dict[str, Any] = {"C": C, "n_units": n_units, "n_steps": n_steps}
+
+    def train(kind: str) -> list[Pooling]:
+        return list(train_attention(plot.bags, plot.positive, kind, **settings, random_state=seed))
+
+    shown = _AttentionFrames(plot, train(pooling))
+    steps = [*(step for step in _SHOWN_STEPS if step < n_steps), n_steps]
+    moments = [Moment(f"step-{step}", None, shown.learning, (step,)) for step in steps]
+    frames = [all_bags(plot), shown.by_mean(), shown.by_max(train)]
+    frames += told("Learn", moments, end="result")
+    frames += [shown.evidence(plot.focus), shown.evidence(plot.other_bag)]
+    lead = (
+        f"Each bag is now one vector z of {count(n_units, 'number')}, and the network's last "
+        "layer is a linear classifier that"
+    )
+    frames += [shown.boundary(lead), *shown.testing()]
+    model = estimator_of("attention", plot, {}, pooling=pooling, **settings, random_state=seed)
+    return Story("Attention", frames, "result", model, shown.trained)
+
+
+class _Network(Linear):
+    name = "network"
+
+    def __init__(self, plot: PlottedData, pooling: Pooling) -> None:
+        super().__init__(plot, pooling.model)
+        self.pooling = pooling
+
+    @property
+    def objective(self) -> float:
+        return self.pooling.objective
+
+    def score_instances(self, bag: Floats) -> Floats:
+        return np.asarray(np.multiply(*self.pooling.weights_and_scores(bag)))
+
+
+class _AttentionFrames(Closing):
+    def __init__(self, plot: PlottedData, run: list[Pooling]) -> None:
+        super().__init__(_Network(plot, run[-1]))
+        self.run, self.last = run, run[-1]
+
+    def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
+        a = self.last.weights_and_scores(bag.instances)[0]
+        return self._plane(f"{bag.title}, weighed", bag, a, self.last), self._weights(bag, a, INNER)
+
+    def everything(self) -> Panel:
+        everything = pool_by_label(self.plot, opacity=0.5, legend=[])
+        return plane(self.plot, "Instance space", *self._lit(everything, self.last))
+
+    @frame("Pool", "mean")
+    def by_mean(self) -> Frame:
+        bag, n = self.plot.focus, len(self.plot.focus.instances)
+        a = np.full(n, 1 / n)
+        return Frame(
+            f"To pool {bag.name} is to share a weight of 1 among its {count(n, 'instance')}: the "
+            "mean gives each the same, so a rare witness is drowned out.",
+            rf"z = \sum a_j \, h(x_j), \qquad a_j = 1 / {n} \approx {tex(1 / n)}",
+            [self._plane("Mean pooling", bag, a), self._weights(bag, a, RIGHT)],
+        )
+
+    @frame("Pool", "max")
+    def by_max(self, train: Callable[[str], list[Pooling]]) -> Frame:
+        bag = self.plot.focus
+        a, s = train("max")[-1].weights_and_scores(bag.instances)
+        return Frame(
+            "The maximum gives all the weight to the instance that scores highest, so the bag "
+            "stands or falls by that one, and the others teach nothing.",
+            rf"s_j = w \cdot h(x_j) + b, \qquad f = \max s_j = s_{{{s.argmax() + 1}}} \approx "
+            f"{{{tex(s.max())}}}",
+            [self._plane("Max pooling", bag, a), self._weights(bag, a, RIGHT)],
+        )
+
+    def learning(self, step: int) -> Frame:
+        bag, now = self.plot.focus, self.run[step]
+        a = now.weights_and_scores(bag.instances)[0]
+        if not step:
+            caption = (
+                "Attention lets a small network choose the weights; untrained, it gives every "
+                "instance the same, as the mean does."
+                if now.kind == "attention"
+                else f"Now a network with {now.kind} pooling learns; so far every bag scores 0."
+            )
+        else:
+            right = np.sum((now.model.decide(self.plot.bags).ravel() > 0) == self.plot.positive)
+            caption = (
+                f"After {count(step, 'step')} downhill, on bag labels alone, {right} of the "
+                f"{len(self.plot.bags)} training bags are right; {self._heaviest(bag, a)}."
+            )
+        objectives = np.array([moment.objective for moment in self.run])
+        at = np.unique([*np.linspace(0, len(self.run) - 1, 51).astype(int), step])
+        curve = Curve("The loss", "Q = ", at, objectives[at], unit="step")
+        rule = {
+            "attention": r"a_j = \exp(u \cdot h_j) \,/\, \sum \exp(u \cdot h_k)",
+            "mean": r"a_j = 1 / n",
+            "max": r"a_j = 1 \text{ where } w \cdot h_j \text{ is highest}",
+        }[now.kind]
+        return Frame(
+            caption,
+            rf"h_j = \tanh(V x_j + c), \qquad {rule}, \qquad \max a_j \approx {tex(a.max())}",
+            [
+                self._plane(f"Step {step}", bag, a, now),
+                self._weights(bag, a, INNER),
+                curve.panel(OUTER, len(at[at <= step]), size=0),
+            ],
+        )
+
+    @frame("Evidence", "{0.role}-bag")
+    def evidence(self, bag: CloseUp) -> Frame:
+        a, s = self.last.weights_and_scores(bag.instances)
+        f, top = float(a @ s), int(a.argmax())
+        reach = round_up(1.04 * np.abs(a * s).max())
+        shown = replace(bag, weights=a)
+        rows = shown.drawn
+        parts = bars(
+            "parts",
+            "Weight × own score",
+            OUTER,
+            Axis(-reach, reach, "against, or for, positive", room=40),
+            (a * s)[rows],
+            [""] * len(rows),
+            texts=[f"{part:z.2f}".replace("-", "−") for part in (a * s)[rows]],
+            room=12,
+            colour=label_colours(s[rows] > 0),
+            link=shown.links(),
+            tip=Tip("weight {0}, own score {1}", numbers(a[rows].round(3)), numbers(s[rows])),
+        )
+        return Frame(
+            f"{bag.title} is {bag.kind}, and its weights {'' if bag.positive else 'still '}add up "
+            f"to 1: its heaviest instance has {a[top]:.0%}, and an own score of {number(s[top])} "
+            f"that speaks {'for' if s[top] > 0 else 'against'} positive.",
+            rf"f = \sum a_j s_j \approx {tex(a[top], 3)} \cdot {tex_term(s[top])} + "
+            rf"{tex_term(round(f - a[top] * s[top], 2))} \approx {{{tex(f)}}}",
+            [*self.close_up(bag), parts],
+        )
+
+    def _weights(self, bag: CloseUp, a: Floats, slot: Slot) -> Panel:
+        if origin := picture_of(self.plot, bag):
+            title = "Its picture, lit by weight" if slot == RIGHT else "Lit by weight"
+            return picture_panel(origin, replace(bag, weights=a), title, slot, a / a.max())
+        return _weight_bars(bag, a, slot)
+
+    def _heaviest(self, bag: CloseUp, a: Floats) -> str:
+        if bag.witnesses is not None and bag.witnesses.any():
+            return f"the true witnesses of {bag.name} hold {a @ bag.witnesses:.0%} of its weight"
+        return f"the heaviest instance of {bag.name} holds {a.max():.0%} of its weight"
+
+    def _lit(self, pool: Points, now: Pooling | None) -> list[Layer]:
+        """Light falls where an instance would outweigh a middling one."""
+        if now is None or now.kind != "attention":
+            return [pool]
+        lights = ScoreMap(self.plot)
+        merits = now.merits(lights.points) - np.median(now.merits(self.plot.points))
+        return lights.under(pool, Shade("light", "draws attention", "light", merits, _LEVELS, 0.1))
+
+    def _plane(self, title: str, bag: CloseUp, a: Floats, now: Pooling | None = None) -> Panel:
+        """The network pools each h(x). The same weights on x give a point that can be seen."""
+        centre, bag = a @ bag.instances, replace(bag, weights=a)
+        a, links = a[bag.drawn], bag.links()
+        hub = np.tile(centre, (len(a), 1))
+        look: dict[str, Any] = {"colour": "soft", "opacity": 0.6, "link": links, "key": bag.keys}
+        layers = [
+            *self._lit(backdrop(self.plot), now),
+            Segments("pulls", bag.points, hub, width=0.2 + 9 * a, **look),
+            spotlight(bag, size=3 + 9 * a**0.5, tip=bag_tip(bag, "\nweight {0}", _percent(a))),
+            Points(
+                "centre",
+                centre,
+                shape="diamond",
+                size=5.5,
+                legend=meaning("its weighted centre", "diamond"),
+            ),
+        ]
+        return plane(self.plot, title, *layers)
+
+
+def _percent(a: Floats) -> list[str]:
+    return [f"{share:.0%}" for share in a]
+
+
+def _weight_bars(bag: CloseUp, a: Floats, slot: Slot) -> Panel:
+    bag = replace(bag, weights=a)
+    a, names = a[bag.drawn], [f"x{subscript(j + 1)}" for j in bag.drawn]
+    return bars(
+        "weights",
+        f"The weights in {bag.name}" if slot == RIGHT else "Its weights",
+        slot,
+        Axis(0, 1.2 if slot == RIGHT else 1.6, "a", [(0, "0"), (0.5, "0.5"), (1, "1")], room=40),
+        a,
+        names,
+        texts=_percent(a),
+        room=40,
+        colour="k2",
+        link=bag.links(),
+        tip=Tip("{0} has {1} of the weight", names, _percent(a)),
+    )

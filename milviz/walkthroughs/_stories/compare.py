@@ -1,0 +1,232 @@
+"""Several methods on the same bags, and what each makes of a bag with one instance."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from milviz._methods import ESTIMATORS
+from milviz._palette import label_colours
+from milviz._parameters import draw_seed
+from milviz._types import Floats, Mask, Seed
+from milviz._words import shortened, tex_share
+from milviz.bags import Bags, check_bags
+from milviz.drawing import (
+    HEIGHT,
+    RIGHT,
+    Axis,
+    Frame,
+    Layer,
+    Panel,
+    Points,
+    Slot,
+    Tip,
+    corners_of,
+    equal_axes,
+)
+from milviz.fitting import seeded_copy
+from milviz.walkthroughs._parts.charts import bars
+from milviz.walkthroughs._parts.plane import plane, pool_by_label
+from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
+from milviz.walkthroughs._parts.story import Story, frame
+from milviz.walkthroughs._run.plotted import PlottedData
+
+_THIRDS = (Slot(0, 0, 0, 256, HEIGHT), Slot(0, 260, 0, 256, HEIGHT), Slot(1, 0, 0, 256, HEIGHT))
+_NARROW = Slot(1, 256, 0, 154, HEIGHT)
+_UNTESTED = "there are too few bags to test it"
+
+
+class _Rival(NamedTuple):
+    """It takes bags in the user's own units."""
+
+    scores: Callable[[Bags], Floats]  # above 0 for a positive bag
+    calls_positive: Callable[[Bags], Mask]
+    model: Callable[[], Any]
+
+
+_Rivals = dict[str, _Rival]
+_Tests = list[tuple[PlottedData, _Rivals]]
+
+
+def compare(
+    plot: PlottedData,
+    methods: Sequence[str] | Mapping[str, Any] = ("miVLAD", "miFV", "MILIS"),
+    n_clusters: int = 2,
+    random_state: Seed = 0,
+) -> Story:
+    """Compare `methods`: any of `evaluation.METHODS`, or a dict of those and your own estimators.
+
+    `n_clusters` is also the number of Gaussians. The model is a dict of estimators by name.
+    """
+    settings: dict[str, Any] = {
+        "n_clusters": n_clusters,
+        "n_components": n_clusters,
+        "random_state": random_state,
+    }
+    settings["pca_energy"] = plot.pca_energy
+    named = methods if isinstance(methods, Mapping) else {name: name for name in methods}
+
+    def train(on: PlottedData) -> dict[str, _Rival]:
+        return {name: _rival(on, name, method, settings) for name, method in named.items()}
+
+    rivals = train(plot)
+    shown = _Comparison(plot, rivals, _tests(plot, rivals, train))
+    frames = [shown.overview(), *(shown.close_up(name)._replace(phase=name) for name in rivals)]
+
+    def models() -> dict[str, Any]:
+        return {name: rival.model() for name, rival in rivals.items()}
+
+    def verdict(bag: Bags) -> str:
+        said = {name: label_colours(rival.calls_positive(bag)[0]) for name, rival in rivals.items()}
+        return ", ".join(f"{kind} by {name}" for name, kind in said.items())
+
+    def by_the_first() -> Floats:
+        return next(iter(rivals.values())).scores(_each_alone(plot.raw))
+
+    title = "The methods compared"
+    return Story(title, frames, "overview", models, instance_scores=by_the_first, verdict=verdict)
+
+
+def _each_alone(instances: Floats) -> Bags:
+    return Bags(instances, np.arange(len(instances) + 1))
+
+
+def _tests(plot: PlottedData, rivals: _Rivals, train: Callable[[PlottedData], _Rivals]) -> _Tests:
+    """Each set of unseen bags, with rivals that never saw it. Drawn bags are cross-validated."""
+    if plot.unseen is not None:
+        return [(plot, rivals)]
+    try:
+        return [(fold, train(fold)) for fold in plot.folds()]
+    except ValueError:  # such as more centres than a fold has instances
+        return []
+
+
+def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -> _Rival:
+    """Our methods take the settings that they have. Users' estimators stay as they are."""
+
+    def own(function: Any) -> dict[str, Any]:
+        return {k: v for k, v in settings.items() if k in inspect.signature(function).parameters}
+
+    if not isinstance(given, str):
+        model = seeded_copy(given, draw_seed(settings["random_state"]))
+    elif (method := ESTIMATORS[given]).walkthrough:  # which needs no scikit-learn
+        story = method.story(plot, **own(method.story))
+
+        def decide(bags: Bags) -> Any:
+            return story.trained.decide(plot.rescaling.apply(bags))
+
+        return _Rival(decide, lambda bags: decide(bags) > 0, story.model)
+    else:
+        model = method.new_estimator(standardize=plot.standardize)
+        model.set_params(**own(type(model)))
+    if getattr(model, "positive", 0) is None:
+        model.positive = plot.positive_target
+    model.fit([bag.copy() for bag in plot.train.bags], plot.targets.copy())
+    last = int(plot.positive_target == np.unique(plot.targets)[-1])  # where scores are high
+
+    def answer(how: str, bags: Bags) -> Any:
+        values = np.asarray(getattr(model, how)(bags.copies()))
+        if values.shape != ((len(bags), 2) if how == "predict_proba" else (len(bags),)):
+            raise ValueError(
+                f"{how} of {name!r} must answer once for each of {len(bags)} bags; got shape "
+                f"{values.shape}."
+            )
+        return values
+
+    def calls_positive(bags: Bags) -> Mask:
+        labels = answer("predict", bags)
+        if not np.isin(labels, plot.targets).all():
+            raise ValueError(f"predict of {name!r} must return labels, as fit was given them.")
+        return np.asarray(labels == plot.positive_target)
+
+    def scores(bags: Bags) -> Any:
+        if hasattr(model, "decision_function"):
+            return answer("decision_function", bags) * (2 * last - 1)
+        if hasattr(model, "predict_proba"):
+            return answer("predict_proba", bags)[:, last] - 0.5
+        return calls_positive(bags) - 0.5
+
+    return _Rival(scores, calls_positive, lambda: model)
+
+
+class _Comparison:
+    def __init__(self, plot: PlottedData, rivals: _Rivals, tests: _Tests) -> None:
+        self.plot, self.rivals, self.right = plot, rivals, dict.fromkeys(rivals, 0)
+        self.kind = "cross-validated" if plot.unseen is None else "held-out"
+        self.n_bags = sum(len(test.unseen_positive) for test, _ in tests)
+        for test, trained in tests:
+            unseen = check_bags((test.unseen or test.train).bags, to_compute=True)
+            for name, rival in trained.items():
+                said = rival.calls_positive(unseen)
+                self.right[name] += int(np.sum(said == test.unseen_positive))
+
+    @frame("Side by side", "overview")
+    def overview(self) -> Frame:
+        names, plot = list(self.rivals)[: len(_THIRDS)], self.plot
+        x, y = self._narrow_axes()
+        instances, panels = pool_by_label(plot, size=2, opacity=0.8), []
+        for i, (name, slot) in enumerate(zip(names, _THIRDS, strict=False)):
+            panel = plane(plot, shortened(name), *self._map(name, instances, x, y)[1])
+            panels.append(replace(panel, x=x, y=y, slot=slot, id=f"plane-{i}"))
+        scores = r", \quad ".join(f"{self.right[name]} / {self.n_bags}" for name in names)
+        which = "one instance at that spot" if plot.is_flat else "that one instance"
+        return Frame(
+            f"All learnt from the same bags; the colour shows the verdict on a bag of {which}.",
+            rf"\text{{{self.kind} accuracy, from the left:}}\quad {scores}" if self.n_bags else "",
+            [*panels, self._accuracies(_NARROW, None)],
+        )
+
+    @frame("", "{}")
+    def close_up(self, name: str) -> Frame:
+        plot, right, n = self.plot, self.right[name], self.n_bags
+        instances = pool_by_label(plot, size=2.8, opacity=0.7)
+        scores, layers = self._map(name, instances, plot.view.x, plot.view.y)
+        where = "over {:.0%} of this picture" if plot.is_flat else "in {:.0%} of these cases"
+        tested = f"of {n} whole {self.kind} bags it gets {right} right" if n else _UNTESTED
+        return Frame(
+            f"{name} calls a lone instance positive {where.format(np.mean(scores > 0))}; {tested}.",
+            r"\text{colour} = f(\{x\})"
+            + (rf", \qquad \text{{accuracy}} = {tex_share(right, n)}" if n else ""),
+            [plane(plot, f"{name} on a lone instance", *layers), self._accuracies(RIGHT, name)],
+        )
+
+    def _narrow_axes(self) -> tuple[Axis, Axis]:
+        view, editing = self.plot.view, self.plot.editing
+        if editing and editing.held and editing.held.frame == "overview":
+            return editing.held.x, editing.held.y
+        labels = [view.x.label, view.y.label]
+        if editing and editing.tool:
+            return equal_axes(corners_of(view.x, view.y), _THIRDS[0], labels, margin=0)
+        xy = view.without_outliers(view.place(self.plot.all_points))
+        return equal_axes(xy, _THIRDS[0], labels, margin=0.04)
+
+    def _map(self, name: str, instances: Points, x: Axis, y: Axis) -> tuple[Floats, list[Layer]]:
+        plot, verdicts = self.plot, ScoreMap(self.plot, axes=(x, y))
+        places = plot.rescaling.restore(verdicts.points) if plot.is_flat else plot.raw[plot.drawn]
+        scores = self.rivals[name].scores(_each_alone(places))
+        levels = np.abs(scores).max() * np.array([0, 0.2, 0.4, 0.6, 0.8])
+        return scores, verdicts.under(
+            instances,
+            Shade("negative", "a lone instance is called negative", "negative", -scores, levels),
+            Shade("positive", "positive", "positive", scores, levels),
+        )
+
+    def _accuracies(self, slot: Slot, chosen: str | None) -> Panel:
+        names, right = list(self.right), np.array(list(self.right.values()))
+        wide, shares = slot == RIGHT, right / max(self.n_bags, 1)
+        title = f"Accuracy on {self.n_bags} {self.kind} bags" if wide else self.kind.capitalize()
+        return bars(
+            "accuracy",
+            title if self.n_bags else _UNTESTED.capitalize() if wide else "Too few to test",
+            slot,
+            Axis(0, 118 if wide else 300, "accuracy (%)", ticks=None if wide else [], room=40),
+            100 * shares,
+            [shortened(name, 11) for name in names],
+            texts=[f"{share:.0%}" if self.n_bags else "–" for share in shares],
+            room=84 if wide else 72,
+            colour="soft",
+            fill=[0.9 if chosen in (name, None) else 0.3 for name in names],
+            tip=Tip("{0}\n{1} right of {2}", names, right, self.n_bags),
+        )

@@ -1,0 +1,290 @@
+"""The density of negatives, and the first prototypes that it picks."""
+
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from milviz._palette import label_colours, label_shapes
+from milviz._parameters import flag, number_or_scale
+from milviz._types import Floats, Indices
+from milviz._words import count, number, numbers, spots, tex
+from milviz.drawing import RIGHT, Axis, Frame, Layer, Panel, Points, Segments, Tip, padded
+from milviz.fitting import Density, MilisTraining
+from milviz.maths import density as maths
+from milviz.maths.milis import distances_to_bags
+from milviz.walkthroughs._parts import plane as marks
+from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
+from milviz.walkthroughs._parts.plane import bag_links, meaning, plane
+from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
+from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._run.inputs import evenly
+from milviz.walkthroughs._run.plotted import MOST_BAGS, CloseUp, PlottedData
+
+_MAP_SHAPE, _MAP_SHAPE_FOR_DRAGGING, _MAP_PARTS = (60, 90), (44, 68), 6
+_DEPTHS = np.array([0.95, 0.65, 0.42, 0.26, 0.15, 0.08, 0.035])  # shares of the way down, in log f
+
+
+def density(plot: PlottedData, beta: float | str = "scale", *, squared: bool = False) -> Story:
+    """Map where negative instances are common, and pick one prototype from each bag with it.
+
+    `beta` is how fast each negative's bump falls; `squared` uses squared distances.
+    """
+    run = DensityRun(plot, number_or_scale("beta", beta) or _scale(plot, squared), squared)
+    frames = [all_bags(plot), run.only_negatives(), run.one_bump(), run.whole_map()]
+    frames += [run.one_bag(), run.choice(), run.other_choice(), run.all_prototypes()]
+    return Story(
+        "The density of negatives",
+        frames,
+        "prototypes",
+        estimator_of("density", plot, {}, beta=beta, squared=squared, max_iter=0),
+        warning=run.warning,
+        scales={"beta": run.scale},
+        instance_scores=lambda: -run.log_f,
+    )
+
+
+def prototype_marks(plot: PlottedData, positions: Indices, **style: Any) -> Points:
+    bags = np.union1d(evenly(np.arange(len(positions)), MOST_BAGS), plot.listed)
+    points, positive = plot.points[plot.bags.offsets[bags] + positions[bags]], plot.positive[bags]
+    defaults: dict[str, Any] = {
+        "colour": label_colours(positive),
+        "shape": label_shapes(positive),
+        "size": 5.2,
+        "outline": "ink",
+        "link": bag_links(bags),
+        "tip": Tip("The prototype of bag {0}\n{1}", plot.ids[bags], spots(points)),
+        "legend": meaning("prototype of a positive bag", "triangle", "positive")
+        + meaning("of a negative bag", "circle", "negative"),
+    }
+    return Points("prototypes", points, key=bags, **defaults | style)
+
+
+def witness_count(plot: PlottedData, positions: Indices) -> str:
+    """A formula's ending: how many positive bags have a witness as prototype, if that is known."""
+    if plot.witnesses is None:
+        return ""
+    hits = plot.witnesses[(plot.bags.offsets[:-1] + positions)[plot.positive]]
+    return rf", \qquad \text{{a witness in {hits.sum()} of {count(len(hits), 'positive bag')}}}"
+
+
+def _scale(plot: PlottedData, squared: bool) -> float:
+    """The usual β, without the distances to positive bags, which only MILIS goes on to need."""
+    sizes, negatives = plot.bags.sizes[~plot.positive], ~plot.positive[plot.bags.owners]
+    distances = distances_to_bags(plot.points, plot.points[negatives], np.r_[0, sizes.cumsum()])
+    return maths.scale_beta(distances, np.zeros(len(sizes), bool), squared=flag("squared", squared))
+
+
+@lru_cache(2 * _MAP_PARTS)
+def _log_bumps(places: bytes, negatives: bytes, beta: float, squared: bool) -> Floats:
+    """The log of their sum at each place. A drag changes at most one such part of the map."""
+    at, centres = (np.frombuffer(points).reshape(-1, 2) for points in (places, negatives))
+    return np.asarray(maths.log_density(at, centres, beta, squared=squared) + np.log(len(centres)))
+
+
+class DensityRun:
+    def __init__(self, plot: PlottedData, beta: float | str, squared: bool) -> None:
+        self.plot, self.training = plot, MilisTraining(plot.bags)
+        self.density = density = Density(self.training, plot.positive, beta, squared)
+        self.negatives, self.beta, self.squared = density.negatives, density.beta, density.squared
+        self.in_negative = ~plot.positive[plot.bags.owners]
+        self.log_f, self.prototypes = density.at_instances, density.first_prototypes()
+
+    def scale(self) -> float:
+        return _scale(self.plot, self.squared)
+
+    @property
+    def warning(self) -> str:
+        if np.ptp(self.log_f) < 0.1:
+            return "β is so small, or the points so alike, that the density is almost flat."
+        if np.median(self.log_f[self.in_negative]) < np.log(1.001 / len(self.negatives)):
+            return "β is so large that each negative sees only its own bump."
+        return ""
+
+    @frame("Bags", "negatives")
+    def only_negatives(self) -> Frame:
+        plot = self.plot
+        instances = marks.pool_by_label(plot, opacity=0.85 * self.in_negative[plot.drawn])
+        return Frame(
+            f"One thing is certain: a negative bag holds no witness, so these "
+            f"{count(len(self.negatives), 'instance')} show what ordinary looks like.",
+            rf"M = {len(self.negatives)}\text{{ instances }} x^- \text{{ in negative bags}}",
+            [
+                plane(plot, "The negatives alone", instances),
+                bag_list_by_label(plot, opacity=np.where(self.in_negative, 1, 0.15)),
+            ],
+        )
+
+    @frame("Density", "bump")
+    def one_bump(self) -> Frame:
+        plot = self.plot
+        centre = self.negatives[[self.log_f[self.in_negative].argmax()]]
+        bump = maths.log_density(self._map.points, centre, self.beta, squared=self.squared)
+        power = 2 if self.squared else 1
+        half = (np.log(2) / self.beta) ** (1 / power)
+        distances = np.linspace(0, 8 * half, 49)
+        curve = np.column_stack([distances, np.exp(-self.beta * distances**power)])
+        drop = Segments(
+            "half", np.array([half, 0]), np.array([half, 0.5]), dashed=True, colour="soft"
+        )
+        layers = [drop, Segments("curve", curve[:-1], curve[1:], colour="negative", width=3)]
+        axes = Axis(0, 8 * half, "distance from the negative", room=40), Axis(0, 1.05, "height")
+        legend = meaning("negative", "circle", "negative")
+        marker = Points("source", centre, colour="negative", size=4.5, outline="ink", legend=legend)
+        shade = Shade("bump", "its bump", "negative", bump, bump.max() - 5.0 * _DEPTHS)
+        left = [*self._map.under(self._negatives(0.3), shade), marker]
+        return Frame(
+            f"Each negative raises a small bump round itself, which falls to half its height at a "
+            f"distance of {number(half)}.",
+            rf"\exp(-\beta \, {self._distance}), \qquad \beta = {tex(self.beta)}",
+            [plane(plot, "One bump", *left), Panel("From the side", layers, *axes, RIGHT, "bump")],
+        )
+
+    @frame("Density", "map")
+    def whole_map(self) -> Frame:
+        layers = self._on_the_map(self._negatives(0.6, legend=marks.LABEL_LEGEND))
+        rare = "blank" if self.plot.is_flat else "grey"
+        return Frame(
+            f"The mean of all {len(self.negatives):,} bumps is the density of negatives: strong "
+            f"blue where they are common, {rare} where they are rare.",
+            rf"f(x) = \frac{{1}}{{{len(self.negatives)}}} \sum \exp(-{tex(self.beta)} \, "
+            rf"{self._distance})",
+            [plane(self.plot, "The density of negatives", *layers), self._rows()],
+        )
+
+    @frame("Choose", "one-bag")
+    def one_bag(self) -> Frame:
+        return self._heights(self.plot.focus, chosen=False)
+
+    @frame("Choose", "choice")
+    def choice(self) -> Frame:
+        return self._heights(self.plot.focus, chosen=True)
+
+    @frame("Choose", "other-bag")
+    def other_choice(self) -> Frame:
+        return self._heights(self.plot.other_bag, chosen=True)
+
+    def _heights(self, bag: CloseUp, chosen: bool) -> Frame:
+        log_f = self.log_f[bag.first_row :][: len(bag.instances)]
+        best = int(self.prototypes[bag.index])
+        tip = marks.bag_tip(bag, "\nlog f(x) = {0}", numbers(log_f[bag.drawn]))
+        ranks = np.argsort(np.argsort(log_f[bag.drawn]))
+        xy = np.column_stack([log_f[bag.drawn], ranks])
+        stems = np.column_stack([np.full(len(xy), self._axis.stop), ranks])
+        own: dict[str, Any] = {"key": bag.keys, "colour": bag.kind, "link": bag.links(), "tip": tip}
+        dots: list[Layer] = [
+            Segments("stems", stems, xy, opacity=0.35, **own),
+            Points("instances", xy, shape=bag.shape, size=5, **own),
+        ]
+        left = [*self._on_the_map(self._negatives(0.25)), marks.spotlight(bag, tip=tip)]
+        if chosen:
+            end = xy[ranks.argmin() if bag.positive else ranks.argmax()]
+            dots.append(marks.chosen_ring(np.array([log_f[best], end[1]]), "prototype"))
+            left.append(marks.chosen_ring(bag.instances[best], "prototype"))
+        y = Axis(len(xy), -1, "its instances, in order", ticks=[], room=28)
+        title = f"The density at each instance of {bag.name}"
+        return Frame(
+            *self._explain(bag, log_f, chosen),
+            [
+                plane(self.plot, f"{bag.title} on the map", *left),
+                Panel(title, dots, self._axis, y, RIGHT, "heights"),
+            ],
+        )
+
+    @frame("Prototypes", "prototypes")
+    def all_prototypes(self) -> Frame:
+        plot = self.plot
+        faint = marks.pool_by_label(plot, opacity=0.3, size=2.6, tip=self._pool_tip, legend=[])
+        layers = [*self._on_the_map(faint), prototype_marks(plot, self.prototypes)]
+        return Frame(
+            "Every bag gives one instance as its prototype: a positive bag the one where negatives "
+            "are rarest, a negative bag the one where they are most common.",
+            r"p_+ = \mathrm{argmin} \, f(x), \quad p_- = \mathrm{argmax} \, f(x)"
+            + witness_count(plot, self.prototypes),
+            [plane(plot, "One prototype per bag", *layers), self._rows(with_prototypes=True)],
+        )
+
+    def _explain(self, bag: CloseUp, log_f: Floats, chosen: bool) -> tuple[str, str]:
+        if not chosen:
+            return (
+                f"Now take {bag.name}, and read the density off the map at each of its "
+                f"{count(len(log_f), 'instance')}.",
+                rf"{{{tex(log_f.min())}}} \leq \log f(x) \leq {{{tex(log_f.max())}}}",
+            )
+        if bag.positive:
+            return (
+                f"{bag.title} is positive, so it should hold a witness, and our best guess is its "
+                "instance of lowest density: that one becomes its prototype.",
+                rf"p = \mathrm{{argmin}} \, f(x), \qquad \log f(p) = {{{tex(log_f.min())}}}",
+            )
+        return (
+            f"{bag.title} is negative, so its prototype is its most ordinary instance, the one of "
+            "highest density.",
+            rf"p = \mathrm{{argmax}} \, f(x), \qquad \log f(p) = {{{tex(log_f.max())}}}",
+        )
+
+    @property
+    def _distance(self) -> str:
+        return r"\|x - x^-\|^2" if self.squared else r"\|x - x^-\|"
+
+    @cached_property
+    def _map(self) -> ScoreMap:
+        return ScoreMap(self.plot, _MAP_SHAPE_FOR_DRAGGING if self.plot.editing else _MAP_SHAPE)
+
+    @cached_property
+    def _log_f_on_the_map(self) -> Floats:
+        if not self.plot.is_flat:
+            return np.asarray(self.log_f[self.plot.drawn])
+        places = self._map.points.tobytes()
+        parts = np.array_split(self.negatives.astype(float), min(_MAP_PARTS, len(self.negatives)))
+        sums = [_log_bumps(places, part.tobytes(), self.beta, self.squared) for part in parts]
+        return np.asarray(np.logaddexp.reduce(sums))
+
+    @cached_property
+    def _axis(self) -> Axis:
+        return padded(self.log_f, "log density of negatives (← rare, common →)", 40, 0.06)
+
+    @cached_property
+    def _pool_tip(self) -> Tip | None:
+        plot = self.plot
+        return marks.instance_tip(plot, "\nlog f(x) = {0}", numbers(self.log_f[plot.drawn]))
+
+    def _on_the_map(self, pool: Points) -> list[Layer]:
+        values = self._log_f_on_the_map
+        levels = values.max() - np.ptp(self.log_f) * _DEPTHS
+        if not self.plot.is_flat:  # with no empty places to set them off, instances look alike
+            levels = np.quantile(values, [0.3, 0.45, 0.6, 0.75, 0.9])
+        return self._map.under(
+            pool, Shade("map", "dense with negatives", "negative", values, levels)
+        )
+
+    def _negatives(self, opacity: float, legend: Any = ()) -> Points:
+        shown, tip = opacity * self.in_negative[self.plot.drawn], self._pool_tip
+        return marks.pool_by_label(self.plot, opacity=shown, size=2.4, tip=tip, legend=legend)
+
+    def _rows(self, with_prototypes: bool = False) -> Panel:
+        """Each bag as a row, with its instances at their density."""
+        plot, bags = self.plot, self.plot.listed
+        line_of = np.full(len(plot.bags), -1)
+        line_of[bags] = np.arange(len(bags))
+        rows = plot.drawn[line_of[plot.bags.owners[plot.drawn]] >= 0]
+
+        def dots(name: str, own: Indices, **style: Any) -> Points:
+            owners = plot.bags.owners[own]
+            look: dict[str, Any] = {
+                "colour": label_colours(plot.positive[owners]),
+                "shape": label_shapes(plot.positive[owners]),
+                "link": bag_links(owners),
+                "tip": Tip(
+                    "In bag {0}\nlog f(x) = {1}", plot.ids[owners], numbers(self.log_f[own])
+                ),
+                **style,
+            }
+            xy = np.column_stack([self.log_f[own], line_of[owners]])
+            return Points(name, xy, key=own, **look)
+
+        layers = [dots("instances", rows, size=2.4, opacity=0.35 if with_prototypes else 0.7)]
+        if with_prototypes:
+            layers.append(dots("chosen", plot.bags.offsets[bags] + self.prototypes[bags], size=3.8))
+        y = Axis(len(bags) + 0.5, -1.5, "bags, one row each", ticks=[], room=28)
+        return Panel("The density at every instance", layers, self._axis, y, RIGHT, "heights")

@@ -1,0 +1,252 @@
+"""A Gaussian mixture, fitted by EM."""
+
+from typing import Any
+
+import numpy as np
+
+from milviz._palette import blended_colours, centre_shapes
+from milviz._parameters import whole_number
+from milviz._types import Floats, Seed
+from milviz._words import count, number, numbers, spots, subscript, tex, tex_spot, tex_vector
+from milviz.drawing import LOWER, UPPER, Axis, Ellipses, Frame, Layer, LazyFrame, Panel, Points, Tip
+from milviz.fitting import check_mixture, mixture_start
+from milviz.maths import gmm as em
+from milviz.walkthroughs._parts import plane as marks
+from milviz.walkthroughs._parts.bag_list import all_bags, bag_list, one_pool
+from milviz.walkthroughs._parts.charts import bars, centre_look
+from milviz.walkthroughs._parts.patch_frames import nearest_patches
+from milviz.walkthroughs._parts.plane import centre_links, meaning, plane
+from milviz.walkthroughs._parts.rounds import Curve, Moment, folded, told
+from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.things import centre_urls, pixel_shape
+from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+
+ELLIPSE_SIGMAS = 2
+
+
+def gmm(
+    plot: PlottedData,
+    n_components: int = 2,
+    *,
+    start: Any = None,
+    max_iter: int = 100,
+    random_state: Seed = 0,
+) -> Story:
+    """Pool the bags, then alternate E and M steps until the likelihood stops climbing.
+
+    `start` is the first mixture, (weights, means, variances); by default, round Gaussians on the
+    centroids of k-means. With ``max_iter=0`` it stays as it is.
+    """
+    run = EMRun(plot, n_components, start, max_iter, random_state)
+    frames = [*run.frames(most_rounds=3, n_later=7), run.shared_mixture()]
+    model = estimator_of("gmm", plot, {}, n_components=run.K, mixture=run.state)
+    return Story("A mixture by EM", frames, "mixture", model, warning=run.warning)
+
+
+def outlines(name: str, mixture: em.Mixture, **style: Any) -> Ellipses:
+    look = centre_look(range(len(mixture.weights))) | {"width": 1 + 4 * mixture.weights.clip(0, 1)}
+    return Ellipses(
+        name, mixture.means, ELLIPSE_SIGMAS * np.sqrt(mixture.variances), **look | style
+    )
+
+
+def gaussian_marks(
+    plot: PlottedData, mixture: em.Mixture, size: float = 9
+) -> tuple[Layer, list[Layer]]:
+    """The ellipses, to go under the instances; and their centres and grips, to go on top."""
+    ks, sigmas = np.arange(len(mixture.weights)), np.sqrt(mixture.variances)
+    tip = Tip(
+        "Gaussian {0}\nweight {1}, mean {2}, widths {3}",
+        ks + 1,
+        numbers(mixture.weights),
+        spots(mixture.means),
+        spots(sigmas),
+        picture=centre_urls(plot, mixture.means),
+    )
+    legend = meaning("2σ outline; thicker is heavier", "ring", "soft")
+    ellipses = outlines("gaussians", mixture, fill=0.07, tip=tip, legend=legend)
+    markers = marks.centres(plot, mixture.means, "Gaussian", size, tip=tip, handle="mean")
+    if not (plot.editing and plot.is_flat):  # in a view, no grip stands for one width alone
+        return ellipses, markers
+    style: dict[str, Any] = centre_look(ks) | {"size": 4.2, "outline": "ink", "tip": tip}
+    grips = [
+        Points(name, mixture.means + ellipses.radii * way, handle=name, **style)
+        for name, way in [("width", [1, 0]), ("height", [0, 1])]
+    ]
+    return ellipses, [*grips, *markers]
+
+
+def soft_look(posteriors: Floats) -> dict[str, Any]:
+    return {
+        "colour": blended_colours(posteriors),
+        "shape": centre_shapes(posteriors.argmax(axis=1)),
+    }
+
+
+def posterior_lines(posteriors: Floats) -> tuple[str, list[list[str]]]:
+    """A tooltip's line, and its columns."""
+    line = ", ".join(f"g{subscript(k + 1)} = {{{k}}}" for k in range(posteriors.shape[1]))
+    return f"\nshares: {line}", [numbers(column) for column in posteriors.round(2).T]
+
+
+def soft_links(bag: CloseUp, posteriors: Floats) -> list[str]:
+    """Each instance belongs to every Gaussian that has a tenth of it or more."""
+    shared = (centre_links(np.flatnonzero(row >= 0.1)) for row in posteriors)
+    return bag.links([" ".join([*links, bag.link]) for links in shared])
+
+
+class EMRun:
+    def __init__(
+        self, plot: PlottedData, n_components: int, start: Any, max_iter: int, random_state: Seed
+    ) -> None:
+        self.plot, self.given_start = plot, start is not None
+        if start is None:
+            centroids = plot.kmeans_start("n_components", n_components, random_state)
+            start = mixture_start(plot.points, centroids)
+        self.max_iter = whole_number("max_iter", max_iter, minimum=0)
+        start = check_mixture("start", start, plot.n_features)
+        self.steps = list(em.steps(plot.points, start, self.max_iter))
+        self.state, self.K = self.steps[-1].mixture, len(start.weights)
+        values = np.array([step.log_likelihood for step in self.steps[::2]])
+        self.curve = Curve("Log-likelihood per instance", "L = ", np.arange(len(values)), values)
+
+    @property
+    def warning(self) -> str:
+        floor = em.variance_floor(self.plot.points)
+        unused = self.steps[-1].posteriors.sum(axis=0) < 0.01
+        collapsed = np.all(self.state.variances < 1.05 * floor, axis=1)
+        distinct = len(np.unique(self.plot.points, axis=0)) if collapsed.any() else self.K
+        if distinct < self.K:
+            return f"K = {self.K}, but there are only {count(distinct, 'distinct point')}."
+        if unused.any():
+            return f"No instance has a share in Gaussian {unused.argmax() + 1}."
+        if collapsed.any():
+            k = collapsed.argmax() + 1
+            return f"Gaussian {k} has collapsed to a point; only the variance floor keeps it open."
+        return ""
+
+    def frames(self, most_rounds: int, n_later: int = 0) -> list[LazyFrame]:
+        """From the bags to the mixture."""
+        moments = [Moment("start", self.steps[0].mixture, self._start, ())]
+        for i in folded(self.steps, most_rounds, n_later):
+            step = self.steps[i]
+            draw = self._maximise if step.name == "M" else self._expect
+            moments.append(Moment(f"{step.name}-{step.iteration}", step.mixture, draw, (i,)))
+        plot, rounds = self.plot, told("EM", moments, end="mixture")
+        if pixel_shape(plot):
+            rounds += nearest_patches(plot, self.state.means, "mean", rounds[-1])
+        return [all_bags(plot), one_pool(plot, "the mixture"), *rounds]
+
+    @frame("Mixture", "shared")
+    def shared_mixture(self) -> Frame:
+        plot, focus, posteriors = self.plot, self.plot.focus, self.steps[-1].posteriors
+        own = posteriors[focus.first_row :][: len(focus.instances)]
+        line, columns = posterior_lines(own[focus.drawn])
+        ellipses, markers = gaussian_marks(plot, self.state)
+        instances = marks.spotlight(
+            focus,
+            link=soft_links(focus, own[focus.drawn]),
+            tip=marks.bag_tip(focus, line, *columns),
+            legend=[],
+            **soft_look(own[focus.drawn]),
+        )
+        look = {name: np.asarray(column) for name, column in soft_look(posteriors).items()}
+        links = np.array([f"i{row} k{k}" for row, k in enumerate(posteriors.argmax(axis=1))])
+        layers = [ellipses, marks.backdrop(plot), instances, *markers]
+        return Frame(
+            f"All bags share this one mixture: {focus.name} has no Gaussians of its own, only "
+            "shares in these.",
+            rf"\sum g(k) = {tex_vector(own.sum(axis=0))} \quad"
+            rf"\text{{of its {count(len(own), 'instance')}}}",
+            [
+                plane(plot, f"{focus.title} under the mixture", *layers),
+                bag_list(plot, "The bags, by shares", link=links, **look),
+            ],
+        )
+
+    def _start(self) -> Frame:
+        start = self.steps[0].mixture
+        ellipses, markers = gaussian_marks(self.plot, start)
+        how = "as they were put" if self.given_start else "round, equal, and where k-means ended"
+        left = plane(self.plot, "Start", ellipses, marks.pool(self.plot), *markers)
+        return Frame(
+            f"EM begins with K = {count(self.K, 'Gaussian')}, {how}.",
+            r"p(x) = \sum w_k \, N(x \,|\, \mu_k, \sigma_k^2), \qquad "
+            rf"w = {tex_vector(start.weights)}, \quad \sigma_1 = "
+            + tex_spot(np.sqrt(start.variances[0])),
+            [left, *self._charts(0)],
+        )
+
+    def _expect(self, i: int) -> Frame:
+        step, is_last = self.steps[i], i == len(self.steps) - 1
+        torn = int(np.sum(step.posteriors.max(axis=1) < 0.9))
+        sharing = (
+            f"for {count(torn, 'instance') if torn else 'none'} the largest share is below 90%"
+        )
+        if not self.max_iter:
+            caption = f"The Gaussians are pinned, and share the instances out; {sharing}."
+        elif is_last:
+            settled = step.iteration < self.max_iter
+            outcome = "the likelihood has all but stopped climbing" if settled else "EM is stopped"
+            caption = f"After {count(step.iteration, 'round')} {outcome}, and this is the mixture."
+        else:
+            caption = (
+                "E step: each instance is shared among the Gaussians by how well they explain it; "
+                f"{sharing}."
+            )
+        j = self.plot.drawn[step.posteriors[self.plot.drawn].max(axis=1).argmin()]
+        ring = Points("example", self.plot.points[j], key=[int(j)], hollow=True, size=8)
+        return Frame(
+            caption,
+            r"g(k) = w_k \, N(x \,|\, \mu_k, \sigma_k^2) \,/\, p(x), \qquad "
+            rf"\text{{at the ringed instance, }} g = {tex_vector(step.posteriors[j].round(2))}",
+            [self._plane(i, "The mixture" if is_last else "E step", ring), *self._charts(i)],
+        )
+
+    def _maximise(self, i: int) -> Frame:
+        before, step = self.steps[i - 1], self.steps[i]
+        mixture, gain = step.mixture, step.log_likelihood - before.log_likelihood
+        k = int(np.abs(np.log(mixture.variances / before.mixture.variances)).sum(axis=1).argmax())
+        n = f"{{{k + 1}}}"
+        return Frame(
+            f"M step of round {step.iteration}: each Gaussian moves and stretches to fit its "
+            "shares, and the log-likelihood "
+            f"{'climbs' if gain >= 0 else 'changes'} by {number(round(gain, 9))}.",
+            rf"\mu_{n} = \sum g \, x \,/ \sum g = {tex_spot(mixture.means[k])}, \quad "
+            rf"\sigma_{n} = {tex_spot(np.sqrt(mixture.variances[k]))}, \quad w_{n} = "
+            rf"{tex(step.posteriors[:, k].sum())} / {len(step.posteriors)} \approx "
+            + tex(mixture.weights[k]),
+            [self._plane(i, "M step"), *self._charts(i)],
+        )
+
+    def _plane(self, i: int, title: str, *extras: Layer) -> Panel:
+        plot, step = self.plot, self.steps[i]
+        posteriors = step.posteriors[plot.drawn]
+        line, columns = posterior_lines(posteriors)
+        instances = marks.pool(
+            plot,
+            opacity=0.6,
+            link=centre_links(posteriors.argmax(axis=1)),
+            tip=marks.instance_tip(plot, line, *columns),
+            **soft_look(posteriors),
+        )
+        ellipses, markers = gaussian_marks(plot, step.mixture)
+        return plane(plot, title, instances, ellipses, *extras, *markers)
+
+    def _charts(self, i: int) -> list[Panel]:
+        ks, step = np.arange(self.K), self.steps[i]
+        weights, n = step.mixture.weights, len(self.plot.points)
+        shares = "Gaussian {0}\n{1} of {2} instances ≈ {3}"
+        return [
+            self.curve.panel(UPPER, step.iteration + 1),
+            bars(
+                "weights",
+                "Weights",
+                LOWER,
+                Axis(0, 1.15, "share of all instances", room=40),
+                weights,
+                [f"w{subscript(k + 1)}" for k in ks],
+                tip=Tip(shares, ks + 1, numbers(weights * n), n, numbers(weights)),
+                **centre_look(ks),
+            ),
+        ]

@@ -1,0 +1,180 @@
+"""The right-hand panels of MILIS: the similarity matrix, scores, losses and the objective."""
+
+from typing import Any
+
+import numpy as np
+
+from milviz._palette import label_colours, label_shapes
+from milviz._types import Floats, Indices
+from milviz._words import number, numbers, parameter, precise
+from milviz.drawing import (
+    RIGHT,
+    Axis,
+    Boxes,
+    Heatmap,
+    Layer,
+    Panel,
+    Points,
+    Slot,
+    Texts,
+    Tip,
+    padded,
+)
+from milviz.walkthroughs._parts.charts import bars
+from milviz.walkthroughs._parts.plane import bag_links, meaning
+from milviz.walkthroughs._parts.rounds import Curve
+from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.trained import shortfalls
+from milviz.walkthroughs._stories.milis_run import MilisRun, Move, Snapshot
+
+_MATRIX, _BESIDE = Slot(1, 0, 0, 222, 216), Slot(1, 222, 0, 188, 216)
+_BELOW = Slot(1, 0, 216, 410, 140)
+_BELOW_MATRIX, _BELOW_BESIDE = Slot(1, 0, 216, 222, 140), Slot(1, 222, 216, 188, 140)
+
+
+def matrix(
+    run: MilisRun, prototypes: Indices, marked: list[int], weights: Floats | None = None
+) -> Panel:
+    """Bags by prototypes; small once there are `weights`. `marked` columns are outlined."""
+    plot, bags = run.plot, run.plot.listed
+    values, n = run.similarities(prototypes)[np.ix_(bags, bags)], len(bags)
+    positive, at = plot.positive[bags], np.arange(len(bags))
+    means = [numbers(values[side].mean(axis=0)) for side in (positive, ~positive)]
+    tip = Tip(
+        "The prototype of bag {0}\nmean similarity: positive bags {1}, negative bags {2}"
+        + ("" if weights is None else "\nits weight in the SVM: {3}"),
+        plot.ids[bags],
+        *means,
+        *([] if weights is None else [numbers(weights[bags])]),
+    )
+    tops, bottoms = np.column_stack([at, 0 * at]), np.column_stack([at + 1, np.full(n, n)])
+    outlined, links = np.isin(bags, marked), bag_links(bags)
+    n_positive, strip = int(positive.sum()), 0.03 * n
+    # Bands along the top and the left say whose columns and rows these are.
+    starts = np.array([[0, -strip], [n_positive, -strip], [-strip, 0], [-strip, n_positive]])
+    ends = np.array([[n_positive, 0], [n, 0], [0, n_positive], [0, n]])
+    legend = meaning("similar", "area", "k1")
+    layers: list[Layer] = [
+        Heatmap("values", np.zeros(2), np.array([n, n]), values, colour="k1", legend=legend),
+        Boxes("bands", starts, ends, colour=["positive", "negative"] * 2),
+        Boxes("columns", tops, bottoms, key=bags, colour="panel", fill=0, link=links, tip=tip),
+        Boxes("marked", tops[outlined], bottoms[outlined], key=bags[outlined], fill=0, width=1.5),
+    ]
+    ticks = [(n_positive / 2, "+"), ((n + n_positive) / 2, "−")]
+    x = Axis(-strip, n, "prototypes", ticks=ticks, room=36)
+    y = Axis(n, -strip, "bags", ticks=ticks, room=36)
+    title = "Similarity of each bag to each prototype" if weights is None else "Similarities"
+    return Panel(title, layers, x, y, RIGHT if weights is None else _MATRIX, "matrix")
+
+
+def scores(run: MilisRun, snapshot: Snapshot) -> Panel:
+    """Each bag's score, level with its row of the matrix."""
+    plot, bags = run.plot, run.plot.listed
+    f = (run.similarities(snapshot.prototypes) @ snapshot.weights[:-1] + snapshot.weights[-1])[bags]
+    positive, n = plot.positive[bags], len(bags)
+    dots = Points(
+        "bags",
+        np.column_stack([np.clip(f, -2.4, 2.4), np.arange(n) + 0.5]),
+        key=bags,
+        colour=label_colours(positive),
+        shape=label_shapes(positive),
+        size=3 if n > 24 else 4.2,
+        link=bag_links(bags),
+        tip=Tip(
+            "Bag {0}: f = {1}\nloss = max(0, 1 − y f)² ≈ {2}",
+            plot.ids[bags],
+            numbers(f),
+            numbers(shortfalls(f, positive) ** 2),
+        ),
+    )
+    margin = Boxes("margin", np.array([-1, -0.03 * n]), np.array([1, n]), colour="grey", fill=0.18)
+    x, y = Axis(-2.5, 2.5, "f (grey: the margin)", room=36), Axis(n, -0.03 * n, ticks=[], room=12)
+    return Panel("Each bag's score", [margin, dots], x, y, _BESIDE, "scores")
+
+
+def losses(bag: CloseUp, move: Move, shown: Indices) -> Panel:
+    """The total loss with each of the instances `shown` as the bag's prototype."""
+    values = move.losses[shown]
+    roles = np.select([shown == move.previous, shown == move.position], ["now", "best"], "")
+    xy = np.column_stack([values, np.arange(len(shown))])
+    style: dict[str, Any] = {
+        "colour": bag.kind,
+        "shape": bag.shape,
+        "link": [f"i{bag.first_row + position}" for position in shown],
+        "tip": Tip("With instance {0} as prototype\ntotal loss = {1}", shown, numbers(values)),
+    }
+    named = roles != ""
+    x = padded(values, "total loss", room=36, margin=0.1)
+    on_right = values[named] < (x.start + x.stop) / 2
+    layers: list[Layer] = [
+        Points("candidates", xy, size=np.where(named, 5, 3.4), **style),
+        Texts(
+            "roles",
+            xy[named],
+            [f"{role} {number(v)}" for role, v in zip(roles[named], values[named], strict=True)],
+            anchor=np.where(on_right, "start", "end"),
+            dx=np.where(on_right, 10, -10),
+            size=12,
+            bold=True,
+            halo=True,
+        ),
+    ]
+    y = Axis(len(shown), -1, ticks=[], room=12)
+    return Panel("Each candidate's loss", layers, x, y, _BESIDE, "losses")
+
+
+def progress(run: MilisRun, snapshot: Snapshot) -> list[Panel]:
+    """The objective so far and, if there are unseen bags, the accuracy on them."""
+    if run.plot.unseen is None:
+        return [_objective(run, snapshot.n_past, _BELOW)]
+    times = run.times[[s.n_past - 1 for s in run.snapshots]]
+    curve = Curve("Held-out", "", times, 100 * run.accuracies, write="{:.0f}% right".format)
+    held_out = curve.panel(_BELOW_BESIDE, run.snapshots.index(snapshot) + 1)
+    return [_objective(run, snapshot.n_past, _BELOW_MATRIX), held_out]
+
+
+def _objective(run: MilisRun, n_past: int, slot: Slot) -> Panel:
+    movers = run.movers[:n_past]
+    causes = [
+        "after training the SVM"
+        if bag < 0
+        else f"after bag {run.plot.ids[bag]} moved its prototype"
+        for bag in movers
+    ]
+    return Curve("Objective", "Q = ", run.times, run.objectives).panel(
+        slot,
+        n_past,
+        colour=np.where(movers < 0, "ink", label_colours(run.plot.positive[movers])),
+        shape=np.where(movers < 0, "square", label_shapes(run.plot.positive[movers])),
+        size=np.where(movers < 0, 3.2, 2.4),
+        link=["svm" if bag < 0 else f"b{bag}" for bag in movers],
+        tip=Tip("Q = {0}\n{1}", list(map(precise, run.objectives[:n_past])), causes),
+    )
+
+
+def similarity_bars(
+    plot: PlottedData, slot: Slot, title: str, squared: Floats, gamma: float
+) -> Panel:
+    """One bag's vector, from its squared distance to every prototype."""
+    bags = plot.listed
+    values = np.exp(-gamma * squared[bags])
+    return bars(
+        "vector",
+        title,
+        slot,
+        Axis(0, 1.04, "similarity", room=40),
+        values,
+        [""] * len(bags),
+        texts=[""] * len(bags),
+        label="prototypes, one from each bag",
+        colour=label_colours(plot.positive[bags]),
+        fill=0.85,
+        link=bag_links(bags),
+        tip=Tip(
+            "To the prototype of bag {0}\nexp(−{1} × {2}²) ≈ {3}",
+            plot.ids[bags],
+            parameter(gamma),
+            numbers(np.sqrt(squared[bags])),
+            numbers(values.round(3)),
+        ),
+    )
