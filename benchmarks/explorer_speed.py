@@ -1,6 +1,6 @@
 """Explorers beside `interact` with matplotlib, in real JupyterLab.
 
-Run as ``python -m benchmarks.explorer_speed``.
+Run as ``python -m benchmarks.explorer_speed [NAME ...]``.
 
 Times are taken inside the page, from the input event to the paint that shows its result. Rounds
 of the two alternate, and the table gives medians.
@@ -8,24 +8,25 @@ of the two alternate, and the table gives medians.
 
 import json
 import statistics
+import sys
 import tempfile
+import time
 from pathlib import Path
 
+from milviz._methods import WALKTHROUGHS
 from tests.lab import Lab, ask_kernel, chromium, command, show_cell, wait_until_idle, watched_page
 
 ROUNDS = 3
 STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text(encoding="utf-8")
 
-# name: the marks to drag, and the slider to turn
-EXPLORERS = {
-    "bags": ("plane/pool", "C"),
-    "kmeans": ("plane/centres", "K"),
-    "vlad": ("plane/centres", "K"),
-    "gmm": ("plane/centres", "K"),
-    "fisher": ("plane/centres", "K"),
-    "density": ("plane/pool", "β"),
-    "milis": ("plane/pool", "γ"),
-}
+
+def handles(name):
+    """The marks to drag, and the label of the slider to turn."""
+    method = WALKTHROUGHS[name]
+    layer = "plane/centres" if method.pins in ("centroids", "mixture") else "plane/pool"
+    slider = next(control for control in method.own_controls if control.kind == "slider")
+    return "plane-0/pool" if name == "compare" else layer, slider.label
+
 
 # The rival only redraws: its frames are computed beforehand.
 INTERACT = """
@@ -34,7 +35,7 @@ from IPython.display import Image, display
 from milviz.drawing import figure
 import io
 frames = list(e.walkthrough.frames)
-@interact(step=IntSlider(e._session.step, max=len(frames) - 1))
+@interact(step=IntSlider(max(1, e._session.step), max=len(frames) - 1))
 def redraw(step):
     png = io.BytesIO()
     figure(frames[step]).savefig(png, format="png", dpi=72)
@@ -93,7 +94,7 @@ def every_step(page, motion):
 
 
 def measure(page, name):
-    layer, slider = EXPLORERS[name]
+    layer, slider = handles(name)
     run_cell(page, 0, f"import milviz\ne = milviz.explore.{name}()\ne")
     run_cell(page, 1, INTERACT)
     times = {key: [] for key in ("redraw", "drag", "parameter", "settled")}
@@ -116,8 +117,25 @@ def measure(page, name):
     return {key: statistics.median(values) for key, values in times.items()}
 
 
+def on_musk(page, name):
+    """Seconds from running the cell to the picture; a drag there, and one on the toy scene."""
+    opening, drags = [], {"": [], "milviz.datasets.load('musk1')": []}
+    for round_ in range(ROUNDS):
+        for data, times in drags.items():
+            start = time.perf_counter()
+            run_cell(page, 0, f"e = milviz.explore.{name}({data})\ne")
+            page.wait_for_selector(".milviz-player[data-step]")
+            if data:
+                opening.append(time.perf_counter() - start)
+            show_cell(page, 0)
+            ready(page)
+            times += drag(page, handles(name)[0], (-1) ** round_)[0]
+    toy, musk = map(statistics.median, drags.values())
+    return f"{statistics.median(opening):.1f} s | {musk:.0f} ({musk / toy:.1f}×)"
+
+
 def memory(page):
-    names = [*EXPLORERS, "representatives", "compare", "vlad"]
+    names = list(WALKTHROUGHS)[:10]
     ten = f"import milviz\nfor name in {names}:\n    display(getattr(milviz.explore, name)())"
     sizes = []
     for _ in range(4):
@@ -135,18 +153,16 @@ def main():
             lab.write("speed.ipynb", "", "")
             lab.open(page, "speed.ipynb")
             page.add_script_tag(content=STOPWATCH)
-            print("| Explorer | `interact` | Step | Step, no glide | Drag | Parameter | Settled |")
-            print("|---|---|---|---|---|---|---|")
-            for name in EXPLORERS:
+            columns = "`interact` | Step | Step, no glide | Drag | Parameter | Settled"
+            print(f"| Explorer | {columns} | Musk1 opens | Its drag |\n|{'---|' * 9}")
+            for name in sys.argv[1:] or WALKTHROUGHS:
                 ms = measure(page, name)
                 ours = (
                     f"{ms[k]:.0f} ({ms['redraw'] / ms[k]:.1f}×)"
                     for k in ("step", "jump", "drag", "parameter")
                 )
-                print(
-                    f"| {name} | {ms['redraw']:.0f} | {' | '.join(ours)} | {ms['settled']:.0f} |",
-                    flush=True,
-                )
+                toy = f"{ms['redraw']:.0f} | {' | '.join(ours)} | {ms['settled']:.0f}"
+                print(f"| {name} | {toy} | {on_musk(page, name)} |", flush=True)
         with watched_page(browser) as page:
             lab.write("memory.ipynb", "")
             lab.open(page, "memory.ipynb")

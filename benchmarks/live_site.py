@@ -11,7 +11,8 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.explorer_speed import EXPLORERS, STOPWATCH, drag, run_cell
+from benchmarks.explorer_speed import STOPWATCH, drag, handles, run_cell
+from milviz.demo import GALLERY
 from milviz.site import _runtime, build
 from tests.lab import Lab, chromium, serving, watched_page
 
@@ -89,14 +90,14 @@ def dragging(browser, site, lab):
         times = {in_lab: [], in_site: []}
         for page in times:
             page.add_script_tag(content=STOPWATCH)
-        for name, (layer, _) in EXPLORERS.items():
+        for name in (method.walkthrough for method in GALLERY):
             run_cell(in_lab, 0, f"import milviz\nmilviz.explore.{name}()")
             in_site.goto(f"{site}/playground.html#{name}")
             for round_ in range(ROUNDS):
                 for page, own in times.items():
                     ready = f"[data-method={name}][data-complete]:not([data-gliding], [data-busy])"
                     page.locator(ready).scroll_into_view_if_needed()
-                    own += drag(page, layer, (-1) ** round_)[0]
+                    own += drag(page, handles(name)[0], (-1) ** round_)[0]
                     page.get_by_role("button", name="Undo").click()
                     page.wait_for_timeout(1500)
             slow, fast = (statistics.median(own[-5 * ROUNDS :]) for own in times.values())

@@ -177,7 +177,7 @@ _ALL = (
         opens_on="result",
         is_quadratic=True,
         question="Can the classifier mend a bad guess?",
-        task="Click a poor instance to make it a prototype, then resume the fit.",
+        task="Step back to each hop of a prototype. Which of them land on a witness?",
     ),
     Method(
         "Representatives",

@@ -28,7 +28,8 @@ on a name gives its parameters in full. `python tools/build_api.py` writes this 
 scikit-learn, with `fit(bags, y)`, `predict`, `decision_function`, `score` and `set_params`; most
 also have `instance_scores(bags)`, which gives one array per bag. Encoders have `fit` and
 `transform`. Once fitted, all have `n_features_in_`, classifiers have `classes_`, and each has the
-attributes listed under it. Of two labels, [`positive`](algorithms.md#the-positive-class) names
+attributes listed under it. Those with `coef_` have `bag_vectors(bags)`, the vectors that it weighs.
+Of two labels, [`positive`](algorithms.md#the-positive-class) names
 the one whose bags hold the witnesses.
 """
 

@@ -60,4 +60,4 @@ def centred_probabilities(classifier: Any, points: Floats, costs: Any = 1.0) -> 
     probabilities: Floats = classifier.predict_proba(points)
     n_classes = probabilities.shape[1]
     centred: Floats = probabilities * costs - 1 / np.sum(np.ones(n_classes) / costs)
-    return centred[:, int(n_classes == 2) :]
+    return centred[:, 1:] if n_classes == 2 else centred

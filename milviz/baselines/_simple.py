@@ -51,7 +51,8 @@ class SimpleMI(BagClassifier):
         if self.classifier is None:
             return super().predict(bags)
         vectors = self._summarise(*self._prepare(bags))  # it may have a threshold of its own
-        return np.asarray(self.classes_[:: self._sign][self.classifier_.predict(vectors)])
+        by_code = self.classes_ if self._sign > 0 else self.classes_[::-1]
+        return np.asarray(by_code[self.classifier_.predict(vectors)])
 
     def _summarise(self, bags: Bags) -> Floats:
         points = bags.instances - self._origin

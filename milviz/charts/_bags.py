@@ -33,7 +33,7 @@ def projection(
     figure = new_figure(
         f"{text(data.name)}: a projection of {len(data.feature_names)} features on a plane",
         f"It keeps {view.variance_share:.0%} of the variance, so points that look close may not be."
-        + thinned * (len(shown) < bags.n_instances),
+        + (thinned if len(shown) < bags.n_instances else ""),
         height=560,
         xaxis={"title": {"text": text(view.feature_names[0])}},
         yaxis={"title": {"text": text(view.feature_names[1])}, "scaleanchor": "x"},

@@ -42,11 +42,11 @@ def digits(
         f"bag {text(data.bag_ids[bag])}<br><b>{'positive' if positive[bag] else 'negative'}</b>"
         for bag in shown
     ]
-    key = [
-        *["Under each image is its score; the highest in each bag is framed."]
-        * (scores is not None),
-        *["▲ marks a true witness."] * (data.instance_y is not None),
-    ]
+    key = []
+    if scores is not None:
+        key.append("Under each image is its score; the highest in each bag is framed.")
+    if data.instance_y is not None:
+        key.append("▲ marks a true witness.")
     figure = new_figure(
         "Which digit made the bag positive?",
         " ".join(key),
@@ -72,7 +72,8 @@ def digits(
                 "color": LIGHT["positive" if witness else "soft"],
                 "weight": 700 if witness else 400,
             }
-            figure.add_annotation(x=x + 3.5, y=y + 9.8, text="▲ " * witness + score, font=font)
+            words = f"▲ {score}" if witness else score
+            figure.add_annotation(x=x + 3.5, y=y + 9.8, text=words, font=font)
         if scores is not None:
             x, y = _ACROSS * int(np.argmax(scores[bag])), _DOWN * row
             frame = {"color": LIGHT["k0"], "width": 4}

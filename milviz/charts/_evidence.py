@@ -73,9 +73,8 @@ def evidence(
         said = label if predicted is None else np.asarray(predicted)[bag]
         verdict = f"label <b>{text(shortened(label, 16))}</b>"
         if predicted is not None:
-            verdict += (
-                f"<br>predicted <b>{text(shortened(said, 12))}</b> {'✓✗'[int(said != label)]}"
-            )
+            tick = "✓" if said == label else "✗"
+            verdict += f"<br>predicted <b>{text(shortened(said, 12))}</b> {tick}"
         own = _one_column(scores[bag], said, data, name)
         truth = np.zeros(len(own), bool) if witnesses is None else witnesses[bag]
         shown.append(_Shown(origin, own, truth, text(shortened(name, 22)), verdict))
@@ -86,7 +85,8 @@ def evidence(
         "the class named" if np.ndim(scores[0]) > 1 else f"label {text(shortened(data.positive))}"
     )
     key = f"Orange speaks for {goal}, and blue against, on one scale."
-    key += " ▲ marks a true witness." * (witnesses is not None)
+    if witnesses is not None:
+        key += " ▲ marks a true witness."
     return (_documents if isinstance(shown[0].origin, Passages) else _pictures)(shown, reach, key)
 
 
@@ -169,9 +169,10 @@ def _documents(shown: list[_Shown], reach: float, key: str) -> go.Figure:
 
     for one in shown:
         kept = np.sort(np.argsort(-np.abs(one.scores), kind="stable")[:_MOST_PASSAGES])
-        some = f" (the {len(kept)} strongest of {len(one.scores)} passages)"
         verdict = one.verdict.replace("<br>", ", ")
-        write(f"bag {one.name}: {verdict}" + some * (len(kept) < len(one.scores)), 0)
+        if len(kept) < len(one.scores):
+            verdict += f" (the {len(kept)} strongest of {len(one.scores)} passages)"
+        write(f"bag {one.name}: {verdict}", 0)
         y += 1.4
         for row, written in zip(
             kept, (f"{s:+z.2f}".replace("-", "−") for s in one.scores[kept]), strict=True

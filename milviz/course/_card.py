@@ -21,12 +21,10 @@ class Card:
         return self.text
 
     def _repr_html_(self) -> str:
-        script = _part("quiz.js") if self.kind == "quiz" else ""
+        script = f"<script>{{{_part('quiz.js')}}}</script>" if self.kind == "quiz" else ""
         return (
             f"<style>.milviz-card{{{CSS_VARIABLES}}}{_part('card.css')}</style>"
-            f'<div class="milviz-card milviz-{self.kind} mathjax_ignore">{self.body}</div>'
-            + f"<script>{{{script}}}</script>"
-            * bool(script)
+            f'<div class="milviz-card milviz-{self.kind} mathjax_ignore">{self.body}</div>{script}'
         )
 
 

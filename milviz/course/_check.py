@@ -59,7 +59,7 @@ def check(function: Function, exercise: Exercise | str | None = None) -> Feedbac
     wrong = [i for i in range(len(cases)) if not _same(yours[i], right[i])]
     shown = wrong[0] if wrong else 0
     is_ours = any(exercise.solution is ours.solution for ours in EXERCISES.values())
-    picture = overlay(exercise.name * is_ours, cases[shown], yours[shown], right[shown])
+    picture = overlay(exercise.name if is_ours else "", cases[shown], yours[shown], right[shown])
     if not wrong:
         compare = f' Compare it with `course.solution("{exercise.name}")`.' if offer else ""
         done = f"It agrees on all {count(len(cases), 'input')}.{compare}"
@@ -188,7 +188,7 @@ def _evidence(exercise: Exercise, case: Case, yours: Any, right: Any) -> str:
 
 def _short(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(map(_short, value[:12]))}{', ...' * (len(value) > 12)}]"
+        return f"[{', '.join(map(_short, value[:12]))}{', ...' if len(value) > 12 else ''}]"
     if isinstance(value, np.ndarray):
         return _short(value.tolist())
     return f"{value:.4g}" if isinstance(value, float) else repr(value)[:200]

@@ -27,7 +27,7 @@ def overlay(name: str, inputs: tuple[Any, ...], yours: Any, right: Any) -> str:
     if yours.shape != right.shape or not 1 < right.size <= 24 or not np.all(abs(yours) < 1e100):
         return ""
     if name in ("lloyd_step", "vlad_sum") and inputs[1].shape[1] == 2:
-        tails = inputs[1] * (name == "vlad_sum")  # a block is an arrow from its centroid
+        tails = inputs[1] if name == "vlad_sum" else 0  # a block is an arrow from its centroid
         ends = [tails + result.reshape(-1, 2) for result in (yours, right)]
         marks, key = [*_moves(dict(zip(_KEY, [*ends, *inputs], strict=True)))], list(_KEY)
     else:

@@ -138,7 +138,8 @@ def _as_ids(column: _Column, sizes: Indices, codes: Indices) -> str:
         return ""
     if (highs - lows == sizes - 1).all():
         bags = np.split(values, np.cumsum(sizes[:-1]))
-        return "counts the rows of each bag" * all(len(set(bag)) == len(bag) for bag in bags)
+        never_repeats = all(len(set(bag)) == len(bag) for bag in bags)
+        return "counts the rows of each bag" if never_repeats else ""
     is_pure = (lows == highs).all() and _agreement(lows, codes) == 1
     if is_pure and n_values > 3 and (span == n_values or len(sizes) - n_values > 3):
         return "looks like the id of a bag or of a patient"

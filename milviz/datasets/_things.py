@@ -46,7 +46,7 @@ def gathered(
         if y is not None or not os.path.isdir(folder):  # noqa: PTH112 (a long text is no error)
             raise ValueError(
                 f"Pass a folder that exists, without y; or a list of {kind}, with y. Got "
-                f"{str(given)[:200]!r}, with{'out' * (y is None)} y."
+                f"{str(given)[:200]!r}, {'without' if y is None else 'with'} y."
             )
         with errors_prefixed(f"{folder}:"):
             return _in_folder(folder.resolve(), kind, suffixes, options)

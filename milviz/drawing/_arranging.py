@@ -103,7 +103,8 @@ def _checked_layer(layer: Layer) -> Layer:
         if name in _CHOICES:
             for value in set(column.ravel().tolist()):
                 _check_choice(f"{name} of {layer.id!r}", value, _CHOICES[name])
-    return replace(layer, **places, **{n: column.tolist() for n, column in columns.items()})
+    own: dict[str, Any] = {n: one if one.ndim else one.item() for n, one in columns.items()}
+    return replace(layer, **places, **own)
 
 
 def _check_choice(name: str, value: Any, choices: Any) -> None:

@@ -117,13 +117,15 @@ class Painter:
         paths, faces, edges, widths, dashes = [], [], [], [], []
         for mark in marks:
             edge, fill, width = mark["colour"], mark.get("fill", 0), mark.get("width", 0)
-            if mark["kind"] == "points":
-                solid = not mark.get("hollow")
-                edge, fill = mark["outline"] if solid else edge, float(solid)
-                width = 1.8 if not solid else 0.7 if edge == "paper" else 1.3
+            if mark.get("hollow"):
+                fill, width = 0, 1.8
+            elif mark["kind"] == "points":
+                edge, fill, width = mark["outline"], 1, 0.7 if mark["outline"] == "paper" else 1.3
             for path, is_head in _outlines(mark, left):
                 paths.append(path)
-                faces.append(self.colour(mark["colour"], mark["opacity"] * (is_head or fill)))
+                faces.append(
+                    self.colour(mark["colour"], mark["opacity"] * (1 if is_head else fill))
+                )
                 edges.append(self.colour(edge, mark["opacity"]))
                 widths.append(0 if is_head else width)
                 dashed = mark.get("dashed") and not is_head

@@ -181,7 +181,7 @@ def _axes(title: str, x: Axis, y: Axis, width: float, height: float) -> Iterator
         texts = [text for _, text in ticks]
         if axis.ticks is None:
             across = at.copy()
-            across[:, 1 - along] = (y, x)[along].stop
+            across[:, 1 - along] = x.stop if along else y.stop
             yield Segments(f"_grid{along}", at, across, key=texts, colour="grid", width=1)
         side: dict[str, Any] = {"dx": -6, "anchor": "end"} if along else {"dy": 12}
         side["key"] = texts if axis.ticks is None else None

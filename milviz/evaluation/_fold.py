@@ -42,7 +42,7 @@ def _measure(model: Any, data: Labelled, train: Indices, test: Indices) -> Row:
         scored = classes if data.positive is None else [data.positive]
         f1 = float(f1_score(y[test], predicted, labels=scored, average="macro", zero_division=0))
         # Scores speak for the greater of two labels, but both have the same AUC.
-        auc = _auc(model, unseen, y[test], classes[int(len(classes) == 2) :])
+        auc = _auc(model, unseen, y[test], classes[1:] if len(classes) == 2 else classes)
     chosen = getattr(model, "best_params_", None)
     return {
         "accuracy": float(np.mean(predicted == y[test])),

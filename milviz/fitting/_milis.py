@@ -148,7 +148,8 @@ class Density:
         expected = f"{name} must {verb} {len(bags)} whole numbers: a position in each training bag"
         positions = returned_numbers(given, (len(bags),), expected)
         is_wrong = (positions < 0) | (positions >= bags.sizes) | (positions % 1 > 0)
-        for bag in np.flatnonzero(is_wrong):
+        if is_wrong.any():
+            bag = is_wrong.argmax()
             raise ValueError(
                 f"{name} names instance {positions[bag]:g} of bag {bag}, which has "
                 f"{bags.sizes[bag]} instances, counted from 0."

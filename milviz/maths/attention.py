@@ -74,7 +74,7 @@ def objective_and_gradient(
     d_f = -C * signs * np.exp(-np.logaddexp(0, signs * f))
     d_own = d_f.repeat(sizes) * a  # by an instance's own score, w·h
     # More weight helps an instance's bag as far as the instance scores above the bag.
-    d_merit = d_own * (h @ w + b - f.repeat(sizes)) * (pooling == "attention")
+    d_merit = d_own * (h @ w + b - f.repeat(sizes)) if pooling == "attention" else 0 * d_own
     d_inside = np.column_stack([d_own, d_merit]) @ [w, u] * (1 - h**2)  # by V x + c
     return float(Q), Network(
         V + d_inside.T @ points,

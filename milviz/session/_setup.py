@@ -113,8 +113,11 @@ def on_bags(method: Method, data: Any, settings: dict[str, Any], unseen: Any = N
     train, unseen, set_aside, remark, recipe = given = split(method, data, unseen)
     plot, axes = PlottedData(method, given, settings), None
     if len(train.feature_names) == 2:
-        plain = PlottedData(method, given, {"bag": settings["bag"]})
-        axes = choose_view(plain).axes_round(plain.all_points, 0.07)
+        as_given = PlottedData(
+            method, given, {"bag": settings["bag"]}, Editing(train.positive, None)
+        )
+        view = choose_view(as_given)
+        axes = view.x, view.y
     settings = settings | {"bag": int(plot.sample.bags[plot.focus_index])}
     classes = other_label(train), train.positive
     return Setup(method, settings, train, unseen, set_aside, recipe, classes, axes, remark=remark)

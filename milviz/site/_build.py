@@ -35,7 +35,7 @@ def build(
     target = target.expanduser().resolve()
     source = bundled("notebooks") if notebooks is None else notebooks.expanduser().resolve()
     lessons = find_lessons(source, wanted)
-    stems = ["index", *["playground"] * live, *(lesson.stem for lesson in lessons)]
+    stems = (["index", "playground"] if live else ["index"]) + [one.stem for one in lessons]
     _refuse_to_overwrite(target, [f"{stem}.html" for stem in stems])
     python = runtime() if live else None
     environment = os.environ | {"PLOTLY_RENDERER": "plotly_mimetype"}

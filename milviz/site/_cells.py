@@ -115,8 +115,9 @@ def _chart(figure: dict[str, Any]) -> str:
     # A grid of numbers, panels or labels cannot shrink to a phone's width; it scrolls instead.
     is_grid = "xaxis2" in layout or any(t.get("type") == "heatmap" for t in figure["data"])
     is_grid |= len(layout.get("annotations", ())) > _FEW_LABELS
+    classes = "scrolls grid" if is_grid else "scrolls"
     return (
-        f'<figure class="wide">{caption}<div class="scrolls{" grid" * is_grid}" tabindex="0">'
+        f'<figure class="wide">{caption}<div class="{classes}" tabindex="0">'
         f'{CHART} style="height:{height:.0f}px">'
         f"{_in_a_script(figure | {'layout': layout})}</div></div></figure>"
     )

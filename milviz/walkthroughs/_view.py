@@ -58,12 +58,16 @@ class View:
 def choose_view(plot: PlottedData, scores: Callable[[], Floats] | None = None) -> View:
     """`scores` gives a score for each training instance. Without it, its bag's label serves."""
     wanted, editing, pca_axes = plot.wanted_view, plot.editing, plot.rescaling.axes
+    margin = 0.07 if editing else 0.05
+    if plot.is_flat and editing and editing.axes and not plot.standardize:
+        return View(*editing.axes)
     if plot.is_flat:
-        return _flat_view(plot)
+        return View(*equal_axes(plot.all_points, LEFT, _labels(plot, np.ones(2)), margin))
     if editing and editing.held and editing.held.directions is not None:
         directions = editing.held.directions
     elif isinstance(wanted, tuple):
-        directions = 1.0 * (np.arange(plot.raw.shape[1]) == np.array(wanted)[:, None])
+        directions = np.zeros((2, plot.raw.shape[1]))
+        directions[[0, 1], wanted] = 1
     else:
         rising = None
         if wanted == "classifier":
@@ -77,15 +81,9 @@ def choose_view(plot: PlottedData, scores: Callable[[], Floats] | None = None) -
     on_show = _within(fence, own)
     variance = plot.rescaling.before_pca(plot.raw[on_show]).var(axis=0).sum()
     shares = own[on_show].var(axis=0) / variance if variance else np.array([1.0, 0.0])
-    x, y = equal_axes(xy[_within(fence, xy)], LEFT, _labels(plot, shares), 0.05)
+    x, y = equal_axes(xy[_within(fence, xy)], LEFT, _labels(plot, shares), margin)
     is_lost = ~_within(np.array([[x.start, y.start], [x.stop, y.stop]]), own)
     return View(x, y, matrix, directions, fence, _note(plot, shares.sum(), int(is_lost.sum())))
-
-
-def _flat_view(plot: PlottedData) -> View:
-    if plot.editing and plot.editing.axes and not plot.standardize:
-        return View(*plot.editing.axes)
-    return View(*equal_axes(plot.all_points, LEFT, _labels(plot, np.ones(2)), 0.05))
 
 
 def _fitted(points: Floats, scores: Floats | None) -> Floats:

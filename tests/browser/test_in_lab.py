@@ -356,3 +356,27 @@ def test_a_saved_notebook_reopens_with_its_pictures(page, lab):
         show_cell(page, cell)
         expect(page.locator(".jp-CodeCell").nth(cell).locator("img")).to_be_visible()
     assert page.locator(".milviz-player").count() == 0
+
+
+def test_on_musk_marks_glide_to_another_view_and_ctrl_z_undoes_a_drag(notebook):
+    player = explorer(notebook, 'fisher(milviz.datasets.load("musk1"), controls=["view"])')
+    wait_until_still(player)
+    accuracy, mean = player.locator(".mv-status-value"), marks(player, "plane/centres").first
+    before, score = centre(mean), accuracy.text_content()
+    mean.evaluate("(node) => { node.dataset.old = 'yes' }")
+    player.get_by_label("view", exact=True).select_option("classifier's direction")
+    expect(marks(player, "plane/_y")).to_contain_text("classifier")
+    wait_until_still(player)
+    expect(mean).to_have_attribute("data-old", "yes")
+    expect(accuracy).to_have_text(score)
+    start = centre(mean)
+    assert start != pytest.approx(before, abs=3)
+    notebook.mouse.move(*start)
+    notebook.mouse.down()
+    notebook.mouse.move(start[0] - 40, start[1] + 20, steps=3)
+    notebook.mouse.up()
+    expect(player.get_by_role("button", name="Resume the fit")).to_be_visible()
+    notebook.keyboard.press("Control+z")
+    expect(player.get_by_role("button", name="Resume the fit")).to_be_hidden()
+    code = "jupyterapp.shell.currentWidget.model.cells.get(1).sharedModel.getSource()"
+    assert "musk1" in notebook.evaluate(code)

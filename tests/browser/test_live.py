@@ -131,6 +131,25 @@ def test_the_playground_runs_every_explorer_as_the_library_does(tab, host):
         tab.get_by_role("link", name="All").click()
 
 
+def test_the_real_mifv_runs_on_named_sets_and_a_link_names_them(tab, host):
+    tab.goto(f"{host[0]}/playground.html#fisher")
+    player = live(tab)
+    player.get_by_role("button", name="Data").click()
+    for name in ("digits", "musk1"):
+        player.get_by_label("scene", exact=True).select_option(name)
+        ours = explore.fisher(datasets.load(name))._session
+        expect(player.locator(".mv-note")).to_have_text(ours.frames[ours.step].note)
+        expect(player.locator(".mv-caption")).to_have_text(ours.frames[ours.step].caption)
+    player.get_by_role("button", name="View", exact=True).click()
+    player.get_by_label("view", exact=True).select_option("classifier's direction")
+    expect(marks(player, "plane/_y")).to_contain_text("classifier")
+    tab.get_by_role("button", name="Copy a link").click()
+    tab.goto(tab.get_by_label("The link").input_value())
+    tab.reload()
+    expect(marks(live(tab), "plane/_y")).to_contain_text("classifier")
+    expect(live(tab).locator(".mv-status-value")).to_have_text(f"{ours.outcome.score[0]:.0%}")
+
+
 def test_drawing_undo_files_and_the_address(tab, host, tmp_path):
     tab.goto(f"{host[0]}/playground.html#bags")
     player = live(tab)

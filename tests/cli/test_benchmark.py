@@ -15,6 +15,8 @@ from milviz.baselines import MiGraph
 from milviz.cli import main
 from milviz.cli._read_options import in_our_words
 
+pytestmark = pytest.mark.slow
+
 QUICK = ["--methods", "simple-mi", "migraph", "--folds", "2", "--quiet"]
 
 

@@ -43,6 +43,7 @@ def test_a_sound_installation(capsys):
 
 @posix_only
 @pytest.mark.parametrize("state", ["is in another environment", "does not start"])
+@pytest.mark.slow
 def test_a_stray_kernel_is_mended_by_the_advice(capsys, tmp_path, state):
     if "another" in state:
         venv.create(tmp_path / "other", symlinks=True)

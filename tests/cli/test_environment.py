@@ -57,6 +57,7 @@ def test_help_prints_in_a_japanese_windows_pipe(command, monkeypatch):
     print("Voilà")  # as a path or a label might be
 
 
+@pytest.mark.slow
 def test_the_classroom_check_notices_a_stray_write_and_an_unnamed_encoding(tmp_path):
     stray = tmp_path.resolve() / "stray"
     code = f"open('mine.txt', 'w').close()\nopen({str(stray)!r}, 'wb').close()"

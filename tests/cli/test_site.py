@@ -8,12 +8,14 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from milviz._files import bundled
 from milviz.cli import main
 from milviz.demo import GALLERY
-from milviz.session import Outcome, new_setup
+from milviz.session import Outcome, Session, new_setup
 from milviz.site import _build, _runtime
 from milviz.site._article import article
 from milviz.site._lessons import find_lessons
 from milviz.site._sweep import EXPLORER, sweep
 from tests.lab import watched_page
+
+pytestmark = pytest.mark.slow
 
 OWN_TEXT = """# 20 · Größe & <b>β</b>
 
@@ -94,7 +96,7 @@ def test_there_is_one_copy_of_each_script(site):
 
 @pytest.mark.parametrize("method", [method.walkthrough for method in GALLERY])
 def test_every_explorer_has_a_sweep_that_opens_on_its_own_picture(method):
-    scene = new_setup(method, None, None, None, {})
+    scene = Session(new_setup(method, None, None, None, {})).setup
     _, frames, opening = sweep(scene)
     own = Outcome(scene).frames
     assert len(set(frames.phases)) >= 6

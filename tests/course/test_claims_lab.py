@@ -51,6 +51,7 @@ def test_five_data_sets_cannot_order_thirteen_methods():
     assert min(map(len, ranking.groups)) >= 7
 
 
+@pytest.mark.slow
 def test_tuning_on_the_test_folds_flatters():
     """With labels that mean nothing, only honest tuning stays at guessing."""
     grid, folds = {"n_clusters": [1, 2, 3, 4], "C": [0.1, 10]}, {"n_folds": 3, "progress": False}

@@ -76,6 +76,7 @@ def test_12_heat_maps_point_to_platelets_to_ink_and_to_the_known_word():
 
 
 @pytest.mark.parametrize("cell", ["walkthroughs.attention(toy", "walkthroughs.attention(train"])
+@pytest.mark.slow
 def test_13_the_centre_slides_to_the_witnesses(cell):
     walk = shown(13, cell)
     start, end = (frame_named(walk, name) for name in ("step-0", "result"))
@@ -108,6 +109,7 @@ def test_13_weight_passes_on_adds_up_to_one_and_finds_the_needle():
 
 
 @needs_shared
+@pytest.mark.slow
 def test_real_smears_are_harder_and_attention_drops_less(monkeypatch):
     monkeypatch.setenv("MILVIZ_DATA", str(SHARED / "benchmarks"))
     real, drawn = datasets.load("platelets"), lesson(12)[1]["train"]

@@ -56,6 +56,7 @@ def test_the_library_s_own_function_is_right_but_earns_nothing():
         answers.mark(inertia, "inertia")
 
 
+@pytest.mark.slow
 def test_the_recipe_marks_a_folder_into_a_csv(tmp_path):
     need("nbgrader, from the marking extra", find_spec("nbgrader"))
     desk = shutil.copytree(HOMEWORK, tmp_path / "my homework")

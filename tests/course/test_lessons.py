@@ -198,6 +198,7 @@ def lesson_13(ran):
     assert min(ran.percents("test.name")) >= 95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_lesson_runs_and_shows_what_it_says(path, tmp_path):
     globals()[f"lesson_{path.stem[:2]}"](run(path, tmp_path))

@@ -9,6 +9,7 @@ import nbformat
 import numpy as np
 import pytest
 
+from milviz import explore
 from tests.explore.student import Student
 from tests.marks import frame_named, layer
 from tools.build_notebooks import NOTEBOOKS
@@ -20,7 +21,9 @@ def shown(lesson, package, nth):
     code = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
     names = {}
     for cell in code:
-        if cell is code[0] or cell.startswith(("def my_", 'data = toy("witness")\nprint')):
+        if cell is code[0] or cell.startswith(
+            ("def my_", "musk = ", 'data = toy("witness")\nprint')
+        ):
             exec(cell, names)
     cell = [cell for cell in code if cell.splitlines()[-1].startswith(package)][nth]
     before, _, call = cell.rpartition("\n")
@@ -140,9 +143,10 @@ def test_03_taking_the_vector_apart():
     assert abs(np.subtract(*sides))[[0, 2]].min() > 2
 
     student.press("Reset")
-    for key, (x, _) in zip(keys[xy[:, 0] < 0][:3], xy[xy[:, 0] < 0], strict=False):
-        student.drag("instance", key, (x, top_edge(student)))
-    assert bars(student.frame)[1] > 2 * abs(np.delete(bars(student.frame), 1)).max()
+    wary = 0.85 * top_edge(student)  # a hand stops short of the edge, even if the view widens
+    for key, (x, _) in zip(keys[xy[:, 0] < 0], xy[xy[:, 0] < 0], strict=True):
+        student.drag("instance", key, (x, wary))
+    assert bars(student.frame)[1] > 3 * abs(np.delete(bars(student.frame), 1)).max()
     assert on_show(student, "plane/sums", "to")[0, 1] < top_edge(student)
     student.go_to("root")
     assert bars(student.frame)[1] < 2 * abs(np.delete(bars(student.frame), 1)).max()
@@ -253,6 +257,9 @@ def test_06_the_weight_bar():
         student.turn("blocks", [block])
         assert student.accuracy >= 95 if block == "sigma" else student.accuracy <= 62
     assert "(positive)" in student.frame.legend[0].label
+    student.turn("blocks", ["mu"])
+    student.turn("blocks", ["mu", "sigma"])
+    assert np.all(bars(student.frame)[3:] != 0)
     assert np.all(
         on_show(student, "plane/ghosts", "radii") > on_show(student, "plane/gaussians", "radii")
     )
@@ -328,6 +335,50 @@ def test_08_choosing_prototypes():
     assert [1000.0, "1000"] in student.find("γ")["options"]
     assert np.mean(abs(on_show(student, "matrix/values", "values") - np.eye(16)) > 0.5) < 0.03
     assert student.accuracy < 60
+
+
+def test_09_a_view_changes_nothing_and_the_pca_energy_does():
+    student = explorer(9)
+    accuracy, caption = student.accuracy, student.frame.caption
+    assert (accuracy > 85, len(student.explorer.walkthrough.unseen)) == (True, 18)
+    student.turn("view", "features")
+    student.turn("up", 40)
+    assert (student.accuracy, student.frame.caption) == (accuracy, caption)
+    student.go_to("pull-sigma")
+    assert len(on_show(student, "vector/strips")) == 666
+    student.turn("PCA energy", 0.35)
+    assert student.frame.note.startswith("2 components of 166")
+    assert student.accuracy < 70
+
+
+def test_09_the_nines_rise():
+    student = explorer(9, 1)
+    accuracy = student.accuracy
+    assert layer(student.frame, "plane/centres").tip.picture
+    student.turn("view", "classifier")
+    nines, everyone = (on_show(student, f"plane/{name}")[:, 1] for name in ("truth", "pool"))
+    assert np.median(nines) > np.quantile(everyone, 0.9)
+    assert student.accuracy == accuracy
+    assert student.frame.panels[0].y.label.endswith("(3%)")
+    student.go_to("pull-sigma")
+    assert len(on_show(student, "vector/pixels")) == 4 * 64
+
+
+def test_09_milis_goes_blind():
+    student = explorer(9, 2)
+    pool, view = on_show(student, "plane/pool"), student.frame.panels[0].x
+    assert (student.accuracy, witnesses_chosen(student.frame)) == (100, 19)
+    for n in (2, 3, 5, 10):
+        student.turn("noise features", n)
+        assert np.array_equal(on_show(student, "plane/pool"), pool)
+        assert student.frame.panels[0].x == view
+        assert student.accuracy < 65
+        assert witnesses_chosen(student.frame) < 5
+
+
+def test_the_gallery_s_milis_task():
+    hops = [f.caption for f in explore.milis().walkthrough.frames if f.name.startswith("hop")]
+    assert 0 < sum("to a witness" in caption for caption in hops) < len(hops)
 
 
 def test_10_the_accuracies_trade_places():

@@ -109,3 +109,12 @@ def test_digit_bags_hold_real_images_once_each_with_true_labels():
 def test_digit_bags_run_out_of_images():
     with pytest.raises(ValueError, match="Lower n_bags"):
         digit_bags(n_bags=1000)
+
+
+def test_noise_features_leave_the_others_as_they_were():
+    plain, few, many = (np.vstack(toy("needle", n_noise=n).bags) for n in (0, 2, 10))
+    assert np.array_equal(many[:, :4], few)
+    assert np.array_equal(few[:, :2], plain)
+    assert (many[:, 2:].mean(), many[:, 2:].std()) == pytest.approx((0, 1), abs=0.03)
+    with pytest.raises(ValueError, match="n_noise"):
+        toy(n_noise=-1)

@@ -187,6 +187,7 @@ def check_read_or_refused(path):
 @pytest.mark.parametrize("name", SOUND)
 @settings(derandomize=True, deadline=None, database=None, max_examples=50)
 @given(changes=edits, inside=st.booleans())
+@pytest.mark.slow
 def test_a_mutated_file_is_read_or_refused_in_our_words(tmp_path_factory, name, changes, inside):
     member = {"a.xlsx": SHEET, "a.npz": "X.npy", "saved.npz": "bag_sizes.npy"}.get(name)
     path = tmp_path_factory.getbasetemp() / name

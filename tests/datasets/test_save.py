@@ -57,6 +57,7 @@ def data_sets(draw):
 @SUFFIXES
 @settings(derandomize=True, deadline=None, database=None, max_examples=80)
 @given(data=data_sets())
+@pytest.mark.slow
 def test_round_trip_is_exact(tmp_path_factory, suffix, data):
     path = tmp_path_factory.getbasetemp() / f"round-trip{suffix}"
     data.save(path)

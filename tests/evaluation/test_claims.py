@@ -33,6 +33,7 @@ def simulated(rng, signals):
     return scores
 
 
+@pytest.mark.slow
 def test_it_keeps_its_error_rate_where_the_plain_test_does_not():
     rng = np.random.default_rng(0)
     equal = [simulated(rng, [1, 1]) for _ in range(400)]

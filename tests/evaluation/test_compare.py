@@ -151,6 +151,7 @@ def test_bad_arguments_are_named(arguments, message):
         compare(**arguments)
 
 
+@pytest.mark.slow
 def test_a_local_dask_cluster_gives_the_same_scores():
     distributed = pytest.importorskip("distributed", reason="needs the dask extra")
     with (
@@ -187,6 +188,7 @@ def test_a_checkpoint_is_not_reused_for_other_groups_or_another_positive(tmp_pat
     "names", [("healthy", "cancer"), ("阴性", "阳性"), (1.0, -1.0), (2.5, 0.5)]
 )
 @pytest.mark.parametrize("groups", [None, np.arange(24) // 2])
+@pytest.mark.slow
 def test_scores_follow_the_positive_label(names, groups):
     chosen = VLADEncoder(codebook="representatives")
     methods = {

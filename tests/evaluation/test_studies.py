@@ -9,6 +9,8 @@ from benchmarks.results import ROOT, markdown
 from milviz import MILIS, MiFV, MiVLAD, datasets, evaluation
 from milviz.evaluation._checkpoint import Checkpoint
 
+pytestmark = pytest.mark.slow
+
 DATA = datasets.toy("ring", 32, noise=1.5)
 
 

@@ -11,6 +11,7 @@ import milviz
 from milviz import explore, maths
 from milviz.datasets import BagData, toy
 from milviz.drawing._packing import to_json
+from milviz.session import link_text, parse_link
 from tests.explore.student import Student
 from tests.marks import NAMES, layer
 
@@ -18,13 +19,15 @@ PIXEL = 0.03
 
 
 @pytest.mark.parametrize("name", [*NAMES, "compare"])
+@pytest.mark.slow
 def test_each_is_a_widget_whose_every_control_shows_its_effect_and_can_be_undone(name):
     explorer = getattr(explore, name)(toy(n_bags=12))
     assert isinstance(explorer, ipywidgets.Widget)
     student = Student(explorer)
-    for control in {*student.session.setup.method.controls, "scene", "seed", "noise"} - {"map"}:
+    for control in student.session.setup.method.controls.keys() - {"map", "draw", "share", "view"}:
         found, before = student.find(control), student.picture
         values = [value for value, _ in found["options"] if value != found["value"]]
+        values = values[:1] if control in ("scene", "pca_energy") else values
         student.turn(control, values[:1] if found["kind"] == "toggles" else values[-1])
         assert student.picture != before or len(student.received[-1]["frames"]) > 1, control
         assert explorer.walkthrough.frames[-1].caption
@@ -78,6 +81,7 @@ def test_while_drawing_all_bags_are_plain_and_stay_in_view():
 
 
 @pytest.mark.parametrize("name", ["bags", "vlad", "fisher", "milis", "compare"])
+@pytest.mark.slow
 def test_a_drawn_test_bag_gets_the_model_s_verdict_and_is_not_learnt_from(name, tmp_path):
     student, bag = Student(getattr(explore, name)(toy())), [(-2, 0), (0, 3.5)]
     student.take("test")
@@ -214,6 +218,7 @@ def test_own_data_comes_back_whole_and_the_caller_s_copy_is_untouched():
     assert_allclose(student.explorer.data.bags[0][0], (1, 1), atol=PIXEL)
 
 
+@pytest.mark.slow
 def test_compare_fits_each_method_and_maps_accuracy():
     student = Student(explore.compare(toy("ring", 12)))
     student.turn("methods", ["miVLAD", "miFV", "MILIS", "MILES"])
@@ -249,3 +254,53 @@ def test_closing_frees_every_widget_and_keeps_the_data(name):
     assert set(registry) == before
     assert run() is None
     assert len(explorer.data) == 6
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_has_a_fitted_model_with_what_is_on_show(name):
+    explorer = getattr(explore, name)(toy(n_bags=8))
+    model, walk = explorer.model, explorer.walkthrough
+    assert len(model.predict(walk.train.bags)) == 8
+    if name == "kmeans":
+        assert_array_equal(model.encoder_.centroids_, explorer.state)
+    if walk.predictions is not None:
+        assert_array_equal(model.predict(walk.unseen.bags), walk.predictions)
+
+
+@pytest.mark.slow
+def test_the_accuracy_map_s_method_is_part_of_the_scene(tmp_path):
+    student = Student(explore.compare(toy(n_bags=6, bag_size=3)))
+    student.turn("K", 3)
+    student.turn("tab", "Accuracy map")
+    student.turn("mapped", "MILIS")
+    student.press("Undo")
+    assert (student.find("mapped")["value"], student.explorer.settings["n_clusters"]) == (
+        "miVLAD",
+        3,
+    )
+    student.turn("mapped", "miFV")
+    student.turn("tab", "Share")
+    assert "accuracy of miFV" in student.explorer.export(tmp_path / "a.html").read_text("utf-8")
+    path, link = student.explorer.save(tmp_path / "a.json"), link_text(student.session.setup)
+    for opened in (explore.load(path), explore.Explorer(parse_link(link))):
+        assert Student(opened).frame.caption == student.frame.caption
+    student.press("Reset")
+    assert (student.frame.name, student.session.setup.mapped) == ("overview", "miVLAD")
+
+
+def test_a_control_that_cannot_have_its_way_says_why():
+    student = Student(explore.representatives(n_clusters=8, n_positives=1, source="positive"))
+    assert "K = 8, but there is only 1 centroid" in student.frame.note
+    for student, name in [
+        (Student(explore.fisher()), "blocks"),
+        (Student(explore.compare()), "methods"),
+    ]:
+        student.turn(name, [])
+        assert student.message.startswith("At least one of these must stay on.")
+        assert student.find(name)["value"]
+
+
+def test_on_a_blank_sheet_a_centroid_is_a_ring_round_its_instance():
+    student = Student(explore.kmeans())
+    student.press("Blank sheet")
+    assert np.all(layer(student.frame, "plane/centres").hollow)

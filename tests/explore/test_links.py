@@ -22,6 +22,7 @@ def edited(text, **changes):
 
 
 @pytest.mark.parametrize("name", [*NAMES, "compare"])
+@pytest.mark.slow
 def test_a_short_link_reopens_the_same_scene(name):
     student = Student(getattr(explore, name)())
     student.press("delete")

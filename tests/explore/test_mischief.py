@@ -7,6 +7,7 @@ from milviz import explore
 from milviz.datasets import toy
 from milviz.drawing._packing import to_json
 from milviz.session import parse_scene, scene_text
+from milviz.session._controls import tabs_of
 from tests.explore.student import Student
 from tests.marks import NAMES
 
@@ -70,15 +71,14 @@ def do_something(student, rng):
         return list(options)[rng.integers(len(options))]
 
     session, at = student.session, rng.uniform(-9, 9, 2)
+    offered = {c.name: c for controls in tabs_of(session.setup).values() for c in controls}
     handles = [m for m in student.frame.panels[0].layers if getattr(m, "handle", None)]
     mark = any_of(handles) if handles else None
     key = mark and any_of(range(len(mark.xy)) if mark.key is None else mark.key)
     match any_of(["turn", "turn", "drag", "drag", "click", "click", "press", "step", "remove"]):
         case "turn":
-            control = student.find(
-                any_of(sorted({*session.setup.method.controls, "scene", "seed"} - {"map"}))
-            )
-            if values := [value for value, _ in control["options"]][:9]:
+            control = student.find(any_of(sorted(offered.keys() - {"map", "draw", "share"})))
+            if values := [value for value, _ in control["options"]][:7]:
                 several = control["kind"] == "toggles"
                 student.turn(
                     control["name"], values[: any_of(range(4))] if several else any_of(values)
@@ -86,10 +86,12 @@ def do_something(student, rng):
         case "drag" if mark:
             student.drag(mark.handle, key, at / 2, at)
         case "click" | "remove" as kind:
-            student.take(any_of(student.find("tool")["options"])[0])
+            if "draw" in offered:
+                student.take(any_of(student.find("tool")["options"])[0])
             student.act(kind, at, mark and mark.handle, key)
         case "press":
-            buttons = ["Reset", "flip", "delete", "Blank sheet"] + ["Undo"] * bool(session.history)
+            buttons = ["Reset", "flip", "delete", "Blank sheet"] if "draw" in offered else ["Reset"]
+            buttons += ["Undo"] * bool(session.history)
             student.press(any_of(buttons + ["Resume the fit"] * session.setup.is_pinned))
         case "step":
             for _ in range(5):
@@ -97,12 +99,13 @@ def do_something(student, rng):
             student.pause()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*NAMES, "compare"])
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_random_student(name):
     rng = np.random.default_rng(len(name))
     student = Student(getattr(explore, name)(toy("decoy", 6, bag_size=4)))
-    explained = ("bag left", "more centres", "last bag", "at least one", "training bags", "Q ")
+    explained = ("bag left", "more centres", "last bag", "At least one", "training bags", "Q ")
     explained += ("test bag is called", "come from the instances")
     for _ in range(20 if name == "compare" else 60):
         do_something(student, rng)

@@ -17,6 +17,7 @@ FIXTURES = Path(__file__).with_name("fixtures")
 
 
 @pytest.mark.parametrize("name", [*NAMES, "compare"])
+@pytest.mark.slow
 def test_a_saved_scene_opens_to_the_same_picture(name, tmp_path):
     scene = toy(n_bags=10)
     labels, ids = np.array(["健康", "病"])[scene.y], [f"<b>{i}" for i in range(10)]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from milviz.fitting._attention import quick_gradient
 from milviz.maths import attention
 
 RNG = np.random.default_rng(0)
@@ -50,3 +51,32 @@ def test_training_starts_as_the_mean_and_goes_downhill(pooling):
     assert_allclose(weights, 1 / SIZES.repeat(SIZES))
     assert steps[-1].objective < steps[10].objective < steps[0].objective
     assert not steps[-1].network.V.flags.writeable
+
+
+def test_adam_s_first_step_is_the_whole_rate_in_every_weight():
+    """That is what its bias correction is for; the later steps follow the paper's own lines."""
+    rng = np.random.default_rng(0)
+    start = attention.Network(*(rng.normal(size=shape) for shape in [(3, 2), 3, 3, 3, 1]))
+    problem = rng.normal(size=(6, 2)), np.array([2, 4]), np.array([1.0, -1.0]), 500.0
+    networks = [step.network for step in attention.steps(start, *problem, n_steps=4)]
+    weights, m, v = [np.concatenate(network, axis=None) for network in networks], 0, 0
+    np.testing.assert_allclose(abs(weights[1] - weights[0]), 0.1, rtol=0.02)
+    for t in range(1, 5):
+        gradient = attention.objective_and_gradient(networks[t - 1], *problem)[1]
+        g = np.concatenate(gradient, axis=None)
+        m, v = 0.9 * m + 0.1 * g, 0.99 * v + 0.01 * g**2
+        step = 0.1 * (1 - (t - 1) / 4) * m / (1 - 0.9**t) / np.sqrt(v / (1 - 0.99**t))
+        np.testing.assert_allclose(weights[t - 1] - weights[t], step, rtol=0.02)
+
+
+@pytest.mark.parametrize("pooling", attention.POOLINGS)
+def test_the_quick_gradient_is_the_definition_s(pooling):
+    rng = np.random.default_rng(1)
+    network = attention.Network(*(rng.normal(size=shape) for shape in [(3, 4), 3, 3, 3, 1]))
+    problem = rng.normal(size=(8, 4)), np.array([2, 1, 5]), np.array([1, -1, 1]), rng.random(3)
+    quick, plain = (
+        np.concatenate([Q, *gradient], axis=None)
+        for function in (quick_gradient, attention.objective_and_gradient)
+        for Q, gradient in [function(network, *problem, pooling)]
+    )
+    np.testing.assert_allclose(quick, plain, atol=1e-12)

@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 from milviz._numerics import squared_distances
+from milviz.fitting._codebooks import settle_together
 from milviz.maths import kmeans
 from tests.marks import last
 
@@ -88,3 +89,20 @@ def test_identical_points_still_give_a_start():
 def test_distances_equal_scipy_even_far_from_the_origin(offset, d, k):
     points, centres = cloud(0, d) + offset, cloud(1, d, k) + offset
     assert_allclose(squared_distances(points, centres), cdist(points, centres) ** 2, rtol=1e-9)
+
+
+def test_a_start_finds_small_far_clusters_which_takes_k_means_plus_plus():
+    rng, far = np.random.default_rng(0), 1000 * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+    points = np.vstack([rng.normal(size=(300, 2)), far])
+    for _ in range(5):
+        start = kmeans.best_start(points, 5, rng, n_starts=1)
+        assert np.sum(np.linalg.norm(start, axis=1) == 1000) == 4
+
+
+@pytest.mark.parametrize("n_features", [2, 12])
+def test_runs_settle_together_where_they_do_alone(n_features):
+    rng = np.random.default_rng(0)
+    for points in (rng.normal(size=(60, n_features)), 1.0 * rng.integers(3, size=(60, 2))):
+        starts = [rng.choice(points, 4) for _ in range(6)]
+        together, alone = settle_together(points, starts), kmeans.settle_each(points, starts)
+        np.testing.assert_allclose(together, alone, atol=1e-12)

@@ -32,6 +32,7 @@ def test_equals_linear_svc(seed, n, d, power):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize(("n", "d"), [(200, 700), (6000, 200)])
 @pytest.mark.parametrize("C", [0.1, 100])
+@pytest.mark.slow
 def test_the_solver_for_large_data_does_too(n, d, dtype, C):
     vectors, signs = problem(0, n, d)
     assert_allclose(

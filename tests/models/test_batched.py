@@ -168,6 +168,7 @@ def test_scikit_learn_runs_our_em_with_our_floor():
 
 @pytest.mark.parametrize("model", [MiVLAD(pca_energy=0.9), MiFV(standardize=False)], ids=str)
 @pytest.mark.parametrize("n_bags", [4, 400], ids=["huge bags", "many bags"])
+@pytest.mark.slow
 def test_working_memory_is_far_below_the_size_of_the_input(model, n_bags):
     bags = blobs([400_000 // n_bags] * n_bags, d=20)  # 64 MB
     model = clone(model).set_params(max_instances=2_000, random_state=0)
@@ -186,6 +187,7 @@ def test_float32_stays_float32_through_rescaling(method):
     assert model.encoder_.transform(*model._prepare(bags)).dtype == np.float32
 
 
+@pytest.mark.slow
 def test_kmeans_makes_only_a_sample_of_wide_sparse_bags_dense(monkeypatch):
     monkeypatch.setattr(_codebooks, "_MADE_DENSE_UP_TO", 200_000)
     bags = [sparse.eye(10, 5_000, 10 * k, format="csr") for k in range(100)]  # 40 MB if dense

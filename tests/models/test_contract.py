@@ -13,6 +13,8 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from milviz import MiVLAD
+
 
 def test_clone_and_pickle_give_the_same_numbers(estimator, make_bags, output):
     bags, y = make_bags()
@@ -29,6 +31,7 @@ def test_use_before_fit_is_refused(estimator, make_bags, output):
         output(estimator, make_bags()[0])
 
 
+@pytest.mark.slow
 def test_a_second_fit_forgets_the_first(estimator, make_bags, output):
     bags, y = make_bags()
     expected = output(clone(estimator).fit(bags, y), bags)
@@ -61,6 +64,7 @@ def test_cross_validation_is_stratified_and_takes_roc_auc(classifier, make_bags)
     assert scores.mean() > 0.9
 
 
+@pytest.mark.slow
 def test_grid_search_over_a_pipeline(classifier, make_bags):
     bags, y = make_bags(24)
     pipeline = make_pipeline(FunctionTransformer(), classifier)
@@ -77,7 +81,8 @@ def test_an_encoder_feeds_any_classifier(encoder, make_bags):
 @pytest.mark.parametrize(
     "names", [(-1, 1), (1, 2), (False, True), ("musk", "非麝香"), (0.5, 2.5)], ids=str
 )
-def test_any_labels_come_back(classifier, make_bags, names):
+def test_any_labels_come_back(make_bags, names):
+    classifier = MiVLAD(random_state=0)  # all share this code
     bags, y = make_bags()
     labels = np.array(names)[y]
     predicted = classifier.fit(bags, labels.tolist()).predict(bags)
@@ -104,6 +109,7 @@ def test_more_than_two_classes(classifier, make_bags):
 
 
 @pytest.mark.parametrize(("n_classes", "columns"), [(2, ()), (3, (3,))])
+@pytest.mark.slow
 def test_instance_scores_give_one_array_per_bag(scorer, make_bags, n_classes, columns):
     unseen = make_bags(4, sizes=(1, 5))[0]
     scores = scorer.fit(*make_bags(18, n_classes)).instance_scores(unseen)

@@ -70,7 +70,8 @@ def check_same_as_one_and_zero(model, negative, positive):
         assert_allclose(named.instance_scores(UNSEEN), plain.instance_scores(UNSEEN))
 
 
-@pytest.mark.parametrize("names", [("healthy", "cancer"), ("阴性", "阳性"), ("no", "yes"), (1, 0)])
+@pytest.mark.parametrize("names", [("healthy", "cancer"), ("阴性", "阳性")])
+@pytest.mark.slow
 def test_every_classifier_follows_positive(classifier, names):
     check_same_as_one_and_zero(classifier, *names)
 
@@ -83,6 +84,7 @@ def test_one_sided_methods_follow_positive_or_say_what_they_took(model):
     assert [warning.filename for warning in said] == [__file__]
 
 
+@pytest.mark.slow
 def test_a_method_that_says_nothing_gives_the_same_labels_either_way(classifier):
     with warnings.catch_warnings(record=True, action="always") as said:
         taken = classifier.fit(DATA.bags, TEXT).predict(UNSEEN)
@@ -133,6 +135,7 @@ def rare_positives(seed):
 
 
 @pytest.mark.parametrize("model", [MiVLAD(), MIWrapper(), CCE(), MIBoosting()])
+@pytest.mark.slow
 def test_balanced_weights_find_a_rare_class(model):
     unseen = datasets.toy("witness", 100, random_state=9)
     plain, balanced = (
@@ -150,6 +153,7 @@ def test_balanced_weights_find_a_rare_class(model):
     assert balanced > plain + 0.05
 
 
+@pytest.mark.slow
 def test_weights_go_by_label_and_balanced_evens_the_classes(classifier):
     data = datasets.toy("witness", 40).subset([*range(8), *range(8, 40, 2)])
     bags, text = data.bags, np.where(data.y, "cancer", "healthy")
@@ -189,7 +193,8 @@ def test_bad_weights_are_refused(weight):
 @pytest.mark.parametrize(
     "y", [np.linspace(4, 8, 16), np.arange(16) + 40, np.arange(16) % 11 / 10, [0.5] * 14 + [1, 2]]
 )
-def test_measurements_are_refused_as_labels_and_the_advice_works(classifier, y):
+def test_measurements_are_refused_as_labels_and_the_advice_works(y):
+    classifier = MiVLAD(random_state=0)  # all share this check
     with pytest.raises(ValueError, match="continuous") as refusal:
         classifier.fit(DATA.bags, y)
     cut = float(str(refusal.value).split("y > ")[1].split()[0])

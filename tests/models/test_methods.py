@@ -1,5 +1,7 @@
 """What miVLAD, miFV and MILIS compute."""
 
+from pkgutil import resolve_name
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -23,6 +25,7 @@ def musk1():
 
 
 @pytest.mark.parametrize(("method", "least"), [(MiVLAD, 0.81), (MiFV, 0.87), (MILIS, 0.84)])
+@pytest.mark.slow
 def test_accuracy_on_musk1(musk1, method, least):
     folds = RepeatedStratifiedKFold(n_splits=10, n_repeats=3, random_state=0)
     assert cross_val_score(method(random_state=0), musk1.bags, musk1.y, cv=folds).mean() >= least
@@ -131,3 +134,13 @@ def test_scaling_by_range_equals_min_max_scaling(musk1):
     np.testing.assert_allclose(ours, theirs, atol=1e-3)
     with pytest.raises(ValueError, match='standardize must be True, False or "range"'):
         MiGraph(standardize="minmax").fit(bags, y)
+
+
+@pytest.mark.parametrize("name", ["MiVLAD", "MiFV", "MiVF", "MultiView", "baselines.MILES"])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_bag_vectors_and_coef_give_the_decision_function(name, n_classes):
+    bags = [100 * bag + 7 for bag in milviz.datasets.toy(n_bags=12, n_noise=2).bags]
+    model = resolve_name(f"milviz:{name}")(positive=0 if n_classes == 2 else None)
+    model.fit(bags, np.arange(12) % n_classes)
+    scores = model.bag_vectors(bags) @ model.coef_.T + model.intercept_
+    np.testing.assert_allclose(scores.squeeze(), model.decision_function(bags), atol=1e-9)

@@ -16,6 +16,7 @@ def noise(n_bags, size, d=12):
 
 
 @pytest.mark.parametrize(("n_bags", "size"), [(20, 250), (500, 4)])
+@pytest.mark.slow
 def test_memory_is_within_the_estimate_and_below_all_pairs_of_instances(n_bags, size):
     bags, y = noise(n_bags, size)
     tracemalloc.start()

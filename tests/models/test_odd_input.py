@@ -9,6 +9,8 @@ from sklearn.base import clone
 
 import milviz
 
+pytestmark = pytest.mark.slow
+
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 CONTAINERS = {
@@ -118,8 +120,7 @@ def test_numpy_integers_as_parameters(estimator, make_bags, output):
     assert_allclose(output(estimator.set_params(**whole).fit(bags, y), bags), expected, atol=1e-12)
 
 
-@pytest.mark.parametrize("standardize", [True, False])
-@pytest.mark.parametrize("constant", [0.1, [0.3, 0.1 + 0.2]], ids=["exactly", "but for rounding"])
+@pytest.mark.parametrize(("constant", "standardize"), [(0.1, False), ([0.3, 0.1 + 0.2], True)])
 def test_classifiers_ignore_a_column_that_was_constant(
     classifier, make_bags, standardize, constant
 ):

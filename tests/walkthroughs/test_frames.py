@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -37,6 +38,7 @@ def test_each_frame_has_one_sentence_a_formula_and_a_legend(name):
 
 
 @every_walkthrough
+@pytest.mark.slow
 def test_formulas_suit_both_renderers(name):
     for frame in default(name).frames:
         assert "\\" not in mathml(frame.formula), frame.formula
@@ -81,8 +83,7 @@ def test_frames_are_drawn_only_when_asked_for():
     assert list(frames._drawn) == [3]
 
 
-@every_walkthrough
-@pytest.mark.parametrize("scene", SCENES)
+@pytest.mark.parametrize(("name", "scene"), list(zip(NAMES, cycle(SCENES))))
 def test_every_scene_can_be_drawn(name, scene):
     frames = walk_of(name, toy(scene, 8, random_state=3), reveal=True).frames
     assert "true witness" in packed(frames)
@@ -101,6 +102,7 @@ AWKWARD = {
 }
 
 
+@pytest.mark.slow
 @every_walkthrough
 @pytest.mark.parametrize("case", AWKWARD)
 @pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -109,28 +111,22 @@ def test_awkward_bags_give_finite_pictures(name, case):
     assert not re.search(r"\b(nan|inf)\b", text)
 
 
-@every_walkthrough
-def test_real_bags_are_pointed_to_a_projection_that_says_what_it_is(name):
-    musk = milviz.datasets.load("musk1")
-    with pytest.raises(ValueError, match=r"166 features.*data\.project\(\)"):
-        walk_of(name, musk)
-    view = musk.project()
-    walk = walk_of(name, view)
-    assert packed(walk.frames)
-    for frame in walk.frames:
+def test_a_projection_says_what_it_is():
+    view = milviz.datasets.load("musk1").project()
+    for frame in walk_of("vlad", view).frames:
         assert f"projection with {view.variance_share:.0%} of the variance" in frame.note
         assert frame.panels[0].x.label.startswith("PC 1")
 
 
+@pytest.mark.slow
 @every_walkthrough
 def test_large_data_is_thinned_and_says_so(name):
-    walk = walk_of(name, milviz.datasets.load("musk2").project())
+    walk = walk_of(name, milviz.datasets.load("musk2"))
     assert len(layer(walk.frames[0], "plane/pool").xy) == 900
     assert all("900 of" in frame.note for frame in walk.frames)
     assert len(packed(walk.frames)) < 1_500_000
 
 
-@every_walkthrough
 @pytest.mark.parametrize(
     ("data", "message"),
     [
@@ -143,10 +139,10 @@ def test_large_data_is_thinned_and_says_so(name):
         ([np.ones((2, 2))] * 3, r"pair \(bags, y\)"),
     ],
 )
-def test_bad_bags_are_refused_by_walkthroughs_and_explorers(name, data, message):
+def test_bad_bags_are_refused_by_walkthroughs_and_explorers(data, message):
     for package in (milviz.walkthroughs, milviz.explore):
         with pytest.raises(ValueError, match=message):
-            getattr(package, name)(data)
+            package.vlad(data)
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ def assert_same_verdict(walk, model):
 
 @pytest.mark.parametrize("scene", SCENES)
 @pytest.mark.parametrize("K", [1, 3])
+@pytest.mark.slow
 def test_encodings_end_where_the_estimators_do(scene, K):
     data, same = toy(scene, random_state=K), {"C": 2.0, "random_state": 5}
     vlad, fisher = walkthroughs.vlad(data, K, **same), walkthroughs.fisher(data, K, **same)

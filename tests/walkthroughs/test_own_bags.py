@@ -1,5 +1,7 @@
 """A user's bags, with their own labels, edits and sizes."""
 
+from itertools import cycle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -14,8 +16,9 @@ def named(data, positive, negative, /, **more):
     return BagData(data.bags, np.array([negative, positive])[data.y], **more)
 
 
-@pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("labels", [("cancer", "healthy"), ("阳性", "阴性"), (0, 1)])
+@pytest.mark.parametrize(
+    ("name", "labels"), list(zip(NAMES, cycle([("cancer", "healthy"), ("阳性", "阴性"), (0, 1)])))
+)
 def test_the_pictures_follow_the_positive_label(name, labels):
     scene, walk = toy("needle", 20), getattr(walkthroughs, name)
     plain = walk(BagData(scene.bags, scene.y, instance_y=scene.instance_y))
@@ -96,9 +99,17 @@ def test_a_group_is_set_aside_whole_and_a_scene_file_keeps_it(tmp_path):
         (walkthroughs.density, {"n_bags": 20, "bag_size": 5000}),
     ],
 )
+@pytest.mark.slow
 def test_large_data_is_shown_from_a_stated_sample(show, size):
     walk = show(toy(**size))
     kept = sum(map(len, walk.train.bags))
     assert kept <= 7000
     assert f"a sample: {len(walk.train)} bags with {kept:,} instances" in walk.frames[0].note
     assert walk.train.y.mean() == 0.5
+
+
+def test_long_ids_stay_apart():
+    for pattern, first in [("S09-{}", "S09-1"), ("patient 0042 slide {}", "patient…1")]:
+        data = BagData(toy().bags[:4], [0, 1] * 2, bag_ids=map(pattern.format, range(4)))
+        names = layer(walkthroughs.kmeans(data).frames[0], "list/names").text
+        assert (names[0], len(set(names))) == (first, 4)

@@ -53,6 +53,7 @@ def test_centroids_and_prototypes_are_shown_by_the_right_patches():
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_large_pictures_of_mixed_sizes_and_documents_can_be_drawn(name):
     rng = np.random.default_rng(0)
     pictures = [rng.random((30 + 9 * i, 60, 3)) for i in range(6)]

@@ -10,6 +10,8 @@ from milviz.drawing import _fonts
 from tests.conftest import need, poppler
 from tests.marks import NAMES
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def walk():

@@ -63,7 +63,7 @@ def read_labels(
                 f"{quoted(next(iter(known)))}. If one table holds all instances, read that with "
                 f"labels={source.name!r}. milviz reads no other layout. {RECIPE}"
             )
-        named = named_like([n * bool(hits[c]) for c, n in enumerate(table.names)], BAG_NAMES)
+        named = named_like([n if hits[c] else "" for c, n in enumerate(table.names)], BAG_NAMES)
         bag = max(named or range(len(hits)), key=hits.__getitem__)
         if len(hits) == 2:
             table.usual_label = 1 - bag

@@ -74,9 +74,9 @@ def position(names: Sequence[str], column: Column, argument: str) -> int:
         if -len(names) <= int(column) < len(names):
             return int(column) % len(names)
     elif isinstance(column, str):
-        found = [i for i, name in enumerate(names) if name == column] or [
-            i for i, name in enumerate(names) if normal_name(name) == normal_name(column) != ""
-        ]
+        found = [i for i, name in enumerate(names) if name == column]
+        if not found and normal_name(column):
+            found = [i for i, name in enumerate(names) if normal_name(name) == normal_name(column)]
         if len(found) == 1:
             return found[0]
         if found:
@@ -121,13 +121,15 @@ def find_roles(table: Table, options: Options) -> Roles:
     bag = table.usual_bag if bag is None else bag
     label = table.usual_label if label is None else label
     if bag is None or label is None or (bag == label and options.labels is None):
-        wanted = ["bag"] * (bag is None) + ["label"] * (label is None and options.labels is None)
-        wanted = wanted or ["bag", "label"]
-        elsewhere = " Pass labels=... if a second table holds them." * bool(table.settings)
+        is_missing = {"bag": bag is None, "label": label is None and options.labels is None}
+        wanted = [role for role in is_missing if is_missing[role]] or ["bag", "label"]
+        elsewhere = ""
+        if table.settings and "label" in wanted:
+            elsewhere = " Pass labels=... if a second table holds them."
         raise ValueError(
             f"Cannot tell which column holds the {' and which the '.join(wanted)}. The columns "
             f"are {listed(table.names)}. Pass {' and '.join(f'{role}=' for role in wanted)} "
-            f"with a name or a position.{elsewhere * ('label' in wanted)}{table.other_cut}"
+            f"with a name or a position.{elsewhere}{table.other_cut}"
         )
     for column in named_like(free, ["split|fold|set|subset|partition"]):
         if not (
