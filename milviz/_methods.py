@@ -51,6 +51,9 @@ class Method:
     # get a function of this name.
     walkthrough: str = ""
     scene: str = "witness"
+    size: dict[str, Any] = field(default_factory=dict)  # of that scene, as arguments of `toy`
+    family: str = ""  # its heading in the gallery
+    needs_sklearn: bool = False  # and so does not run on the live site
     classifies: bool = True  # and so needs unseen bags
     has_spotlight: bool = True  # on one bag
     own_controls: tuple[Control, ...] = ()

@@ -9,9 +9,7 @@ from sklearn.base import clone
 
 import milviz
 
-pytestmark = pytest.mark.slow
-
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+pytestmark = [pytest.mark.filterwarnings("error::RuntimeWarning"), pytest.mark.slow]
 
 CONTAINERS = {
     "nested lists": lambda bags: [bag.tolist() for bag in bags],

@@ -58,7 +58,7 @@ def fresh_bags(recipe: dict[str, Any]) -> BagData:
 
 
 def split(method: Method, data: Any, unseen: Any = None) -> Split:
-    data = toy(method.scene) if data is None else data
+    data = toy(method.scene, **method.size) if data is None else data
     train, remark = checked_data(data), ""
     recipe = recipe_of(data) if isinstance(data, BagData) else None
     if train.positive_note:
