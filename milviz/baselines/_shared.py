@@ -6,27 +6,11 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.utils.validation import has_fit_parameter
 
-from milviz._numerics import squared_distances, typical
-from milviz._parameters import number_or_scale
 from milviz._types import Floats
 from milviz.bags import Bags
+from milviz.fitting import gaussian_kernel as gaussian_kernel
+from milviz.fitting import kernel_gamma as kernel_gamma
 from milviz.fitting import seeded_copy
-
-_SAMPLE = 1000
-
-
-def kernel_gamma(gamma: object, points: Floats) -> float:
-    """The number given or, for "scale", 1 / the median squared distance between points."""
-    sample = points[:: 1 + len(points) // _SAMPLE]
-    return number_or_scale("gamma", gamma) or 1 / typical(squared_distances(sample, sample))
-
-
-def gaussian_kernel(points: Floats, others: Floats, gamma: float) -> Floats:
-    """exp(-γ ||x - x'||²), (n_points, n_others), made in place: this is the quadratic array."""
-    kernel = squared_distances(points, others)
-    kernel *= -gamma
-    np.exp(kernel, out=kernel)
-    return kernel
 
 
 def origin_for(model: Any, bags: Bags) -> Floats:
