@@ -1,5 +1,9 @@
 """Methods that score instances, and pool those scores into the bag's."""
 
+from typing import Any
+
+import numpy as np
+
 from milviz._types import Floats, Indices
 from milviz.bags import Bags
 from milviz.baselines._shared import origin_for
@@ -27,3 +31,15 @@ class InstanceClassifier(InstanceScorer):
 
     def _pool(self, bags: Bags, scores: Floats) -> Floats:
         raise NotImplementedError
+
+
+class BestInstance(InstanceScorer):
+    """A bag scores as its best instance. `_scorers` has one for each two-class problem."""
+
+    _scorers: list[Any]
+
+    def _decide(self, bags: Bags) -> Floats:
+        return bags.maxima(self._score_instances(bags.instances))
+
+    def _score_instances(self, bag: Floats) -> Floats:
+        return np.column_stack([scorer.scores(bag) for scorer in self._scorers])

@@ -1,17 +1,16 @@
 """MILES: every training instance is a prototype, and a 1-norm SVM keeps a few."""
 
 import warnings
+from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import linprog
 
 from milviz._parameters import generator, number_or_scale, positive_number
-from milviz._types import Floats, Indices, Mask
+from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
-from milviz.fitting import LinearModel, Similarities, refuse_if_too_big
+from milviz.fitting import LinearModel, Similarities, miles_corners, refuse_if_too_big
 from milviz.maths import milis
 from milviz.models import InstanceScorer
 
@@ -49,7 +48,8 @@ class MILES(InstanceScorer):
         distances = milis.distances_to_bags(bags.instances, bags.instances, bags.offsets)
         self.gamma_ = number_or_scale("gamma", self.gamma) or milis.scale_gamma(distances)
         vectors = milis.similarity(distances, self.gamma_).T
-        weights = np.array([one_norm_svm(vectors, p, C * costs) for p in against_the_rest(codes)])
+        runs = (miles_corners(vectors, positive, C * costs) for positive in against_the_rest(codes))
+        weights = np.array([deque(corners, maxlen=1)[0].weights for corners in runs])
         kept = np.flatnonzero(weights[:, :-1].any(axis=0))
         if not kept.size and np.ptp(vectors, axis=0).any():
             message = "MILES kept no prototype, so it gives every bag one label. Raise C."
@@ -68,26 +68,3 @@ class MILES(InstanceScorer):
 
     def _score_instances(self, bag: Floats) -> Floats:
         return self._model.drops(bag)
-
-
-def one_norm_svm(vectors: Floats, positive: Mask, C: Floats) -> Floats:
-    """Minimise ||w||₁ + Σ C max(0, 1 - y (w·z + b)), with a C for each bag; the bias is last.
-
-    We solve the dual linear program, which has one variable per bag: maximise Σ a subject to
-    |Σ a y z| ≤ 1 for each prototype, Σ a y = 0 and 0 ≤ a ≤ C. Its multipliers are w and b.
-    """
-    signs = np.where(positive, 1.0, -1.0)
-    rows = sparse.csr_array(vectors.T * signs)
-    solution = linprog(  # type: ignore[call-overload]  # the stubs leave out sparse matrices
-        -np.ones(len(signs)),
-        A_ub=sparse.vstack([rows, -rows]),
-        b_ub=np.ones(2 * rows.shape[0]),
-        A_eq=signs[None],
-        b_eq=[0],
-        bounds=np.column_stack([0 * C, C]),
-        options={"presolve": False},
-    )
-    if not solution.success:
-        raise ValueError(f"MILES's linear program failed ({solution.message}). Lower C.")
-    above, below = np.split(solution.ineqlin.marginals, 2)
-    return np.append(below - above, -solution.eqlin.marginals)

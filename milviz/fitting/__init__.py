@@ -16,6 +16,7 @@ from milviz.fitting._codebooks import (
     quick_kmeans,
     reads_labels,
 )
+from milviz.fitting._emdd import Concept, climbs
 from milviz.fitting._encodings import (
     FISHER_BLOCKS,
     Encoding,
@@ -24,11 +25,25 @@ from milviz.fitting._encodings import (
     VladEncoding,
     kept_entries,
 )
+from milviz.fitting._graphs import GraphKernel
 from milviz.fitting._kernel_svm import gaussian_kernel, kernel_gamma, train_kernel_svm
 from milviz.fitting._memory import refuse_if_too_big
+from milviz.fitting._miles import miles_corners
 from milviz.fitting._milis import Density, MilisTraining, Similarities
+from milviz.fitting._misvm import Guessing, KernelMachine
 from milviz.fitting._progress import Progress
 from milviz.fitting._representatives import CHOOSERS, SOURCES, Representatives
 from milviz.fitting._rescaling import Rescaling, check_standardize, fit_rescaling, principal_axes
 from milviz.fitting._svm import LinearModel, train_svm
 from milviz.fitting._users import UsersEncoding, returned_numbers, seeded_copy
+from milviz.fitting._wrapped import (
+    classifier_origin,
+    member_scores,
+    named_classifier,
+    new_classifier,
+    summed_votes,
+    train_cce,
+    train_miboosting,
+    train_miwrapper,
+    weak_learner,
+)

@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from milviz import datasets
 from milviz.baselines import CCE, EMDD, MILES, MIBoosting, MiGraph, MiSVM, MIWrapper, SimpleMI
-from milviz.baselines._emdd import loss
+from milviz.maths.emdd import loss
 
 RAW = {"standardize": False, "random_state": 0}
 
@@ -62,7 +62,7 @@ def test_cce_is_a_majority_of_svms_on_the_clusters_touched():
     model = CCE(**RAW).fit(BAGS, Y)
     assert [len(centroids) for centroids in model.centroids_] == list(range(3, 24, 2))
     votes = 0
-    for centroids, (svm,) in zip(model.centroids_, model._svms, strict=True):
+    for centroids, (svm,) in model._members:
 
         def bits(bags, centroids=centroids):
             cells = [{np.linalg.norm(centroids - x, axis=1).argmin() for x in bag} for bag in bags]
