@@ -33,7 +33,7 @@ def fetch(
         with replacing(path) as scratch:
             download(address, scratch, None)
             if (checksum or pooch.file_hash)(scratch) != sha256:
-                raise OSError("what arrived has the wrong SHA-256 checksum, and was not kept")
+                raise OSError("what arrived has the wrong checksum or contents, and was not kept")
     except OSError as error:
         raise OSError(
             f"Could not fetch {name}. Get it from\n{address}\nand put it in {path.parent} as "

@@ -12,6 +12,7 @@ from milviz.datasets._download import fetch
 from milviz.datasets._options import Options
 from milviz.datasets._platelets import platelets
 from milviz.datasets._read import read_with_options
+from milviz.datasets._webkb import webkb
 
 FILES = {
     "elephant": "elephant_100x100_matlab.mat",
@@ -20,7 +21,7 @@ FILES = {
     "corel1000": "imagefeatures.mat",
     "corel2000": "imagefeatures.mat",
 }
-NAMES = ("musk1", "musk2", "digits", *FILES, "platelets")
+NAMES = ("musk1", "musk2", "digits", *FILES, "platelets", "course", "faculty")
 ON_THE_LIVE_SITE = ("musk1", "digits")
 SHA256 = {
     FILES["elephant"]: "b871820b5df11ef9050e0c0ec73e3d4d95b3e59b64bac237ec115548a5024a13",
@@ -34,8 +35,8 @@ def load(name: str) -> BagData:
     """A named set. With two classes, the labels are 0 and 1.
 
     "musk1", "musk2" and "digits" come with milviz. "elephant", "fox", "tiger", "corel1000",
-    "corel2000" and "platelets" (real blood, as `smears` draws it) are downloaded once, into the
-    folder named by MILVIZ_DATA or the user's cache.
+    "corel2000", "platelets" (real blood, as `smears` draws it), "course" and "faculty" (the web
+    pages of WebKB) are downloaded once, into the folder named by MILVIZ_DATA or the user's cache.
     """
     name = one_of("name", name, NAMES)
     data = _in_a_browser(name) if sys.platform == "emscripten" else _loaded(name)
@@ -55,6 +56,8 @@ def _loaded(name: str) -> BagData:
         return digit_bags()
     if name == "platelets":
         return platelets()
+    if name in ("course", "faculty"):
+        return webkb(name)
     file = FILES.get(name)
     path = fetch(file, SHA256[file]) if file else bundled("data") / f"{name}.csv.gz"
     try:

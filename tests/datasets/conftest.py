@@ -1,6 +1,6 @@
 import pytest
 
-from milviz.datasets import _download, _platelets
+from milviz.datasets import _download, _platelets, _webkb
 
 
 @pytest.fixture(autouse=True)
@@ -8,6 +8,7 @@ def no_real_downloads(monkeypatch, tmp_path):
     """A test that serves nothing has a download address that cannot be fetched."""
     monkeypatch.setattr(_download, "ADDRESS", (tmp_path / "nowhere").as_uri() + "/")
     monkeypatch.setattr(_platelets, "ADDRESS", _download.ADDRESS)
+    monkeypatch.setattr(_webkb, "ADDRESS", _download.ADDRESS)
     monkeypatch.setenv("MILVIZ_DATA", str(tmp_path / "cache"))
 
 

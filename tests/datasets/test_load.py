@@ -1,5 +1,6 @@
 import hashlib
 import io
+import tarfile
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -8,7 +9,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from milviz.datasets import _download, _named, _platelets, load
+from milviz import MiVLAD, charts, evaluation
+from milviz.datasets import _download, _named, _platelets, _webkb, load
 from tests.datasets.samples import SHARED, andrews, assert_sample, needs_shared
 
 CONTENT = andrews()
@@ -140,3 +142,66 @@ def test_smears_are_checked_by_the_members_that_are_used(server, monkeypatch, fi
 @needs_shared
 def test_the_checksum_is_that_of_the_real_smears():
     assert _platelets.checksum(SHARED / "benchmarks" / "bccd.zip") == _platelets.SHA256
+
+
+def web_archive(n_students=5):
+    """Two courses with words and one without, and pages about Ada."""
+    pages = [("course", "<b>caf\xe9</b>&amp; " + "homework " * 148), ("course", "<p>exam<br>dates")]
+    pages += [("course", "<img>"), ("faculty", "Professor Ada")]
+    pages += [("student", "Ada likes chess")] * n_students
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        for number, (category, html) in enumerate(pages):
+            content = f"Server: CERN/3.0\nContent-Type: text/html\n\n{html}".encode("latin-1")
+            member = tarfile.TarInfo(f"webkb/{category}/misc/http:^^example.edu^~ada^{number}")
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return packed.getvalue()
+
+
+def test_web_pages_are_checked_by_their_counts(server, monkeypatch):
+    monkeypatch.setattr(_webkb, "ADDRESS", _download.ADDRESS + "pages.gz")
+    monkeypatch.setattr(_webkb, "FEWEST_PAGES", {"course": 3, "student": 5})
+    for server.body in (b"no archive", web_archive()[:200], web_archive(4)):
+        with pytest.raises(OSError, match=r"(?s)pages\.gz.* as webkb-data\.gtar\.gz.*contents"):
+            load("course")
+    server.body = web_archive(6)
+    data = load("course")
+    assert (data.name, data.y.tolist()) == ("course", [1, 1, 0, 0])
+    assert data.bag_ids == load("course").bag_ids
+    assert [len(passage.split()) for passage in data.origins[0].passages] == [100, 50]
+    assert data.origins[0].passages[0].startswith("caf\xe9 & homework")
+    assert data.origins[1].passages == ("exam dates",)
+
+
+@pytest.mark.parametrize("name", ["course", "faculty"])
+def test_only_the_pages_of_courses_are_shown(name, file):
+    file(web_archive(), "cache/webkb-data.gtar.gz")
+    data = load(name)
+    figure = charts.evidence(data, [np.ones(len(bag)) for bag in data.bags])
+    shown = " ".join(note.text for note in figure.layout.annotations)
+    assert "Not shown" in shown
+    assert "ada" not in f"{shown} {data.bag_ids} {data.origins}".lower()
+    assert all(bag.any() for bag in data.bags)
+
+
+@pytest.mark.parametrize("content", [web_archive()[:200], bytes(1024)], ids=["cut short", "empty"])
+def test_damaged_web_pages_say_what_to_delete(content, file):
+    file(content, "cache/webkb-data.gtar.gz")
+    with pytest.raises(ValueError, match=r"webkb-data\.gtar\.gz .*Delete"):
+        load("faculty")
+
+
+@needs_shared
+def test_the_counts_are_those_of_the_real_pages():
+    assert _webkb.completeness(SHARED / "benchmarks" / "webkb-data.gtar.gz") == "complete"
+
+
+@needs_shared
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "n_positive"), [("course", 930), ("faculty", 1124)])
+def test_mivlad_learns_the_real_pages(name, n_positive, monkeypatch):
+    monkeypatch.setenv("MILVIZ_DATA", str(SHARED / "benchmarks"))
+    data = load(name)
+    assert np.bincount(data.y).tolist() == [n_positive, n_positive]
+    assert evaluation.compare(data, MiVLAD(), n_folds=3, progress=False).accuracy.mean() > 0.87
