@@ -34,6 +34,12 @@ def switch(name: str, label: str, *shows_on: str, tab: str = "Settings") -> Cont
     return Control(name, label, "switch", tab, shows_on, {False: "off", True: "on"})
 
 
+def classifiers(usual: str, *names: str | None) -> Control:
+    """A slider from simple classifiers to flexible ones. None is the method's own, the `usual`."""
+    options = {name: name or usual for name in names}
+    return Control("classifier", "classifier", shows_on=("result",), options=options)
+
+
 CLUSTERS = count("n_clusters", "K", 8, "codebook")
 COMPONENTS = count("n_components", "K", 8, "mixture")
 START = Control("start", "start", "menu", shows_on=("start",))

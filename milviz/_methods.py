@@ -1,7 +1,7 @@
 """Every method, declared once. Classes and functions are named here, and imported when needed."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -17,7 +17,9 @@ from milviz._controls import (
     START,
     UNIT_LENGTH,
     Control,
+    classifiers,
     count,
+    ladder,
     menu,
     switch,
 )
@@ -34,6 +36,10 @@ _BLOCKS = Control(
     {"w": "w", "mu": "μ", "sigma": "σ"},
 )
 
+# The families of the gallery, in its order.
+VECTORS, LIKENESS = "A bag becomes a vector", "Bags are compared by their instances"
+INSTANCES, TOGETHER = "Each instance is judged", "All together"
+
 _Grid = dict[str, list[Any]]
 
 
@@ -41,6 +47,7 @@ _Grid = dict[str, list[Any]]
 class Method:
     name: str  # as the papers spell it
     estimator: str = ""  # its class, under milviz
+    fixed: dict[str, Any] = field(default_factory=dict)  # the parameters that make it this method
     # For `milviz benchmark --tune`. The first setting is the default, which wins ties.
     grid: _Grid | list[_Grid] = field(default_factory=list)
     mapped: str = ""  # the parameter that the accuracy map varies, beside C
@@ -61,16 +68,22 @@ class Method:
     hint: str = "Drag an instance, or click it to see its bag."
     opens_on: str | None = None  # an explorer's first frame; None is the headline
     is_quadratic: bool = False  # its pictures compare all instances, so large data is sampled
+    most_instances: int = 0  # a limit of its own on that sample, if its solver is slow
     question: str = ""  # for the gallery, with something to try
     task: str = ""
     thumbnail: str | None = None  # the frame that the gallery shows; None is the first
 
     def new_estimator(self, **parameters: Any) -> Any:
-        return resolve_name(f"milviz:{self.estimator}")(**parameters)
+        return resolve_name(f"milviz:{self.estimator}")(**self.fixed | parameters)
 
     @property
     def story(self) -> Any:
         return resolve_name(f"milviz.walkthroughs._stories.{self.walkthrough}:{self.walkthrough}")
+
+    @property
+    def is_live(self) -> bool:
+        """Whether it runs in a browser."""
+        return bool(self.walkthrough) and not self.needs_sklearn
 
     @property
     def has_pca(self) -> bool:
@@ -89,6 +102,7 @@ _ALL = (
         is_variant=True,
         walkthrough="bags",
         own_controls=(PRICE,),
+        family=VECTORS,
         question="What does a bag’s label say about its instances?",
         task="Step on to Classify. Then, under Data, choose the scene “between”.",
         thumbnail="truth",
@@ -103,6 +117,7 @@ _ALL = (
         own_controls=(CLUSTERS, START),
         pins="centroids",
         hint=_CENTROID_HINT,
+        family=VECTORS,
         question="How can different bags be described in the same words?",
         task="Drag a centroid far away, then resume the fit and watch it return.",
     ),
@@ -117,6 +132,7 @@ _ALL = (
         own_controls=(CLUSTERS, START, ROOT, UNIT_LENGTH, PRICE),
         pins="centroids",
         hint=_CENTROID_HINT,
+        family=VECTORS,
         question="How does a bag of any size become one vector?",
         task="Drag a numbered centroid, and watch the arrows and bars follow.",
         thumbnail="residuals",
@@ -131,6 +147,7 @@ _ALL = (
         own_controls=(COMPONENTS, START),
         pins="mixture",
         hint=_GAUSSIAN_HINT,
+        family=VECTORS,
         question="What if a landmark knew its own size and shape?",
         task="Stretch a Gaussian by its grips, then resume the fit and watch EM mend it.",
     ),
@@ -144,6 +161,7 @@ _ALL = (
         own_controls=(COMPONENTS, START, _BLOCKS, ROOT, UNIT_LENGTH, PRICE),
         pins="mixture",
         hint=_GAUSSIAN_HINT,
+        family=VECTORS,
         question="How would this bag change the mixture?",
         task="Drag an orange instance away from its Gaussian, and watch the dashed ghost.",
     ),
@@ -163,6 +181,7 @@ _ALL = (
         classifies=False,
         own_controls=(BETA, switch("squared", "squared distance", "prototypes")),
         is_quadratic=True,
+        family=LIKENESS,
         question="Which instance made the bag positive?",
         task="Lower β until the hole fills in. Where do the prototypes go?",
     ),
@@ -179,6 +198,7 @@ _ALL = (
         hint="Click an instance to make it its bag's prototype, or drag it.",
         opens_on="result",
         is_quadratic=True,
+        family=LIKENESS,
         question="Can the classifier mend a bad guess?",
         task="Step back to each hop of a prototype. Which of them land on a witness?",
     ),
@@ -195,6 +215,7 @@ _ALL = (
             menu("method", "by", "kmeans farthest density random", "codebook", tab="Codebook"),
             PRICE,
         ),
+        family=VECTORS,
         question="Can the labels choose a better codebook?",
         task="Under Codebook, change where the centroids come from.",
     ),
@@ -218,6 +239,7 @@ _ALL = (
         ),
         hint="Drag an instance in any of the pictures.",
         is_quadratic=True,
+        family=TOGETHER,
         question="Is there a best method?",
         task="Under Data, go through the scenes. Does one method always win?",
         thumbnail="MILIS",
@@ -228,16 +250,94 @@ _ALL = (
         {"summary": ["mean", "minmax"], "C": [10.0, 1.0, 100.0]},
         mapped="gamma",
     ),
-    Method("MIWrapper", "baselines.MIWrapper"),
+    Method(
+        "MIWrapper",
+        "baselines.MIWrapper",
+        walkthrough="miwrapper",
+        size={"n_bags": 20},
+        family=INSTANCES,
+        needs_sklearn=True,
+        own_controls=(classifiers("forest", "linear", "stump", "depth 2", "depth 5", None),),
+        question="What if every instance simply takes its bag’s label?",
+        task="Slide the classifier down to “depth 2”. Does the simpler one do worse?",
+    ),
     Method(
         "CCE",
         "baselines.CCE",
         {"cluster_counts": [tuple(range(3, 24, 2)), tuple(range(40, 101, 10))], "C": [1.0, 10.0]},
     ),
-    Method("MILES", "baselines.MILES", {"standardize": [True, False], "C": [1.0, 10.0]}, "gamma"),
-    Method("EM-DD", "baselines.EMDD"),
-    Method("mi-SVM", "baselines.MiSVM", {"variant": ["mi", "MI"], "C": [1.0, 3.0, 10.0]}, "gamma"),
-    Method("MIBoosting", "baselines.MIBoosting", {"n_estimators": [50, 10]}),
+    Method(
+        "MILES",
+        "baselines.MILES",
+        {"standardize": [True, False], "C": [1.0, 10.0]},
+        mapped="gamma",
+        walkthrough="miles",
+        size={"n_bags": 20, "bag_size": 6},
+        own_controls=(ladder("C", "C", "result"), GAMMA),
+        is_quadratic=True,
+        most_instances=2000,
+        family=LIKENESS,
+        question="What if every instance were a prototype?",
+        task="Drag the orange star into a blue crowd, and watch another column take its place.",
+        thumbnail="result",
+    ),
+    Method(
+        "EM-DD",
+        "baselines.EMDD",
+        walkthrough="emdd",
+        scene="needle",
+        size={"n_bags": 16, "bag_size": 10},
+        has_spotlight=False,
+        own_controls=(
+            count("max_starts", "restarts", 60, "restarts"),
+            count("n_start_bags", "from bags", 6, "restarts"),
+        ),
+        hint="Drag an instance, and the landscape follows.",
+        is_quadratic=True,
+        most_instances=2000,
+        family=INSTANCES,
+        question="Which place is near every positive bag, and far from every negative one?",
+        task="Drag a blue instance onto the peak, and watch it punch a hole.",
+        thumbnail="landscape",
+    ),
+    Method(
+        "mi-SVM",
+        "baselines.MiSVM",
+        {"variant": ["mi", "MI"], "C": [1.0, 3.0, 10.0]},
+        mapped="gamma",
+        walkthrough="misvm",
+        scene="ring",
+        size={"n_bags": 16, "bag_size": 8},
+        has_spotlight=False,
+        own_controls=(
+            ladder("C", "C", "result"),
+            GAMMA,
+            menu("variant", "variant", "mi MI", "result"),
+            menu("kernel", "kernel", "rbf linear", "result"),
+        ),
+        hint="Drag an instance, and the guesses follow.",
+        is_quadratic=True,
+        most_instances=2000,
+        family=INSTANCES,
+        question="Can an SVM correct its own labels?",
+        task="Press Home, then step forward, and watch the guesses flip from orange to blue.",
+        thumbnail="result",
+    ),
+    Method(
+        "MIBoosting",
+        "baselines.MIBoosting",
+        {"n_estimators": [50, 10]},
+        walkthrough="miboosting",
+        size={"n_bags": 16},
+        family=INSTANCES,
+        needs_sklearn=True,
+        own_controls=(
+            count("n_estimators", "rounds", 50, "result"),
+            classifiers("depth 3", "linear", "stump", "depth 2", None, "depth 5"),
+        ),
+        question="Can weak learners mend each other’s mistakes?",
+        task="Lower the rounds to 1, then raise them one by one. Which bags grow heavy?",
+    ),
     Method(
         "miGraph",
         "baselines.MiGraph",
@@ -255,20 +355,30 @@ _ALL = (
         colour="k4",
         walkthrough="attention",
         own_controls=(menu("pooling", "pooling", "mean max attention", "result"), PRICE),
+        family=INSTANCES,
         question="Can a bag learn which of its instances to listen to?",
         task="Drag a large triangle out of the light, and watch its weight go to the other.",
     ),
 )
 ESTIMATORS = {method.name: method for method in _ALL if method.estimator and not method.is_variant}
+_MI_SVM = replace(
+    ESTIMATORS["mi-SVM"], name="MI-SVM", fixed={"variant": "MI"}, grid={"C": [1.0, 3.0, 10.0]}
+)
+BY_NAME = ESTIMATORS | {_MI_SVM.name: _MI_SVM}
 WALKTHROUGHS = {method.walkthrough: method for method in _ALL if method.walkthrough}
 
 
 def usual_name(name: str) -> str | None:
-    """The papers' spelling of a method's name, whatever its case and punctuation."""
+    """The papers' spelling of a method's name, whatever its punctuation.
+
+    Case counts only in "MI-SVM", which is another method than mi-SVM.
+    """
 
     def letters(text: str) -> str:
         return re.sub(r"[\W_]", "", text.lower())
 
+    if letters(name) == "misvm" and name.strip().startswith("MI"):
+        return _MI_SVM.name
     return next((known for known in ESTIMATORS if letters(known) == letters(name)), None)
 
 

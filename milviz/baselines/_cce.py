@@ -3,15 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from sklearn.svm import SVC
-
-from milviz._parameters import draw_seed, positive_number, whole_number
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
-from milviz.baselines._shared import kernel_gamma
-from milviz.fitting import quick_kmeans
-from milviz.maths import kmeans
+from milviz.fitting import member_scores, train_cce
+from milviz.maths import cce
 from milviz.models import BagClassifier
 
 
@@ -38,35 +33,9 @@ class CCE(BagClassifier):
     C: float = 1.0
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
-        C, seed = positive_number("C", self.C), draw_seed(self.random_state)
-        if np.ndim(self.cluster_counts) != 1 or not len(self.cluster_counts):
-            raise ValueError(f"cluster_counts must list numbers; got {self.cluster_counts!r}.")
-        n_distinct = len({instance.tobytes() for instance in bags.instances + 0.0})
-        counts = [
-            min(whole_number("Each of cluster_counts", k), n_distinct) for k in self.cluster_counts
-        ]
-        # Random starts, because k-means++ spends its clusters on outliers that few bags touch.
-        self.centroids_ = [
-            quick_kmeans(bags.instances, k, init="random", random_state=seed) for k in counts
-        ]
-        self._svms = [
-            [
-                SVC(C=C, gamma=kernel_gamma("scale", bits)).fit(bits, p, costs)
-                for p in against_the_rest(codes)
-            ]
-            for bits in self._encode(bags)
-        ]
-
-    def _encode(self, bags: Bags) -> list[Floats]:
-        """For each clustering, (n_bags, K): 1 where the bag has an instance in the cluster."""
-        encodings = [np.zeros((len(bags), len(centroids))) for centroids in self.centroids_]
-        for bits, centroids in zip(encodings, self.centroids_, strict=True):
-            bits[bags.owners, kmeans.assign(bags.instances, centroids)] = 1
-        return encodings
+        sides, counts = list(against_the_rest(codes)), self.cluster_counts
+        self._members = train_cce(bags, sides, costs, counts, self.C, self.random_state)
+        self.centroids_ = [member.centroids for member in self._members]
 
     def _decide(self, bags: Bags) -> Floats:
-        members = zip(self._svms, self._encode(bags), strict=True)
-        scores = np.array([[svm.decision_function(bits) for svm in svms] for svms, bits in members])
-        votes = np.where(scores > 0, 1, -1).sum(axis=0)
-        decisions: Floats = (votes + np.tanh(scores.mean(axis=0)) / 2).T / len(scores)
-        return decisions
+        return cce.vote(member_scores(self._members, bags))

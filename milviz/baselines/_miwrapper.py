@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
 
-from milviz._parameters import draw_seed
 from milviz._types import Floats, Indices
 from milviz.bags import Bags
 from milviz.baselines._instance_level import InstanceClassifier
-from milviz.baselines._shared import centred_probabilities, new_classifier
+from milviz.baselines._shared import centred_probabilities
+from milviz.fitting import train_miwrapper
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -34,12 +33,7 @@ class MIWrapper(InstanceClassifier):
     classifier: Any = None
 
     def _train(self, bags: Bags, codes: Indices, costs: Floats) -> None:
-        given = RandomForestClassifier(50) if self.classifier is None else self.classifier
-        seed = draw_seed(self.random_state)
-        self.classifier_ = new_classifier(given, seed, weighted=True, needs="predict_proba")
-        # Bags weigh the same, and the weights sum to N so that regularisation keeps its meaning.
-        weights = bags.n_instances / (len(bags) * bags.sizes)
-        self.classifier_.fit(bags.instances, codes[bags.owners], sample_weight=weights[bags.owners])
+        self.classifier_ = train_miwrapper(bags, codes, self.classifier, self.random_state)
         # Costs move the threshold: as sample weights they would not change a tree's pure leaves.
         self._costs = costs[np.unique(codes, return_index=True)[1]]
 

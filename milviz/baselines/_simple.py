@@ -9,7 +9,8 @@ from sklearn.svm import SVC
 from milviz._parameters import draw_seed, one_of, positive_number
 from milviz._types import Floats, Indices, Labels
 from milviz.bags import Bags
-from milviz.baselines._shared import centred_probabilities, kernel_gamma, new_classifier, origin_for
+from milviz.baselines._shared import centred_probabilities, kernel_gamma, origin_for
+from milviz.fitting import new_classifier
 from milviz.models import BagClassifier
 
 

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from milviz._controls import Control
-from milviz._methods import ESTIMATORS
+from milviz._methods import ESTIMATORS, Method
+from milviz._parameters import whole_number
 from milviz._words import parameter, short_names, shortened
 from milviz.datasets import ON_THE_LIVE_SITE, SCENES
 from milviz.session import _edits as edits
-from milviz.session._outcome import Outcome
+from milviz.session._outcome import IN_A_BROWSER, Outcome
 from milviz.session._setup import Setup
 
 Options = dict[Any, str]  # from each value to what is shown for it; empty disables the control
@@ -35,6 +36,8 @@ def turned(setup: Setup, name: str, value: Any) -> Setup:
         return edits.redrawn(setup, **{_RECIPE[name]: value})
     if name in ("view", *FEATURE_MENUS):
         return edits.viewed(setup, name, value)
+    if name == "cluster_counts":
+        return edits.changed(setup, cluster_counts=_odd_counts(whole_number(name, value, 3)))
     if name == "start":
         return edits.restarted(setup, value)
     if name == "methods":
@@ -56,6 +59,10 @@ def tabs_of(setup: Setup) -> dict[str, list[Control]]:
             tab = "Settings" if is_few and not needs_a_tab else control.tab
             tabs.setdefault(tab, []).append(control)
     return {title: controls for title, controls in tabs.items() if controls}
+
+
+def runnable_methods() -> dict[str, Method]:
+    return {name: m for name, m in ESTIMATORS.items() if m.is_live or not IN_A_BROWSER}
 
 
 def _count(control: Control, outcome: Outcome) -> State:
@@ -102,6 +109,24 @@ def _starts(_: str, outcome: Outcome) -> State:
     return usual, setup.start_number
 
 
+def _classifiers(name: str, outcome: Outcome) -> State:
+    options, value = outcome.setup.method.controls[name].options, outcome.setup.settings[name]
+    if value is None or isinstance(value, str):
+        return options | {value: options.get(value, str(value))}, value
+    return {}, "yours"
+
+
+def _odd_counts(largest: int) -> list[int]:
+    return list(range(3, largest + 1, 2))
+
+
+def _largest_count(name: str, outcome: Outcome) -> State:
+    counts = outcome.setup.settings[name]
+    options = {largest: str(largest) for largest in _odd_counts(31)}
+    usual = [largest for largest in options if counts == _odd_counts(largest)]
+    return (options, usual[0]) if usual else ({}, "yours")
+
+
 def _bags(name: str, outcome: Outcome) -> State:
     plot = outcome.plot
     names = zip(short_names(plot.train.bag_ids, 16), plot.positive, strict=True)
@@ -111,8 +136,8 @@ def _bags(name: str, outcome: Outcome) -> State:
 
 def _methods(name: str, outcome: Outcome) -> State:
     setup = outcome.setup
-    options = {method: shortened(method, 12) for method in (*setup.own_methods, *ESTIMATORS)}
-    return options, list(setup.settings[name])
+    offered = (*setup.own_methods, *runnable_methods(), *setup.settings[name])
+    return {method: shortened(method, 12) for method in offered}, list(setup.settings[name])
 
 
 def _view(name: str, outcome: Outcome) -> State:
@@ -164,6 +189,8 @@ _READERS: dict[str, Callable[[str, Outcome], State]] = {
     "scene": _scenes,
     "start": _starts,
     "bag": _bags,
+    "classifier": _classifiers,
+    "cluster_counts": _largest_count,
     "methods": _methods,
     "standardize": _standardize,
     "pca_energy": _energy,

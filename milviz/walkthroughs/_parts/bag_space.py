@@ -131,7 +131,7 @@ class ScoreSpace:
     @cached_property
     def _axes(self) -> tuple[Axis, Axis]:
         xy = np.vstack([self.positions, self.unseen_positions])
-        reach = round_up(max(1.3, 1.08 * np.abs(xy[:, 0]).max()))
+        reach = round_up(max(self.trained.least_reach, 1.08 * np.abs(xy[:, 0]).max()))
         up = padded(xy[:, 1], self.up_label, room=26, margin=0.14)
         return (
             Axis(-reach, reach, f"the {self.trained.name}'s score f", room=40),

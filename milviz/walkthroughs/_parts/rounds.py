@@ -68,7 +68,8 @@ class Curve:
         xy = np.column_stack([self.times, self.values])[:n_past]
         last = max(float(self.times.max()), 1)
         ticks = [(t, str(t)) for t in range(0, int(last) + 1, 1 + int(last) // 10)]
-        x = Axis(-0.05 * last, 1.05 * last, self.unit, ticks if self.unit == "round" else None, 38)
+        is_counted = self.unit == "round" and last <= 20
+        x = Axis(-0.05 * last, 1.05 * last, self.unit, ticks if is_counted else None, 38)
         y = padded(self.values, "", room=56 if slot.width > 300 else 36, margin=0.15)
         written = [self.write(value) for value in xy[:, 1].tolist()]
         defaults: dict[str, Any] = {"tip": Tip(self.symbol + "{0}", written), "size": 3}

@@ -23,6 +23,7 @@ class Trained:
     """A subclass defines `decide`. Bags and instances are rescaled, as `plot.bags` are."""
 
     name = "model"  # in captions
+    least_reach = 1.3  # of the axis of its scores, which by default shows an SVM's margin
 
     def __init__(self, plot: PlottedData) -> None:
         self.plot = plot

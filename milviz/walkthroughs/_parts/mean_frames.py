@@ -1,0 +1,107 @@
+"""For methods that score each instance, and give a bag the mean of those scores."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from milviz._palette import label_colours
+from milviz._types import Floats
+from milviz._words import number, numbers, subscript, tex, tex_term
+from milviz.bags import Bags
+from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, Panel, Points, Segments, Slot, Tip
+from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.plane import backdrop, meaning, plane, pool_by_label, spotlight
+from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
+from milviz.walkthroughs._parts.story import frame
+from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.trained import Trained
+
+Score = Callable[[Floats], Floats]  # of each instance
+
+
+def shaded(plot: PlottedData, pool: Points, score: Score, levels: Floats) -> list[Layer]:
+    """Orange grows with each of the `levels` that the score exceeds, and blue as it falls."""
+    scores = ScoreMap(plot)
+    values, fill = score(scores.points), 0.04 + 0.14 / len(levels)
+    *areas, marks = scores.under(
+        pool,
+        Shade("for", "speaks for positive", "positive", values, levels, fill),
+        Shade("against", "against", "negative", -values, levels, fill),
+    )
+    return [*areas, replace(cast(Points, marks), size=pool.size)]  # sizes may stand for weights
+
+
+class MeanModel(Trained):
+    least_reach = 0.0
+
+    def __init__(self, plot: PlottedData, name: str, score: Score) -> None:
+        super().__init__(plot)
+        self.name, self.score = name, score
+
+    def decide(self, bags: Bags) -> Floats:
+        return bags.means(self.score(bags.instances)[:, None]).ravel()
+
+    def score_instances(self, bag: Floats) -> Floats:
+        return self.score(bag)
+
+    def instance_scores(self) -> Floats:
+        return self.score(self.plot.points)
+
+
+class MeanFrames(Closing):
+    trained: MeanModel
+    term: str  # an instance's score, in TeX
+    term_in_words: str
+
+    def mapped(self, title: str, pool: Points, *more: Layer, score: Score | None = None) -> Panel:
+        score = score or self.trained.score
+        levels = np.abs(score(self.plot.points)).max() * np.array([0, 0.3, 0.6])
+        return plane(self.plot, title, *shaded(self.plot, pool, score, levels), *more)
+
+    def everything(self) -> Panel:
+        return self.mapped("Instance space", pool_by_label(self.plot, legend=[]))
+
+    def close_up(self, bag: CloseUp, slot: Slot = INNER) -> tuple[Panel, Panel]:
+        s = self.trained.score(bag.instances)
+        reach, mean = round_up(1.04 * np.abs(s).max()), s.mean()
+        s, names = s[bag.drawn], [f"x{subscript(j + 1)}" for j in bag.drawn]
+        ends = np.array([[mean, -0.7], [mean, len(s) - 0.3]])
+        line = Segments("mean", *ends, dashed=True, width=2, legend=meaning("their mean", "dashed"))
+        scores = bars(
+            "scores",
+            f"The instances of {bag.name}" if slot == RIGHT else "Its instances",
+            slot,
+            Axis(-reach, reach, self.term_in_words, room=40),
+            s,
+            names,
+            texts=[f"{score:z.2f}".replace("-", "−") for score in s],
+            extras=[line],
+            room=40,
+            colour=label_colours(s > 0),
+            link=bag.links(),
+            tip=Tip("{0} scores {1}", names, numbers(s)),
+        )
+        lit = spotlight(bag, size=6, outline="ink")
+        return self.mapped(f"{bag.title} on the map", backdrop(self.plot), lit), scores
+
+    def score_in_tex(self, bag: CloseUp) -> str:
+        s = self.trained.score(bag.instances)
+        terms = [*(tex_term(round(score, 2)) for score in s[:3]), r"\ldots"][: len(s)]
+        return (
+            rf"f = \text{{mean of }} {self.term} \approx ({' + '.join(terms)}) \,/\, {len(s)} "
+            rf"\approx {{{tex(s.mean())}}}"
+        )
+
+    @frame("Average", "{0.role}-bag")
+    def average(self, bag: CloseUp) -> Frame:
+        s = self.trained.score(bag.instances)
+        return Frame(
+            f"{bag.title} is {bag.kind}, with {np.sum(s > 0)} of its {len(s)} instances scoring "
+            f"above 0; all count the same, and their mean of {number(s.mean())} calls it "
+            f"{label_colours(s.mean() > 0)}.",
+            self.score_in_tex(bag),
+            self.close_up(bag, RIGHT),
+        )

@@ -1,0 +1,158 @@
+"""MIBoosting: weak learners take turns, and each attends to the bags that are still wrong."""
+
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from milviz._palette import label_colours
+from milviz._parameters import draw_seed
+from milviz._types import Floats, Seed
+from milviz._words import count, number, numbers, tex
+from milviz.drawing import INNER, OUTER, Axis, Frame, Panel, Points, Segments, Slot, Tip
+from milviz.fitting import (
+    classifier_origin,
+    named_classifier,
+    summed_votes,
+    train_miboosting,
+    weak_learner,
+)
+from milviz.maths.miboosting import log_loss
+from milviz.walkthroughs._parts.bag_list import all_bags
+from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.walkthroughs._parts.mean_frames import MeanFrames, MeanModel, shaded
+from milviz.walkthroughs._parts.plane import bag_links, meaning, plane, pool_by_label
+from milviz.walkthroughs._parts.rounds import Curve, Moment, told
+from milviz.walkthroughs._parts.story import Story, estimator_of
+from milviz.walkthroughs._run.plotted import PlottedData
+
+_IN_FULL, _LATER = 3, (10, 25)  # rounds
+
+
+def miboosting(
+    plot: PlottedData, n_estimators: int = 50, classifier: Any = None, *, random_state: Seed = 0
+) -> Story:
+    """The rounds of `MIBoosting`, whose parameters these are.
+
+    `classifier` may also be "linear", "stump", "depth 2", "depth 3" or "depth 5".
+    """
+    seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
+    settings = {"n_estimators": n_estimators, "classifier": named_classifier(classifier)}
+    shown = _BoostingFrames(plot, **settings, seed=seed)
+    last, moments = len(shown.rounds), []
+    for r in range(1, last + 1):
+        if r <= _IN_FULL:
+            moments.append(Moment(f"learner-{r}", None, shown.learner, (r,)))
+        if r <= _IN_FULL or r in (*_LATER, last):
+            moments.append(Moment(f"reweigh-{r}", None, shown.reweighing, (r,)))
+    frames = [all_bags(plot), *told("Boost", moments, end="result")]
+    frames += [shown.average(plot.focus), shown.average(plot.other_bag)]
+    frames += [shown.boundary(f"The mean vote of {count(last, 'weak learner')}"), *shown.testing()]
+    model = estimator_of("miboosting", plot, {}, **settings, random_state=seed)
+    return Story("MIBoosting", frames, "result", model, shown.trained)
+
+
+class _BoostingFrames(MeanFrames):
+    term, term_in_words = r"\sum c_t h_t(x_j)", "summed votes"
+
+    def __init__(self, plot: PlottedData, n_estimators: int, classifier: Any, seed: int) -> None:
+        self.origin, weak = classifier_origin(classifier, plot.bags), weak_learner(classifier, seed)
+        bags, costs = plot.bags.with_instances(plot.points - self.origin), np.ones(len(plot.bags))
+        self.rounds = train_miboosting(bags, plot.positive, costs, weak, n_estimators)
+        self.was_cut_short = len(self.rounds) < n_estimators
+        super().__init__(MeanModel(plot, "ensemble", partial(self._votes, slice(None))))
+
+    def learner(self, r: int) -> Frame:
+        plot, now = self.plot, self.rounds[r - 1]
+        worst, votes = int(now.errors.argmax()), partial(self._votes, slice(r - 1, r))
+        n, e = plot.bags.sizes[worst], now.errors[worst]
+        lead = "Every instance takes its bag's label, and a weak learner votes on each"
+        if r > 1:
+            lead = f"Learner {r} sees the same labels, but tries hardest on the heavy bags"
+        half = Segments(
+            "half",
+            np.array([0.5, -0.7]),
+            np.array([0.5, len(plot.listed) - 0.3]),
+            dashed=True,
+            legend=meaning("half wrong", "dashed"),
+        )
+        axis = Axis(0, 1.3, "e", [(0, "0"), (0.5, "0.5"), (1, "1")], room=40)
+        layers = shaded(plot, self._pool(now.weights), votes, np.zeros(1))
+        return Frame(
+            f"{lead}; a bag's error is its share of wrong votes, and bag {plot.names[worst]} has "
+            f"the most, {e:.0%}.",
+            rf"e = {round(e * n)} / {n} \approx {tex(e)}, \qquad \sum W_i \, e_i \approx "
+            rf"{tex(now.weights @ now.errors)}, \qquad \text{{its say }} c_{{{r}}} \approx "
+            rf"{tex(now.say)}",
+            [
+                plane(plot, f"The votes of learner {r}", *layers),
+                self._weights(now.weights),
+                self._bars("errors", "Each bag's error", OUTER, axis, now.errors, extras=[half]),
+            ],
+        )
+
+    def reweighing(self, r: int) -> Frame:
+        plot, now, votes = self.plot, self.rounds[r - 1], partial(self._votes, slice(r))
+        worst, n_grown = int(now.errors.argmax()), np.sum(now.next_weights > now.weights)
+        right = np.sum((MeanModel(plot, "", votes).scores > 0) == plot.positive)
+        caption = (
+            f"Weight flows to the {count(n_grown, 'bag')} on which learner {r} did worst; the "
+            f"votes so far, each times its say, get {right} of {len(plot.bags)} bags right."
+        )
+        if self.was_cut_short and r == len(self.rounds):
+            caption = (
+                f"Boosting stops after {count(r, 'round')}, because a learner was right on every "
+                f"bag or no better than chance; the votes get {right} of {len(plot.bags)} right."
+            )
+        c, e = now.say, now.errors[worst]
+        title = f"The votes of {count(r, 'learner')}, summed"
+        return Frame(
+            caption,
+            rf"W \leftarrow W \exp(c \, (2e - 1)), \qquad \text{{at most }} \exp({tex(c)} \cdot "
+            rf"(2 \cdot {tex(e)} - 1)) \approx {tex(np.exp(c * (2 * e - 1)))} \text{{ times}}",
+            [
+                self.mapped(title, self._pool(now.next_weights), score=votes),
+                self._weights(now.next_weights),
+                self._curve.panel(OUTER, r + 1, size=0),
+            ],
+        )
+
+    @cached_property
+    def _curve(self) -> Curve:
+        """The mean of exp(-y f), which each round multiplies by its own loss."""
+        logs = np.cumsum([0, *(log_loss(now.weights, now.errors, now.say) for now in self.rounds)])
+        return Curve("The loss", "Q = ", np.arange(len(logs)), np.exp(logs), write=number)
+
+    def _votes(self, rounds: slice, points: Floats) -> Floats:
+        ensemble = [(now.say, now.learner) for now in self.rounds[rounds]]
+        return summed_votes(ensemble, points - self.origin)
+
+    def _pool(self, weights: Floats) -> Points:
+        heavier = len(weights) * weights[self.plot.bags.owners[self.plot.drawn]]
+        legend = meaning("large: in a heavy bag", "triangle", "grey")
+        return pool_by_label(self.plot, size=np.clip(3.6 * heavier**0.5, 1.5, 9), legend=legend)
+
+    def _weights(self, weights: Floats) -> Panel:
+        """On one axis for the first rounds, so that the bars can be seen to grow."""
+        most = max(weights.max(), *(now.next_weights.max() for now in self.rounds[:_IN_FULL]))
+        axis = Axis(0, round_up(1.5 * most), "W", room=40)
+        return self._bars("weights", "Each bag's weight", INNER, axis, weights)
+
+    def _bars(
+        self, name: str, title: str, slot: Slot, axis: Axis, values: Floats, **more: Any
+    ) -> Panel:
+        plot, bags = self.plot, self.plot.listed
+        return bars(
+            name,
+            title,
+            slot,
+            axis,
+            values[bags],
+            [plot.names[bag] if len(plot.names[bag]) <= 4 else "" for bag in bags],
+            texts=[f"{value:.0%}" for value in values[bags]],
+            room=34,
+            colour=label_colours(plot.positive[bags]),
+            link=bag_links(bags),
+            tip=Tip("Bag {0}: {1}", plot.ids[bags], numbers(values[bags])),
+            **more,
+        )
