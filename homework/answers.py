@@ -148,3 +148,26 @@ def attended_bag(rng, n, K, d):
 @asked_on(attended_bag)
 def strongest_evidence(h, a, w, b):
     return np.argmax(a * (h @ w + b))
+
+
+# Class 4
+
+
+@asked_on(lambda rng, n, K, d: (30 * rng.normal(size=(n, d)), rng.normal(size=d), rng.random(d)))
+def likeliest_instance(bag, h, s):
+    return np.argmin((bag - h) ** 2 @ s**2)
+
+
+@asked_on(lambda rng, n, K, d: (rng.dirichlet([1] * n), rng.random(n), K * rng.random()))
+def boosted_weights(weights, errors, c):
+    new = weights * np.exp(c * (2 * errors - 1))
+    return new / new.sum()
+
+
+def weighed_bags(rng, n, K, d):
+    return rng.random((n, d)), rng.choice([-1, 1], n), rng.normal(0, 2, d), rng.normal(), K
+
+
+@asked_on(weighed_bags)
+def miles_objective(vectors, y, w, b, C):
+    return np.abs(w).sum() + C * np.maximum(0, 1 - y * (vectors @ w + b)).sum()

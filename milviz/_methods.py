@@ -47,10 +47,10 @@ _Grid = dict[str, list[Any]]
 class Method:
     name: str  # as the papers spell it
     estimator: str = ""  # its class, under milviz
-    fixed: dict[str, Any] = field(default_factory=dict)  # the parameters that make it this method
     # For `milviz benchmark --tune`. The first setting is the default, which wins ties.
     grid: _Grid | list[_Grid] = field(default_factory=list)
     mapped: str = ""  # the parameter that the accuracy map varies, beside C
+    fixed: dict[str, Any] = field(default_factory=dict)  # the parameters that make it this method
     colour: str = ""  # in charts; baselines have none
     is_variant: bool = False  # or a part, of another method, and so left out of comparisons
 
@@ -265,6 +265,16 @@ _ALL = (
         "CCE",
         "baselines.CCE",
         {"cluster_counts": [tuple(range(3, 24, 2)), tuple(range(40, 101, 10))], "C": [1.0, 10.0]},
+        walkthrough="cce",
+        size={"n_bags": 16},
+        family=VECTORS,
+        needs_sklearn=True,
+        own_controls=(
+            Control("cluster_counts", "largest K", shows_on=("last-member",)),
+            ladder("C", "C", "boundary"),
+        ),
+        question="Is it enough to know which cells a bag touches?",
+        task="Drag both witnesses of the bag down into a cloud. When does its bit go out?",
     ),
     Method(
         "MILES",
@@ -278,7 +288,7 @@ _ALL = (
         most_instances=2000,
         family=LIKENESS,
         question="What if every instance were a prototype?",
-        task="Drag the orange star into a blue crowd, and watch another column take its place.",
+        task="Drag the largest star into a crowd, and watch another column take its place.",
         thumbnail="result",
     ),
     Method(
@@ -287,7 +297,6 @@ _ALL = (
         walkthrough="emdd",
         scene="needle",
         size={"n_bags": 16, "bag_size": 10},
-        has_spotlight=False,
         own_controls=(
             count("max_starts", "restarts", 60, "restarts"),
             count("n_start_bags", "from bags", 6, "restarts"),
@@ -297,7 +306,7 @@ _ALL = (
         most_instances=2000,
         family=INSTANCES,
         question="Which place is near every positive bag, and far from every negative one?",
-        task="Drag a blue instance onto the peak, and watch it punch a hole.",
+        task="Drag one blue instance into the middle of the peak, and watch the accuracy.",
         thumbnail="landscape",
     ),
     Method(
@@ -308,7 +317,6 @@ _ALL = (
         walkthrough="misvm",
         scene="ring",
         size={"n_bags": 16, "bag_size": 8},
-        has_spotlight=False,
         own_controls=(
             ladder("C", "C", "result"),
             GAMMA,
@@ -346,6 +354,13 @@ _ALL = (
             {"standardize": ["range"], "gamma": ["scale", 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0]},
         ],
         mapped="gamma",
+        walkthrough="migraph",
+        size={"n_bags": 16},
+        family=LIKENESS,
+        own_controls=(ladder("gamma", "γ", "pair"), ladder("C", "C", "result")),
+        is_quadratic=True,
+        question="What if a crowd of similar instances counted as one?",
+        task="Drag an instance out of its crowd, and watch its weight grow.",
     ),
     # Last, so that the released methods keep their positions in `evaluation.METHODS`.
     Method(

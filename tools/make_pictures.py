@@ -37,6 +37,7 @@ def frames():
         "11_open_problem": (walkthroughs.representatives(), "pick"),
         "12_pictures": (walkthroughs.bags(smears[0], unseen=smears[1]), "patches"),
         "13_attention": (walkthroughs.attention(), "result"),
+        "14_guess_the_witnesses": (walkthroughs.emdd(), "bag-2"),
     }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from milviz._methods import ESTIMATORS, name_of
+from milviz._methods import BY_NAME, name_of
 from milviz._parameters import whole_number
 from milviz.datasets import BagData, toy
 from milviz.walkthroughs import fresh_bags
@@ -35,7 +35,7 @@ def over_seeds(
 
 def _accuracy(given: Any, train: BagData, unseen: BagData) -> float:
     name = name_of(given)  # refuses what is no estimator
-    model = ESTIMATORS[name].new_estimator() if isinstance(given, str) else clone(given, safe=False)
+    model = BY_NAME[name].new_estimator() if isinstance(given, str) else clone(given, safe=False)
     for setting in _AS_IN_THE_PICTURES.keys() & getattr(model, "get_params", dict)():
         model.set_params(**{setting: _AS_IN_THE_PICTURES[setting]})
     model.fit(train.bags, train.y)

@@ -5,9 +5,13 @@ Voilà also looks among nbconvert's templates. A second folder called ``voila`` 
 
 from pathlib import Path
 
-from milviz._methods import WALKTHROUGHS
+from milviz._methods import INSTANCES, LIKENESS, TOGETHER, VECTORS, WALKTHROUGHS
 
-GALLERY = [method for method in WALKTHROUGHS.values() if method.question]
+FAMILIES = {
+    family: [method for method in WALKTHROUGHS.values() if method.family == family]
+    for family in (VECTORS, LIKENESS, INSTANCES, TOGETHER)
+}
+GALLERY = [method for family in FAMILIES.values() for method in family]
 JUPYTER_FILES = Path(__file__).with_name("jupyter")
 TEMPLATE = JUPYTER_FILES / "nbconvert" / "templates" / "milviz"
 STATIC = TEMPLATE / "static"

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from milviz import datasets
-from milviz._methods import ESTIMATORS, name_of
+from milviz._methods import BY_NAME, ESTIMATORS, name_of
 from milviz._types import Labels
 from milviz.bags import check_labels, check_order, check_views, class_numbers, pandas_index
 
@@ -27,7 +27,7 @@ def named_methods(methods: Any) -> dict[str, Any]:
 
     def build(method: Any) -> tuple[str, Any]:
         name = name_of(method)
-        given = ESTIMATORS[name].new_estimator() if isinstance(method, str) else method
+        given = BY_NAME[name].new_estimator() if isinstance(method, str) else method
         own = clone(given, safe=False)
         if getattr(own, "progress", None) is True:  # its bar would break into the comparison's
             own.progress = False

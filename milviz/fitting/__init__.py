@@ -25,7 +25,7 @@ from milviz.fitting._encodings import (
     VladEncoding,
     kept_entries,
 )
-from milviz.fitting._graphs import GraphKernel
+from milviz.fitting._graphs import GraphKernel, graph_weights
 from milviz.fitting._kernel_svm import gaussian_kernel, kernel_gamma, train_kernel_svm
 from milviz.fitting._memory import refuse_if_too_big
 from milviz.fitting._miles import miles_corners

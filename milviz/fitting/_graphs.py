@@ -11,15 +11,15 @@ from milviz.maths import migraph
 class GraphKernel:
     def __init__(self, bags: Bags, gamma: object) -> None:
         self.bags, self.gamma = bags.stacked(), kernel_gamma(gamma, bags.instances)
-        self.weights = _weights_of(bags)
+        self.weights = graph_weights(bags)
 
     def to_training_bags(self, bags: Bags, weights: Floats | None = None) -> Floats:
         """(n_bags, n_training_bags). `weights` are those of the instances, if they are known."""
-        weights = _weights_of(bags) if weights is None else weights
+        weights = graph_weights(bags) if weights is None else weights
         kernel = gaussian_kernel(bags.instances, self.bags.instances, self.gamma)
         firsts, own_firsts = bags.offsets[:-1], self.bags.offsets[:-1]
         return migraph.bag_kernel(kernel, weights, firsts, self.weights, own_firsts)
 
 
-def _weights_of(bags: Bags) -> Floats:
+def graph_weights(bags: Bags) -> Floats:
     return np.concatenate([migraph.instance_weights(bag) for bag in bags])

@@ -40,19 +40,19 @@ def steps(vectors: Floats, signs: Floats, prices: Floats) -> Iterator[Corner]:
     columns = np.hstack([gains, -gains, np.eye(n), -np.eye(n)])
     costs = np.concatenate([np.ones(N), [0], np.ones(N), [0], prices, np.zeros(n)])
     kept, inverse = 2 * (N + 1) + np.arange(n), np.eye(n)  # with no weights, every gap is 1
-    targets = 1 + 1e-7 * np.sqrt(np.arange(n) / n)  # all different, or swaps could go in a circle
+    targets = 1 + 1e-9 * np.sqrt(np.arange(n) / n)  # all different, or swaps could go in a circle
     for _ in range(100 * (n + N)):
         unknowns, needs = np.zeros(len(costs)), costs[kept] @ inverse
-        values = inverse.sum(axis=1)
-        unknowns[kept] = np.where(np.abs(values) > 1e-9, values, 0)
+        values = inverse @ targets
+        unknowns[kept] = np.where(values > 1e-6, values, 0)
         yield Corner(unknowns[: N + 1] - unknowns[N + 1 : 2 * (N + 1)], needs)
         savings = needs @ columns - costs
         best = savings.argmax()
         rates = inverse @ columns[:, best]  # how fast the others fall as that one grows
-        falling = np.flatnonzero(rates > 1e-9)
+        falling = np.flatnonzero(rates > 1e-8 * max(1, rates.max()))
         if savings[best] < 1e-8 * max(1, prices.max()) or not len(falling):
             return
-        out = falling[((inverse @ targets)[falling] / rates[falling]).argmin()]  # first to reach 0
+        out = falling[(values[falling].clip(0) / rates[falling]).argmin()]  # the first to reach 0
         row = inverse[out] / rates[out]
         inverse -= np.outer(rates, row)
         kept[out], inverse[out] = best, row

@@ -1,6 +1,7 @@
 """Internal: an explorer without its host. Messages come in, and frames and controls go out."""
 
 from milviz.session import _edits as edits
+from milviz.session._controls import read, turned
 from milviz.session._link import link_text, parse_link
 from milviz.session._messages import Messenger
 from milviz.session._outcome import Outcome, in_words

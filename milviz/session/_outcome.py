@@ -14,6 +14,7 @@ from milviz.drawing import Frame, Frames, LazyFrame
 from milviz.session._setup import Setup
 from milviz.walkthroughs import MethodWalkthrough, PlottedData, all_bags, choose_view, tell
 
+IN_A_BROWSER = sys.platform == "emscripten"
 _LABELS = {
     control.name: control.label
     for method in WALKTHROUGHS.values()
@@ -24,7 +25,7 @@ _LABELS = {
 
 def in_words(error: Exception) -> str:
     """For the student, who sees "K" where Python says n_clusters."""
-    if isinstance(error, ModuleNotFoundError) and sys.platform == "emscripten":
+    if isinstance(error, ModuleNotFoundError) and IN_A_BROWSER:
         needed = "matplotlib" if error.name in ("matplotlib", "PIL") else "scikit-learn"
         return f"That needs {needed}, which this page lacks, so it is only in the notebook."
     if not isinstance(error, ValueError | OSError):

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from milviz._controls import Control
-from milviz._methods import ESTIMATORS
 from milviz._words import short_names
-from milviz.session._controls import FEATURE_MENUS, read, tabs_of
+from milviz.session._controls import FEATURE_MENUS, read, runnable_methods, tabs_of
+from milviz.session._outcome import IN_A_BROWSER
 from milviz.session._session import Session
 
 TOOLS = {
@@ -49,9 +49,10 @@ def _items(session: Session, control: Control) -> Iterator[dict[str, Any]]:
         yield _item("json", "Save the scene", "button")
         yield _item("open", "Open a scene", "file")
         yield _item("export", "export this view as", "text")
-        yield from (_item(suffix, label, "button") for suffix, label in EXPORTS.items())
+        for suffix in ["html"] if IN_A_BROWSER else EXPORTS:  # the others need matplotlib
+            yield _item(suffix, EXPORTS[suffix], "button")
     elif name == "map":
-        options = {name: name for name, method in ESTIMATORS.items() if method.mapped}
+        options = {name: name for name, method in runnable_methods().items() if method.mapped}
         yield _item("mapped", "method", "menu", options, setup.mapped)
     else:
         options, value = read(control, session.outcome)

@@ -13,7 +13,7 @@ from plotly.offline import get_plotlyjs
 
 from milviz import __version__, walkthroughs
 from milviz._files import bundled, replacing
-from milviz.demo import GALLERY
+from milviz.demo import FAMILIES, GALLERY
 from milviz.demo import STATIC as DEMO_STATIC
 from milviz.drawing import embed, script, stylesheet
 from milviz.session import new_setup
@@ -115,7 +115,9 @@ def _playground(templates: Environment) -> str:
     for method in GALLERY:
         shown = for_a_page(new_setup(method.walkthrough, None, None, None, {}))
         stand_ins[method] = explorer(shown, live=False)
-    return templates.get_template("playground.html.j2").render(stand_ins=stand_ins)
+    return templates.get_template("playground.html.j2").render(
+        stand_ins=stand_ins, families=FAMILIES
+    )
 
 
 def _write(target: Path, files: dict[str, bytes]) -> None:

@@ -12,7 +12,7 @@ from milviz._words import count, parameter
 from milviz.datasets import ON_THE_LIVE_SITE, SCENES
 from milviz.drawing import Frame, Frames, LazyFrame, embed
 from milviz.explore import Explorer
-from milviz.session import Outcome, Session, Setup, edits, scene_text
+from milviz.session import Outcome, Session, Setup, edits, read, scene_text, turned
 from milviz.walkthroughs import Walkthrough
 
 EXPLORER = "application/vnd.milviz.explorer+json"
@@ -40,10 +40,11 @@ def for_a_page(setup: Setup) -> dict[str, Any]:
     what = "the scene" if symbol == "scene" else symbol
     text, left_out = scene_text(setup, by_name=ON_THE_LIVE_SITE)
     rules = {name: _source(rule) for name, rule in setup.settings.items() if callable(rule)}
+    is_live = setup.method.is_live and not left_out and all(rules.values())
     return {
         "player": embed(frames, f"The effect of {what}", step=opening),
         "what": what,
-        "start": None if left_out or not all(rules.values()) else {"scene": text, "rules": rules},
+        "start": {"scene": text, "rules": rules} if is_live else None,
     }
 
 
@@ -88,6 +89,17 @@ def _variants(outcome: Outcome) -> tuple[str, dict[str, Setup]]:
             count(n, "noise feature"): setup if n == n_now else edits.redrawn(setup, n_noise=n)
             for n in sorted({*_NOISES, n_now})
         }
+    sliders = [c for c in setup.method.own_controls if c.name in shown and c.kind == "slider"]
+    if sliders and not offered and not setup.method.is_live:
+        control, (options, now) = sliders[0], read(sliders[0], outcome)
+        some = list(options)[:: 1 + len(options) // 8]
+        return control.label, {
+            f"{control.label} = {text}": setup
+            if value == now
+            else turned(setup, control.name, value)
+            for value, text in options.items()
+            if value in some or value == now
+        } or {"as given": setup}
     if not offered and not setup.method.pins:
         own_name = setup.train.name if setup.recipe else "as given"
         others = {name: edits.redrawn(setup, scene=name) for name in SCENES if name != own_name}

@@ -198,6 +198,13 @@ def lesson_13(ran):
     assert min(ran.percents("test.name")) >= 95
 
 
+def lesson_14(ran):
+    needle, *others = ran.chart_means("one small place")
+    assert max(others) < 65 < 95 < needle
+    concept, svm, *means = ran.chart_means("all round")
+    assert max(concept, *means) + 5 < svm
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_lesson_runs_and_shows_what_it_says(path, tmp_path):

@@ -53,6 +53,7 @@ def test_each_view_is_equally_scaled_and_holds_what_its_frame_is_about(name):
         across, up = np.abs(scale.extent / scale.span)
         assert across == pytest.approx(up)
         marks = [one for one in plane.layers if one.id != "pool" or np.max(one.opacity) > 0.3]
+        marks = [one for one in marks if one.id != "climbs"]  # those that fail may run far off
         shares = (extent(marks) - scale.start) / scale.span
         assert np.all((shares > 0) & (shares < 1)), frame.name
 

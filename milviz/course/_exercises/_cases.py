@@ -129,6 +129,20 @@ CASES: dict[str, list[Any]] = {
         (_floats([-5, 2], [1, 0], [0, 1], [4, 3]), _floats([0, 1], [1, 1], [1, 0], [1, 0]) > 0),
         (_scattered(9, 4), _scattered(4, 9).T > 1),
     ],
+    "diverse_density": [
+        (_floats(0, 0), [_floats([1, 0], [0, 1])], [_floats([1, 1], [0, 2])]),
+        (_floats(1, 0), [_floats([1, 0.5], [2, 1]), _floats([0.5, 0])], [_floats([2, 0], [1, 1])]),
+        (
+            _floats(0, 0, 0),
+            [_floats([0.5, 0, 0.5], [1, 1, 0])],
+            [_floats([1, 0, 0]), _floats([0, 1, 1])],
+        ),
+    ],
+    "next_guesses": [
+        _floats(0.8, -0.3, 0.2),
+        _floats(-0.9, -0.2, -1.4, -0.5),
+        _floats(0.4, 1.5, -2, 0),
+    ],
     "softmax": [np.log(_floats(1, 1, 2)), _scattered(5), _floats(2000, 2001, 0)],
     "pooled_score": [
         (_floats([1, 0], [0, 1]), _floats(np.log(3), 0), _floats(4, -4), 1.0),

@@ -165,3 +165,18 @@ def softmax(merits: Floats) -> Floats:
 def pooled_score(h: Floats, u: Floats, w: Floats, b: float) -> float:
     z = softmax(h @ u) @ h
     return float(w @ z + b)
+
+
+def diverse_density(h: Floats, positives: list[Floats], negatives: list[Floats]) -> float:
+    def all_miss(bag: Floats) -> float:
+        P = np.exp(-np.sum((bag - h) ** 2, axis=1))
+        return float(np.prod(1 - P))
+
+    hits = [1 - all_miss(bag) for bag in positives]
+    return float(np.prod(hits) * np.prod([all_miss(bag) for bag in negatives]))
+
+
+def next_guesses(scores: Floats) -> Floats:
+    labels = np.where(scores > 0, 1, -1)
+    labels[scores.argmax()] = 1
+    return labels

@@ -16,6 +16,7 @@ export function startPlayground(python) {
   /** @type {LiveExplorer | undefined} */
   let shown;
   let timer = 0;
+  let followed = "";
 
   const announce = (/** @type {string} */ name) => {
     for (const task of document.querySelectorAll("header.task")) {
@@ -27,11 +28,15 @@ export function startPlayground(python) {
 
   const keepInAddress = async (/** @type {LiveExplorer} */ explorer) => {
     const address = await explorer.address().catch(() => `#${explorer.method}`);
-    if (explorer === shown) history.replaceState(null, "", address);
+    // A click on a link changes the address at once, but `follow` hears of it only later.
+    if (explorer !== shown || location.hash !== followed) return;
+    history.replaceState(null, "", address);
+    followed = location.hash;
   };
 
   const follow = async () => {
-    const [name, ...rest] = location.hash.slice(1).split(":");
+    followed = location.hash;
+    const [name, ...rest] = followed.slice(1).split(":");
     const standIn = [...document.querySelectorAll("template")].find(named(name));
     if (shown) shown.isClosed = true;
     shown = undefined;
@@ -42,6 +47,7 @@ export function startPlayground(python) {
     scrollTo(0, 0);
     if (!standIn) return;
     startPlayers();
+    if (!standIn.hasAttribute("data-runs")) return; // it needs scikit-learn, so the player stays
     const explorer = new LiveExplorer(stage.children[0], python, 0);
     shown = explorer;
     explorer.onChange = () => {

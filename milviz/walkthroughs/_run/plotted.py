@@ -307,7 +307,7 @@ class PlottedData:
 
     def _sample(self, bag: int | None, start: Any) -> Sample:
         """Whoever names a first prototype in every bag wants every bag to take part."""
-        sample = sample_of(self.given.train, self.method.is_quadratic, bag)
+        sample = sample_of(self.given.train, self.method, bag)
         names_instances = self.method.pins == "prototypes" and np.ndim(start) == 1
         if names_instances and len(start) != len(sample.bags):
             return Sample.all_of(self.given.train)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from milviz._methods import Method
 from milviz._types import Indices
 from milviz.datasets import BagData, from_records, records_of
 from milviz.walkthroughs._run.inputs import MOST_NUMBERS, evenly
@@ -23,13 +24,18 @@ class Sample(NamedTuple):
         return cls(data, np.arange(len(data)))
 
 
-def sample_of(data: BagData, is_quadratic: bool, needed: int | None) -> Sample:
+def sample_of(data: BagData, method: Method, needed: int | None) -> Sample:
     """Each class keeps its share of the bags, and `needed` is kept; large bags are thinned."""
     sizes, n_features = np.array([len(bag) for bag in data.bags]), len(data.feature_names)
     total = int(sizes.sum())
-    most_bags, most_instances = (_MOST_BAGS, _MOST_INSTANCES) if is_quadratic else (total, total)
-    if n_features > 2:
-        most_instances = min(most_instances, MOST_NUMBERS // n_features)
+    most_bags, most_instances = (
+        (_MOST_BAGS, _MOST_INSTANCES) if method.is_quadratic else (total, total)
+    )
+    limits = [MOST_NUMBERS // n_features] if n_features > 2 else []
+    if method.most_instances:
+        limits.append(method.most_instances)
+    if limits:
+        most_instances = min(most_instances, *limits)
         most_bags = min(most_bags, max(_FEWEST_BAGS, len(data) * most_instances // total))
     if len(data) <= most_bags and total <= most_instances:
         return Sample.all_of(data)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from milviz._methods import ESTIMATORS
+from milviz._methods import BY_NAME
 from milviz._palette import label_colours
 from milviz._parameters import draw_seed
 from milviz._types import Floats, Mask, Seed
@@ -111,8 +111,8 @@ def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -
 
     if not isinstance(given, str):
         model = seeded_copy(given, draw_seed(settings["random_state"]))
-    elif (method := ESTIMATORS[given]).walkthrough:  # which needs no scikit-learn
-        story = method.story(plot, **own(method.story))
+    elif (method := BY_NAME[given]).walkthrough:  # most of which need no scikit-learn
+        story = method.story(plot, **own(method.story), **method.fixed)
 
         def decide(bags: Bags) -> Any:
             return story.trained.decide(plot.rescaling.apply(bags))

@@ -20,7 +20,7 @@ from milviz.fitting import (
 from milviz.maths.miboosting import log_loss
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars, round_up
-from milviz.walkthroughs._parts.mean_frames import MeanFrames, MeanModel, shaded
+from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames, shaded
 from milviz.walkthroughs._parts.plane import bag_links, meaning, plane, pool_by_label
 from milviz.walkthroughs._parts.rounds import Curve, Moment, told
 from milviz.walkthroughs._parts.story import Story, estimator_of
@@ -52,7 +52,7 @@ def miboosting(
     return Story("MIBoosting", frames, "result", model, shown.trained)
 
 
-class _BoostingFrames(MeanFrames):
+class _BoostingFrames(InstanceFrames):
     term, term_in_words = r"\sum c_t h_t(x_j)", "summed votes"
 
     def __init__(self, plot: PlottedData, n_estimators: int, classifier: Any, seed: int) -> None:
@@ -60,7 +60,7 @@ class _BoostingFrames(MeanFrames):
         bags, costs = plot.bags.with_instances(plot.points - self.origin), np.ones(len(plot.bags))
         self.rounds = train_miboosting(bags, plot.positive, costs, weak, n_estimators)
         self.was_cut_short = len(self.rounds) < n_estimators
-        super().__init__(MeanModel(plot, "ensemble", partial(self._votes, slice(None))))
+        super().__init__(ByInstances(plot, "ensemble", partial(self._votes, slice(None))))
 
     def learner(self, r: int) -> Frame:
         plot, now = self.plot, self.rounds[r - 1]
@@ -94,7 +94,7 @@ class _BoostingFrames(MeanFrames):
     def reweighing(self, r: int) -> Frame:
         plot, now, votes = self.plot, self.rounds[r - 1], partial(self._votes, slice(r))
         worst, n_grown = int(now.errors.argmax()), np.sum(now.next_weights > now.weights)
-        right = np.sum((MeanModel(plot, "", votes).scores > 0) == plot.positive)
+        right = np.sum((ByInstances(plot, "", votes).scores > 0) == plot.positive)
         caption = (
             f"Weight flows to the {count(n_grown, 'bag')} on which learner {r} did worst; the "
             f"votes so far, each times its say, get {right} of {len(plot.bags)} bags right."

@@ -7,21 +7,10 @@ import numpy as np
 from milviz._palette import label_colours, label_shapes
 from milviz._types import Floats, Indices
 from milviz._words import number, numbers, parameter, precise
-from milviz.drawing import (
-    RIGHT,
-    Axis,
-    Boxes,
-    Heatmap,
-    Layer,
-    Panel,
-    Points,
-    Slot,
-    Texts,
-    Tip,
-    padded,
-)
+from milviz.drawing import RIGHT, Axis, Boxes, Layer, Panel, Points, Slot, Texts, Tip, padded
 from milviz.walkthroughs._parts.charts import bars
-from milviz.walkthroughs._parts.plane import bag_links, meaning
+from milviz.walkthroughs._parts.matrix import bags_by_columns
+from milviz.walkthroughs._parts.plane import bag_links
 from milviz.walkthroughs._parts.rounds import Curve
 from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
 from milviz.walkthroughs._run.trained import shortfalls
@@ -37,8 +26,7 @@ def matrix(
 ) -> Panel:
     """Bags by prototypes; small once there are `weights`. `marked` columns are outlined."""
     plot, bags = run.plot, run.plot.listed
-    values, n = run.similarities(prototypes)[np.ix_(bags, bags)], len(bags)
-    positive, at = plot.positive[bags], np.arange(len(bags))
+    values, positive = run.similarities(prototypes)[np.ix_(bags, bags)], plot.positive[bags]
     means = [numbers(values[side].mean(axis=0)) for side in (positive, ~positive)]
     tip = Tip(
         "The prototype of bag {0}\nmean similarity: positive bags {1}, negative bags {2}"
@@ -47,24 +35,12 @@ def matrix(
         *means,
         *([] if weights is None else [numbers(weights[bags])]),
     )
-    tops, bottoms = np.column_stack([at, 0 * at]), np.column_stack([at + 1, np.full(n, n)])
-    outlined, links = np.isin(bags, marked), bag_links(bags)
-    n_positive, strip = int(positive.sum()), 0.03 * n
-    # Bands along the top and the left say whose columns and rows these are.
-    starts = np.array([[0, -strip], [n_positive, -strip], [-strip, 0], [-strip, n_positive]])
-    ends = np.array([[n_positive, 0], [n, 0], [0, n_positive], [0, n]])
-    legend = meaning("similar", "area", "k1")
-    layers: list[Layer] = [
-        Heatmap("values", np.zeros(2), np.array([n, n]), values, colour="k1", legend=legend),
-        Boxes("bands", starts, ends, colour=["positive", "negative"] * 2),
-        Boxes("columns", tops, bottoms, key=bags, colour="panel", fill=0, link=links, tip=tip),
-        Boxes("marked", tops[outlined], bottoms[outlined], key=bags[outlined], fill=0, width=1.5),
-    ]
-    ticks = [(n_positive / 2, "+"), ((n + n_positive) / 2, "−")]
-    x = Axis(-strip, n, "prototypes", ticks=ticks, room=36)
-    y = Axis(n, -strip, "bags", ticks=ticks, room=36)
     title = "Similarity of each bag to each prototype" if weights is None else "Similarities"
-    return Panel(title, layers, x, y, RIGHT if weights is None else _MATRIX, "matrix")
+    slot, outlined = RIGHT if weights is None else _MATRIX, np.isin(bags, marked)
+    veil = {"fill": 0, "link": bag_links(bags), "tip": tip}
+    return bags_by_columns(
+        plot, title, slot, "prototypes", values, bags, positive, outlined, **veil
+    )
 
 
 def scores(run: MilisRun, snapshot: Snapshot) -> Panel:

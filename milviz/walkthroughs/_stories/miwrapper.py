@@ -13,7 +13,7 @@ from milviz.drawing import RIGHT, Axis, Frame, Layer, Panel, Points, Segments, T
 from milviz.fitting import classifier_origin, named_classifier, train_miwrapper
 from milviz.maths.miwrapper import instance_weights
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
-from milviz.walkthroughs._parts.mean_frames import MeanFrames, MeanModel
+from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames
 from milviz.walkthroughs._parts.plane import bag_links, instance_tip, meaning, plane, pool_by_label
 from milviz.walkthroughs._parts.rounds import Moment, told
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
@@ -39,7 +39,7 @@ def miwrapper(plot: PlottedData, classifier: Any = None, *, random_state: Seed =
     return Story("MIWrapper", frames + shown.testing(), "result", model, shown.trained)
 
 
-class _WrapperFrames(MeanFrames):
+class _WrapperFrames(InstanceFrames):
     term, term_in_words = r"(p(x_j) - 0.5)", "probability − 0.5"
 
     def __init__(self, plot: PlottedData, given: Any, seed: int) -> None:
@@ -47,7 +47,7 @@ class _WrapperFrames(MeanFrames):
         bags = plot.bags.with_instances(plot.points - self.origin)
         self.classifier = train_miwrapper(bags, plot.positive.astype(np.intp), given, seed)
         name = "forest" if self.is_forest else "classifier"
-        super().__init__(MeanModel(plot, name, self._score))
+        super().__init__(ByInstances(plot, name, self._score))
 
     @frame("Guess", "guess")
     def guess(self) -> Frame:

@@ -1,4 +1,4 @@
-"""For methods that score each instance, and give a bag the mean of those scores."""
+"""For methods that score each instance, and give a bag the mean or the highest of those scores."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -34,15 +34,16 @@ def shaded(plot: PlottedData, pool: Points, score: Score, levels: Floats) -> lis
     return [*areas, replace(cast(Points, marks), size=pool.size)]  # sizes may stand for weights
 
 
-class MeanModel(Trained):
+class ByInstances(Trained):
     least_reach = 0.0
 
-    def __init__(self, plot: PlottedData, name: str, score: Score) -> None:
+    def __init__(self, plot: PlottedData, name: str, score: Score, by_max: bool = False) -> None:
         super().__init__(plot)
-        self.name, self.score = name, score
+        self.name, self.score, self.by_max = name, score, by_max
 
     def decide(self, bags: Bags) -> Floats:
-        return bags.means(self.score(bags.instances)[:, None]).ravel()
+        pool = bags.maxima if self.by_max else bags.means
+        return pool(self.score(bags.instances)[:, None]).ravel()
 
     def score_instances(self, bag: Floats) -> Floats:
         return self.score(bag)
@@ -51,10 +52,9 @@ class MeanModel(Trained):
         return self.score(self.plot.points)
 
 
-class MeanFrames(Closing):
-    trained: MeanModel
-    term: str  # an instance's score, in TeX
-    term_in_words: str
+class InstanceFrames(Closing):
+    trained: ByInstances
+    term, term_in_words = "f(x)", "score"  # an instance's, in TeX and on an axis
 
     def mapped(self, title: str, pool: Points, *more: Layer, score: Score | None = None) -> Panel:
         score = score or self.trained.score
@@ -66,10 +66,11 @@ class MeanFrames(Closing):
 
     def close_up(self, bag: CloseUp, slot: Slot = INNER) -> tuple[Panel, Panel]:
         s = self.trained.score(bag.instances)
-        reach, mean = round_up(1.04 * np.abs(s).max()), s.mean()
+        reach, f = round_up(1.04 * np.abs(s).max()), self.space.position_of(bag)[0, 0]
+        legend = meaning("the highest" if self.trained.by_max else "their mean", "dashed")
         s, names = s[bag.drawn], [f"x{subscript(j + 1)}" for j in bag.drawn]
-        ends = np.array([[mean, -0.7], [mean, len(s) - 0.3]])
-        line = Segments("mean", *ends, dashed=True, width=2, legend=meaning("their mean", "dashed"))
+        ends = np.array([[f, -0.7], [f, len(s) - 0.3]])
+        line = Segments("mean", *ends, dashed=True, width=2, legend=legend)
         scores = bars(
             "scores",
             f"The instances of {bag.name}" if slot == RIGHT else "Its instances",
@@ -89,6 +90,9 @@ class MeanFrames(Closing):
 
     def score_in_tex(self, bag: CloseUp) -> str:
         s = self.trained.score(bag.instances)
+        if self.trained.by_max:
+            best = [*(f"{{{tex(score)}}}" for score in np.sort(s)[:-4:-1]), r"\ldots"][: len(s)]
+            return rf"f = \max \, {self.term} \approx \max({', '.join(best)}) \approx {best[0]}"
         terms = [*(tex_term(round(score, 2)) for score in s[:3]), r"\ldots"][: len(s)]
         return (
             rf"f = \text{{mean of }} {self.term} \approx ({' + '.join(terms)}) \,/\, {len(s)} "
@@ -102,6 +106,16 @@ class MeanFrames(Closing):
             f"{bag.title} is {bag.kind}, with {np.sum(s > 0)} of its {len(s)} instances scoring "
             f"above 0; all count the same, and their mean of {number(s.mean())} calls it "
             f"{label_colours(s.mean() > 0)}.",
+            self.score_in_tex(bag),
+            self.close_up(bag, RIGHT),
+        )
+
+    @frame("Classify", "one-bag")
+    def best_of(self, bag: CloseUp) -> Frame:
+        f = self.trained.score(bag.instances).max()
+        return Frame(
+            f"One witness is enough, so a bag scores as its best instance: {bag.name}, which is "
+            f"{bag.kind}, gets {number(f)} and is called {label_colours(f > 0)}.",
             self.score_in_tex(bag),
             self.close_up(bag, RIGHT),
         )

@@ -1,0 +1,185 @@
+"""CCE: a bag is the cells that it touches, in codebooks from coarse to fine, which then vote."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from milviz._palette import centre_colours, label_colours
+from milviz._parameters import draw_seed
+from milviz._types import Floats, Seed
+from milviz._words import count, numbers, tex, tex_term
+from milviz.bags import Bags, check_bags
+from milviz.drawing import (
+    INNER,
+    RIGHT,
+    Areas,
+    Axis,
+    Boxes,
+    Frame,
+    Layer,
+    Panel,
+    Points,
+    Segments,
+    Tip,
+    voronoi_cells,
+)
+from milviz.fitting import member_scores, train_cce
+from milviz.maths.cce import bits, vote
+from milviz.maths.kmeans import assign
+from milviz.walkthroughs._parts.bag_list import all_bags, one_pool
+from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.plane import (
+    backdrop,
+    bag_links,
+    meaning,
+    plane,
+    pool_by_label,
+    spotlight,
+)
+from milviz.walkthroughs._parts.rounds import Moment, told
+from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._run.inputs import evenly
+from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.trained import Trained
+
+_SHOWN_MEMBERS, _MOST_BITS = 4, 24
+
+
+def cce(
+    plot: PlottedData,
+    cluster_counts: Sequence[int] = tuple(range(3, 24, 2)),
+    *,
+    C: float = 1.0,
+    random_state: Seed = 0,
+) -> Story:
+    """The members of `CCE`, each with its cells and bits, and their vote. Parameters as there."""
+    seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
+    shown = _CceFrames(_Ensemble(plot, cluster_counts, C, seed))
+    chosen = evenly(np.arange(len(cluster_counts)), _SHOWN_MEMBERS).tolist()
+    moments = [Moment(f"member-{m + 1}", None, shown.member, (m,)) for m in chosen]
+    frames = [all_bags(plot), one_pool(plot, "k-means")]
+    frames += [*told("Members", moments, end="last-member"), shown.votes()]
+    frames += [shown.boundary(f"The majority of {count(len(cluster_counts), 'member')}")]
+    settings = {"cluster_counts": cluster_counts, "C": C, "random_state": seed}
+    model = estimator_of("cce", plot, {}, **settings)
+    return Story("CCE", frames + shown.testing(), "member-1", model, shown.trained)
+
+
+class _Ensemble(Trained):
+    name = "ensemble"
+
+    def __init__(self, plot: PlottedData, counts: Sequence[int], C: float, seed: int) -> None:
+        super().__init__(plot)
+        costs = np.ones(len(plot.bags))
+        self.members = train_cce(plot.bags, [plot.positive], costs, counts, C, seed)
+        self.counts = [len(member.centroids) for member in self.members]
+
+    def each(self, bags: Bags) -> Floats:
+        """Each member's score for each bag."""
+        return member_scores(self.members, bags)[:, :, 0]
+
+    def decide(self, bags: Bags) -> Floats:
+        return vote(self.each(bags))
+
+    def instance_scores(self) -> Floats:
+        return self.scores[self.plot.bags.owners]
+
+
+class _CceFrames(Closing):
+    trained: _Ensemble
+
+    def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
+        f, names = self._each(bag), [f"K = {K}" for K in self.trained.counts]
+        reach = round_up(1.04 * np.abs(f).max())
+        axis, tip = Axis(-reach, reach, "score", room=40), Tip("{0}: {1}", names, numbers(f))
+        look: dict[str, Any] = {"colour": label_colours(f > 0), "tip": tip, "texts": [""] * len(f)}
+        return self._cells(bag, -1), bars("votes", "The votes", INNER, axis, f, names, **look)
+
+    def score_in_tex(self, bag: CloseUp) -> str:
+        each = self._each(bag)
+        n, n_for, f = len(each), int(np.sum(each > 0)), vote(each)
+        tie_break = tex_term(round(n * f - (2 * n_for - n), 2))
+        return (
+            rf"f = (\text{{for}} - \text{{against}} + \text{{tie break}}) \,/\, {n} \approx "
+            rf"({n_for} - {n - n_for} + {tie_break}) \,/\, {n} \approx {{{tex(f)}}}"
+        )
+
+    def member(self, m: int) -> Frame:
+        plot, K = self.plot, self.trained.counts[m]
+        z = bits(plot.points, plot.bags.owners, self.trained.members[m].centroids).astype(int)
+        colours = np.where(z[plot.listed], centre_colours(np.arange(K)), "grid")
+        grid = self._grid(f"The bits of every bag, K = {K}", "cell", range(1, K + 1), colours)
+        lead = "A bag gets a 1 for each cell that it touches, with one instance or with many"
+        if m:
+            rows = count(len(np.unique(z, axis=0)), "different row")
+            lead = f"Member {m + 1} has a codebook of its own, which gives {rows} of bits"
+        own = [*map(str, z[plot.focus_index, :_MOST_BITS]), r"\ldots"][:K]
+        return Frame(
+            f"{lead}; with {count(K, 'cell')}, an SVM gets {self._n_right[m]} of the {len(z)} "
+            "training bags right.",
+            rf"\text{{outlined: }} z = ({', '.join(own)})",
+            [self._cells(plot.focus, m), grid],
+        )
+
+    @frame("Classify", "votes")
+    def votes(self) -> Frame:
+        plot, right, counts = self.plot, self._n_right, self.trained.counts
+        colours = label_colours(self._scores.T[plot.listed] > 0)
+        grid = self._grid("Each member's vote on each bag", "the member's K", counts, colours)
+        legend = meaning("a vote for positive", "square", "positive")
+        legend += meaning("against", "square", "negative")
+        return Frame(
+            "Nobody knows the best K, so all members vote, and count the same: the worst gets "
+            f"{right.min()} of the {len(plot.bags)} training bags right, the best {right.max()}.",
+            self.score_in_tex(plot.focus),
+            [plane(plot, "Instance space", pool_by_label(plot, legend=legend)), grid],
+        )
+
+    @cached_property
+    def _scores(self) -> Floats:
+        return self.trained.each(self.plot.bags)
+
+    @property
+    def _n_right(self) -> Floats:
+        return np.asarray(np.sum((self._scores > 0) == self.plot.positive, axis=1))
+
+    def _each(self, bag: CloseUp) -> Floats:
+        return self.trained.each(check_bags([bag.instances]))[:, 0]
+
+    def _cells(self, bag: CloseUp, m: int) -> Panel:
+        """Cells that the bag touches are filled. With more features, lines lead to them."""
+        plot, centroids = self.plot, self.trained.members[m].centroids
+        ks, cells = np.arange(len(centroids)), assign(bag.points, centroids)
+        is_touched = np.isin(ks, assign(bag.instances, centroids))
+        colours = np.where(is_touched, centre_colours(ks), "grey")
+        under: Layer = Segments("spokes", bag.points, centroids[cells], colour=colours[cells])
+        if plot.is_flat:
+            outlines, fills = voronoi_cells(centroids, plot.view.x, plot.view.y), 0.3 * is_touched
+            keys = [f"{m}-{k}" for k in ks]
+            under = Areas("cells", outlines, key=keys, colour=colours, fill=fills, width=1.2)
+        look: dict[str, Any] = {"shape": "square", "size": 5, "hollow": ~is_touched}
+        look["tip"] = Tip("Cell {0}: its bit is {1}", ks + 1, is_touched.astype(int))
+        legend = meaning("a touched cell", "square", "k0") + meaning("untouched", "box", "grey")
+        centres = Points("centres", centroids, colour=colours, legend=legend, **look)
+        title = f"{bag.title} in {count(len(ks), 'cell')}"
+        return plane(plot, title, under, backdrop(plot), centres, spotlight(bag, outline="ink"))
+
+    def _grid(self, title: str, label: str, names: Sequence[int], colours: Any) -> Panel:
+        """A row of boxes for each listed bag."""
+        plot, bags, (n, m) = self.plot, self.plot.listed, colours.shape
+        rows, columns = np.indices((n, m)).reshape(2, -1)
+        middles, half = np.column_stack([columns, rows]), np.array([0.46, 0.42])
+        row, last = int(np.argmax(bags == plot.focus_index)), plot.positive[bags].sum() - 0.5
+        look: dict[str, Any] = {"colour": colours.ravel(), "link": bag_links(bags[rows])}
+        layers = [
+            Boxes("grid", middles - half, middles + half, **look),
+            Boxes("focus", *np.array([[0, row], [m, row + 1]]) - 0.5, fill=0, width=2),
+            Segments("classes", *np.array([[-0.6, last], [m - 0.4, last]]), dashed=True),
+        ]
+        ticks = [(at, str(names[at])) for at in range(0, m, 1 + m // 13)]
+        sides = [((last - 0.5) / 2, "+"), ((n + last - 0.5) / 2, "−")]
+        x, y = Axis(-0.6, m - 0.4, label, ticks, 40), Axis(n - 0.4, -0.6, "bags", sides, 36)
+        return Panel(title, layers, x, y, RIGHT, "grid")

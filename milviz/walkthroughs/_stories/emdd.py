@@ -1,0 +1,223 @@
+"""Diverse Density forms its landscape one bag at a time, and EM-DD climbs it."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from milviz._numerics import typical
+from milviz._palette import label_colours, label_shapes
+from milviz._parameters import generator
+from milviz._types import Floats, Seed
+from milviz._words import count, number, numbers, precise, spots, tex, tex_spot
+from milviz.drawing import LOWER, RIGHT, UPPER, Axis, Frame, Layer, Panel, Points, Segments, Tip
+from milviz.fitting import Concept, MilisTraining, climbs
+from milviz.maths.emdd import bag_likelihood
+from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
+from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames, Score
+from milviz.walkthroughs._parts.plane import bag_links, meaning, plane, pool_by_label, spotlight
+from milviz.walkthroughs._parts.rounds import Curve, Moment, told
+from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
+from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+
+_SHOWN_BAGS, _LEVELS = (1, 2, 3, 4, 6, 8), np.array([0.3, 0.42, 0.54, 0.66, 0.78, 0.9])
+
+
+def emdd(
+    plot: PlottedData,
+    *,
+    n_start_bags: int = 3,
+    max_starts: int = 60,
+    max_iter: int = 10,
+    random_state: Seed = 0,
+) -> Story:
+    """Diverse Density, and the best climb of `EMDD`, whose parameters these are."""
+    settings = {"n_start_bags": n_start_bags, "max_starts": max_starts, "max_iter": max_iter}
+    every = climbs(plot.bags, plot.positive, **settings, rng=generator(random_state))
+    shown, n = _Frames(plot, every), len(plot.bags)
+    sizes = [*(size for size in _SHOWN_BAGS if size < n), n]
+    forming = [Moment(f"bag-{size}", None, shown.landscape, (size,)) for size in sizes]
+    rounds = [Moment("start", None, shown.climbing, (0, False))]
+    for i in range(1, len(shown.climb)):
+        rounds.append(Moment(f"M-{i}", None, shown.climbing, (i, True)))
+        rounds.append(Moment(f"E-{i}", None, shown.climbing, (i, False)))
+    frames = [all_bags(plot), *told("Diverse Density", forming, end="landscape")]
+    frames += [*told("Climb", rounds, end="result"), shown.restarts()]
+    lead = "A bag is called positive if one of its instances has P above one half, which"
+    frames += [shown.best_of(plot.focus), shown.boundary(lead), *shown.testing()]
+    model = estimator_of("emdd", plot, {}, **settings, random_state=random_state)
+    return Story("EM-DD", frames, "landscape", model, shown.trained)
+
+
+def _twice_p_less_one(concept: Concept, points: Floats) -> Floats:
+    return np.expm1(concept.scores(points))
+
+
+class _Frames(InstanceFrames):
+    term, term_in_words = "(2P - 1)", "2P − 1"
+
+    def __init__(self, plot: PlottedData, every: list[list[Concept]]) -> None:
+        self.every, self.climb = every, min(every, key=lambda climb: climb[-1].loss)
+        super().__init__(
+            ByInstances(plot, "concept", partial(_twice_p_less_one, self.climb[-1]), by_max=True)
+        )
+        pairs = zip_longest(np.flatnonzero(plot.positive), np.flatnonzero(~plot.positive))
+        self.order = [int(bag) for pair in pairs for bag in pair if bag is not None]
+
+    def mapped(self, title: str, pool: Points, *more: Layer, score: Score | None = None) -> Panel:
+        """A concept may run far off, and the view does not follow it."""
+        P, view = ((score or self.trained.score)(self.map.points) + 1) / 2, self.plot.view
+        layers = self.map.under(pool, Shade("P", "P is high", "light", P, _LEVELS, 0.12))
+        return replace(plane(self.plot, title, *layers, *more), x=view.x, y=view.y)
+
+    @cached_property
+    def map(self) -> ScoreMap:
+        return ScoreMap(self.plot)
+
+    @cached_property
+    def s(self) -> float:
+        """For the landscape: P is small at the usual distance from an instance to another bag."""
+        return float(np.sqrt(4 / typical(MilisTraining(self.plot.bags).distances)))
+
+    def landscape(self, n: int) -> Frame:
+        plot, bags, last = self.plot, self.order[:n], self.plot.close_up(self.order[n - 1])
+        factors = [
+            bag_likelihood(self.map.points, plot.bags[b], plot.positive[b], self.s) for b in bags
+        ]
+        root = np.prod(np.power(factors, 1 / n), axis=0)  # the n-th root keeps the scale
+        caption = _about_the_landscape(last, n, np.mean(root > root.max() / 2), plot.is_flat)
+        is_in = np.isin(plot.bags.owners, bags)
+        pool = pool_by_label(plot, opacity=np.where(is_in[plot.drawn], 0.7, 0.08), size=2.8)
+        light = Shade("DD", "likely concept", "light", root, root.max() * _LEVELS, 0.16)
+        layers = self.map.under(pool, light) + ([spotlight(last)] if n < len(plot.bags) else [])
+        rows = bag_list_by_label(plot, opacity=np.where(is_in, 1, 0.15))
+        return Frame(
+            caption,
+            rf"P = \exp(-{tex(self.s**2)} \, \|x - h\|^2), \qquad DD(h) = "
+            r"\prod_+ \left( 1 - \prod (1 - P) \right) \cdot \prod_- \prod (1 - P)",
+            [plane(plot, f"Diverse Density of {count(n, 'bag')}", *layers), rows],
+        )
+
+    def climbing(self, i: int, has_moved: bool) -> Frame:
+        plot, now = self.plot, self.climb[i]
+        picks = self.climb[i - 1].picks if has_moved else now.picks
+        caption = (
+            "EM-DD starts on an instance of a positive bag, and each bag picks just one instance: "
+            "its likeliest."
+        )
+        if has_moved:
+            caption = (
+                "M step: with the picks held still, the concept moves and changes its widths, to "
+                "be near the orange picks and far from the blue ones."
+            )
+        elif i:
+            caption = (
+                f"E step: the bags pick again, {np.sum(picks != self.climb[i - 1].picks)} of them "
+                f"another instance, and the loss is now {precise(now.loss)}."
+            )
+        bags, kinds = plot.listed, plot.positive[plot.listed]
+        P = np.exp(now.scores(plot.points[picks[bags]])) / 2
+        tip = Tip("The pick of bag {0}\nP = {1}", plot.ids[bags], numbers(P.round(3)))
+        look: dict[str, Any] = {"colour": label_colours(kinds), "link": bag_links(bags), "tip": tip}
+        marks = Points(
+            "picks",
+            plot.points[picks[bags]],
+            key=bags,
+            shape=label_shapes(kinds),
+            size=5.5,
+            outline="ink",
+            legend=meaning("outlined: a bag's pick", "ring"),
+            **look,
+        )
+        losses = np.array([concept.loss for concept in self.climb])
+        curve = Curve("The loss", "−log DD = ", np.arange(len(losses)), losses)
+        blank, axis = [""] * len(bags), Axis(0, 1.04, "P", room=40)
+        return Frame(
+            caption,
+            rf"P = \exp(-\sum s^2 (x - h)^2), \qquad h = {tex_spot(now.h)}, "
+            rf"\quad s = {tex_spot(now.s)}",
+            [
+                self._plane("M step" if has_moved else "E step", now, marks),
+                curve.panel(UPPER, i if has_moved else i + 1),
+                bars(
+                    "picks",
+                    "Each bag's pick",
+                    LOWER,
+                    axis,
+                    P,
+                    blank,
+                    texts=blank,
+                    label="bags",
+                    **look,
+                ),
+            ],
+        )
+
+    @frame("Climb", "restarts")
+    def restarts(self) -> Frame:
+        best = self.climb[-1]
+        ranked = sorted(self.every, key=lambda climb: climb[-1].loss)
+        starts, ends = (np.array([climb[at].h for climb in ranked]) for at in (0, -1))
+        losses, links = (
+            np.array([c[-1].loss for c in ranked]),
+            [f"r{i}" for i in range(len(ranked))],
+        )
+        look: dict[str, Any] = {
+            "link": links,
+            "tip": Tip("It ends at a loss of {0}", numbers(losses)),
+        }
+        is_good = losses <= 1.05 * best.loss + 0.5
+        look["colour"] = np.where(is_good, "k0", "grey")
+        legend = meaning("a climb that ends well", "arrow", "k0") + meaning(
+            "one that is stuck", "arrow", "grey"
+        )
+        arrows = Segments("climbs", starts, ends, arrow=True, legend=legend, **look)
+        axis, blank = (
+            Axis(0, round_up(losses.max()), "the loss at its end", room=40),
+            [""] * len(losses),
+        )
+        return Frame(
+            f"A climb finds only the nearest hill, so EM-DD starts from "
+            f"{count(len(losses), 'instance')} and keeps the best end; {is_good.sum()} came close "
+            f"to its loss of {number(best.loss)}.",
+            rf"\text{{loss}} = -\sum_+ \log P - \sum_- \log (1 - P) \approx {tex(best.loss)}",
+            [
+                self._plane("All the climbs", best, arrows),
+                bars(
+                    "losses",
+                    "The climbs, best first",
+                    RIGHT,
+                    axis,
+                    losses,
+                    blank,
+                    texts=blank,
+                    label="restarts",
+                    **look,
+                ),
+            ],
+        )
+
+    def _plane(self, title: str, concept: Concept, marks: Layer) -> Panel:
+        look: dict[str, Any] = {"colour": "k0", "shape": "star", "size": 7, "outline": "ink"}
+        tip, legend = Tip("h = {0}", spots(concept.h)), meaning("the concept h", "star", "k0")
+        star = Points("concept", concept.h, tip=tip, legend=legend, **look)
+        pool, score = (
+            pool_by_label(self.plot, opacity=0.3, legend=[]),
+            partial(_twice_p_less_one, concept),
+        )
+        return self.mapped(title, pool, marks, star, score=score)
+
+
+def _about_the_landscape(last: CloseUp, n: int, high: float, is_flat: bool) -> str:
+    if n == 1:
+        return f"{last.title} is positive, so one of these is near the concept: each lights a lamp."
+    if n == 2:
+        return f"{last.title} is negative, so none of these is near it: each punches a hole."
+    return (
+        f"The bags' factors multiply, and after {n} of them {high:.1%} of the "
+        f"{'picture' if is_flat else 'instances'} is still half as bright as the peak."
+    )

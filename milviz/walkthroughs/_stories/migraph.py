@@ -1,0 +1,230 @@
+"""miGraph: link a bag's similar instances, let each crowd count as one, and compare whole bags."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from milviz._numerics import in_blocks
+from milviz._palette import label_colours
+from milviz._parameters import generator, positive_number
+from milviz._types import Floats, Seed
+from milviz._words import count, number, numbers, subscript, tex, tex_term
+from milviz.bags import Bags
+from milviz.drawing import INNER, RIGHT, Axis, Frame, Heatmap, Panel, Points, Segments, Slot, Tip
+from milviz.fitting import (
+    GraphKernel,
+    gaussian_kernel,
+    graph_weights,
+    kernel_gamma,
+    train_kernel_svm,
+)
+from milviz.maths import migraph as graphs
+from milviz.walkthroughs._parts.bag_list import all_bags
+from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.instance_frames import shaded
+from milviz.walkthroughs._parts.matrix import bags_by_columns
+from milviz.walkthroughs._parts.plane import (
+    backdrop,
+    bag_links,
+    meaning,
+    plane,
+    pool_by_label,
+    spotlight,
+)
+from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.trained import Trained
+
+_MOST_PAIRS = 150
+_LEVELS = np.array([0, 1, 3])
+
+
+def migraph(
+    plot: PlottedData, gamma: float | str = "scale", *, C: float = 100.0, random_state: Seed = 0
+) -> Story:
+    """From the links in one bag to the kernel and SVM of `MiGraph`, whose parameters these are."""
+    generator(random_state)  # unused, but checked like any other parameter
+    shown = _GraphFrames(_GraphSVM(plot, gamma, positive_number("C", C)))
+    frames = [all_bags(plot), shown.links(plot.focus), shown.weights(plot.focus)]
+    frames += [shown.weights(plot.other_bag), shown.pair(), shown.matrix(), shown.result()]
+    frames += [shown.boundary("On this kernel between whole bags, the SVM"), *shown.testing()]
+    model = estimator_of("migraph", plot, {}, gamma=gamma, C=C, random_state=random_state)
+    scales = {"gamma": lambda: kernel_gamma("scale", plot.points)}
+    return Story("miGraph", frames, "one-bag", model, shown.trained, scales=scales)
+
+
+class _GraphSVM(Trained):
+    name = "SVM"
+
+    def __init__(self, plot: PlottedData, gamma: float | str, C: float) -> None:
+        super().__init__(plot)
+        self.graphs = GraphKernel(plot.bags, gamma)
+        self.kernel = self.graphs.to_training_bags(plot.bags, self.graphs.weights)
+        self.weights = train_kernel_svm(self.kernel, plot.positive, C)
+
+    def decide(self, bags: Bags) -> Floats:
+        alone = self.score_instances(bags.instances)
+        return np.add.reduceat(graph_weights(bags) * alone, bags.offsets[:-1])
+
+    def score_instances(self, bag: Floats) -> Floats:
+        """What each would score as a bag of its own. A bag's score is their weighted mean."""
+        training, weights = self.graphs, self.weights
+        pulls = weights[self.plot.bags.owners] * training.weights
+        used = pulls != 0
+        blocks = in_blocks(bag, len(pulls))
+        near = (gaussian_kernel(block, self.plot.points[used], training.gamma) for block in blocks)
+        return np.concatenate([kernel @ pulls[used] + weights[-1] for kernel in near])
+
+
+class _GraphFrames(Closing):
+    trained: _GraphSVM
+
+    def close_up(self, bag: CloseUp, slot: Slot = INNER) -> tuple[Panel, Panel]:
+        W = graphs.instance_weights(bag.instances)[bag.drawn]
+        title = f"The weights in {bag.name}" if slot == RIGHT else "Its weights"
+        texts = [f"{share:.0%}" for share in W]
+        return self._graph(bag, _weighed(bag)), _bars(bag, title, slot, "W", W, texts)
+
+    def everything(self) -> Panel:
+        layers = shaded(self.plot, self._pool(legend=[]), self.trained.score_instances, _LEVELS)
+        return plane(self.plot, "What one instance would score", *layers)
+
+    def score_in_tex(self, bag: CloseUp) -> str:
+        f, b = self.space.position_of(bag)[0, 0], self.trained.weights[-1]
+        return (
+            rf"f = \sum a_i \, K(B, B_i) + b \approx {{{tex(f - b)}}} + {tex_term(b)} "
+            rf"\approx {{{tex(f)}}}"
+        )
+
+    @frame("Link", "links")
+    def links(self, bag: CloseUp) -> Frame:
+        n_links = graphs.links(bag.instances).sum(axis=1)
+        delta, shown = graphs.mean_distance(graphs.distances(bag.instances)), n_links[bag.drawn]
+        counts = _bars(bag, "Each instance's links", RIGHT, "links", shown, list(map(str, shown)))
+        return Frame(
+            f"Inside {bag.name}, two instances are linked if they are nearer than its mean "
+            f"distance of {number(delta)}; each also counts as linked to itself.",
+            rf"\| x_a - x_b \| < {tex(delta)} \text{{ for }} {(n_links.sum() - len(n_links)) // 2}"
+            rf"\text{{ of the }} {len(n_links) * (len(n_links) - 1) // 2} \text{{ pairs}}",
+            [self._graph(bag, spotlight(bag)), counts],
+        )
+
+    @frame("Link", "{0.role}-bag")
+    def weights(self, bag: CloseUp) -> Frame:
+        n_links, W = graphs.links(bag.instances).sum(axis=1), graphs.instance_weights(bag.instances)
+        return Frame(
+            f"An instance weighs 1 / its links, so a crowd counts as one: in {bag.name}, which is "
+            f"{bag.kind}, the heaviest has {W.max():.0%} and the lightest {W.min():.0%}.",
+            rf"W_a = (1 / \text{{links}}_a) \,/\, \sum (1 / \text{{links}}), \qquad \max W_a "
+            rf"\approx (1 / {n_links.min()}) \,/\, {tex(np.sum(1 / n_links))} "
+            rf"\approx {tex(W.max())}",
+            self.close_up(bag, RIGHT),
+        )
+
+    @frame("Compare", "pair")
+    def pair(self) -> Frame:
+        one, other, gamma = self.plot.focus, self.plot.other_bag, self.trained.graphs.gamma
+        W = np.outer(*(graphs.instance_weights(bag.instances)[bag.drawn] for bag in (one, other)))
+        terms = W * gaussian_kernel(one.points, other.points, gamma)
+        shares, K = terms / (terms.max() or 1), self.trained.kernel[one.index, other.index]
+        keys = np.argsort(-terms, axis=None)[:_MOST_PAIRS]
+        a, b = np.unravel_index(keys, terms.shape)
+        pairs = Segments(
+            "pairs",
+            one.points[a],
+            other.points[b],
+            key=keys,
+            colour="k1",
+            width=3 * shares[a, b],
+            opacity=0.6,
+            link=np.take(one.links(), a),
+            legend=meaning("what a pair adds", "line", "k1"),
+        )
+        both = [_weighed(one), replace(_weighed(other), id="other")]
+        heat = Heatmap("terms", np.zeros(2), np.array(terms.shape[::-1]), shares, colour="k1")
+        x = Axis(0, terms.shape[1], f"the instances of {other.name}", ticks=[], room=40)
+        y = Axis(terms.shape[0], 0, f"the instances of {one.name}", ticks=[], room=26)
+        return Frame(
+            f"To compare {one.name} with {other.name}, pair every instance of one with every "
+            "instance of the other; pairs that are near and heavy add the most.",
+            rf"K = \sum W_a W_b \exp(-\gamma \| x_a - x_b \|^2) \approx {tex(K)}, "
+            rf"\qquad \gamma \approx {tex(gamma)}",
+            [
+                plane(self.plot, "Two bags", backdrop(self.plot), pairs, *both),
+                Panel("What each pair adds", [heat], x, y, RIGHT, "terms"),
+            ],
+        )
+
+    @frame("Compare", "matrix")
+    def matrix(self) -> Frame:
+        plot, bags, K = self.plot, self.plot.listed, self.trained.kernel
+        values, alike = K[np.ix_(bags, bags)], plot.positive[:, None] == plot.positive
+        look = {"fill": 0, "link": bag_links(bags), "tip": Tip("Bag {0}", plot.ids[bags])}
+        shares = (values - values.min()) / (np.ptp(values) or 1)
+        columns = bags, plot.positive[bags], bags == plot.other_bag.index
+        title = f"K, from {number(values.min())} to {number(values.max())}"
+        return Frame(
+            f"The same sum for every two bags fills the kernel matrix; it takes all "
+            f"{count(len(plot.points) ** 2, 'pair')} of instances, which makes large data slow.",
+            rf"\text{{mean }} K \approx {tex(K[alike].mean())} \text{{ within a class, and }} "
+            rf"{tex(K[~alike].mean())} \text{{ between the classes}}",
+            [
+                plane(plot, "Every instance, by its weight", self._pool()),
+                bags_by_columns(plot, title, RIGHT, "bags", shares, *columns, **look),
+            ],
+        )
+
+    @frame("Classify", "result")
+    def result(self) -> Frame:
+        plot, bags, a = self.plot, self.plot.listed, self.trained.weights[:-1]
+        reach = round_up(1.04 * np.abs(a).max())
+        weights = bars(
+            "support",
+            "Each bag's weight in the SVM",
+            RIGHT,
+            Axis(-reach, reach, "a", room=40),
+            a[bags],
+            [f"bag {plot.names[bag]}"[:10] for bag in bags],
+            colour=label_colours(plot.positive[bags]),
+            link=bag_links(bags),
+            tip=Tip("Bag {0}: a = {1}", plot.ids[bags], numbers(a[bags])),
+        )
+        return Frame(
+            f"The SVM leans on {np.count_nonzero(a)} of the {len(a)} training bags; the colours "
+            "show what an instance would score if it were a bag by itself.",
+            self.score_in_tex(plot.focus),
+            [self.everything(), weights],
+        )
+
+    def _pool(self, **style: Any) -> Points:
+        plot = self.plot
+        heavier = self.trained.graphs.weights * plot.bags.sizes[plot.bags.owners]
+        return pool_by_label(plot, size=np.minimum(3.3 * heavier[plot.drawn] ** 0.5, 8), **style)
+
+    def _graph(self, bag: CloseUp, instances: Points) -> Panel:
+        a, b = np.nonzero(np.triu(graphs.links(bag.instances)[np.ix_(bag.drawn, bag.drawn)], 1))
+        keys, legend = a * len(bag.drawn) + b, meaning("link", "line", "soft")
+        links = Segments(
+            "links", bag.points[a], bag.points[b], key=keys, colour="soft", width=1.2, legend=legend
+        )
+        return plane(self.plot, f"The graph of {bag.name}", backdrop(self.plot), links, instances)
+
+
+def _weighed(bag: CloseUp) -> Points:
+    W = graphs.instance_weights(bag.instances)[bag.drawn]
+    return spotlight(bag, size=np.minimum(5 * np.sqrt(W * len(bag.instances)), 11))
+
+
+def _bars(
+    bag: CloseUp, title: str, slot: Slot, label: str, values: Floats, texts: list[str]
+) -> Panel:
+    names = [f"x{subscript(j + 1)}" for j in bag.drawn]
+    axis = Axis(0, round_up((1.15 if slot == RIGHT else 1.5) * values.max()), label, room=40)
+    look: dict[str, Any] = {
+        "colour": "k2",
+        "link": bag.links(),
+        "tip": Tip("{0}: {1}", names, texts),
+    }
+    return bars("own", title, slot, axis, values, names, texts=texts, room=40, **look)

@@ -1,0 +1,230 @@
+"""MILES: every instance has a column, and the SVM lets all but a few fade."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from milviz._numerics import squared_distances
+from milviz._palette import label_colours
+from milviz._parameters import positive_number
+from milviz._types import Floats, Indices
+from milviz._words import count, numbers, precise, subscript, tex
+from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, Panel, Points, Segments, Slot, Tip
+from milviz.fitting import LinearModel, MilisTraining, Similarities, miles_corners
+from milviz.maths import miles as maths
+from milviz.maths.milis import similarity
+from milviz.walkthroughs._parts.bag_list import all_bags
+from milviz.walkthroughs._parts.charts import bars
+from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.matrix import bags_by_columns
+from milviz.walkthroughs._parts.plane import backdrop, meaning, plane, pool_by_label, spotlight
+from milviz.walkthroughs._parts.rounds import Curve, Moment, told
+from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._run.inputs import evenly
+from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.trained import Linear
+
+_MOST_COLUMNS, _WORTH = 160, 1 + 1e-6
+_ABOVE, _BELOW = Slot(1, 0, 0, 410, 230), Slot(1, 0, 230, 410, 126)
+
+
+def miles(plot: PlottedData, *, gamma: float | str = "scale", C: float = 1.0) -> Story:
+    """MILES from all its columns to the few that it keeps. The parameters are those of `MILES`."""
+    training = MilisTraining(plot.bags)
+    shown = _Frames(run := _Run(plot, training.distances, training.gamma(gamma), C))
+    fading = [Moment(f"fade-{n + 1}", None, shown.fading, (i,)) for n, i in enumerate(run.told)]
+    frames = [all_bags(plot), shown.all_columns(), *told("Fade", fading, end="result")]
+    lead = "A bag's vector needs only the columns that were kept, and on those the SVM"
+    frames += [shown.one_bag(plot.focus), shown.boundary(lead), *shown.testing()]
+    return Story(
+        "MILES",
+        frames,
+        "result",
+        estimator_of("miles", plot, {}, gamma=gamma, C=C),
+        run,
+        warning="" if run.weights[:-1].any() else "No column is worth its cost, so raise C.",
+        scales={"gamma": lambda: training.gamma("scale")},
+    )
+
+
+class _Run(Linear):
+    name = "SVM"
+
+    def __init__(self, plot: PlottedData, distances: Floats, gamma: float, C: float) -> None:
+        self.gamma, self.C, self.all_vectors = (
+            gamma,
+            positive_number("C", C),
+            similarity(distances, gamma).T,
+        )
+        self.signs, prices = 2.0 * plot.positive - 1, np.full(len(plot.bags), self.C)
+        self.corners = list(miles_corners(self.all_vectors, plot.positive, prices))
+        self.q = np.array(
+            [maths.objective(self.all_vectors, self.signs, prices, c.weights) for c in self.corners]
+        )
+        weights = self.corners[-1].weights
+        self.kept = np.flatnonzero(weights[:-1]) if weights[:-1].any() else np.array([0])
+        encoding = Similarities(plot.bags.instances[self.kept], gamma)
+        super().__init__(plot, LinearModel([encoding], weights[None, [*self.kept, -1]]))
+
+    @property
+    def objective(self) -> float:
+        return float(self.q[-1])
+
+    @cached_property
+    def told(self) -> list[int]:
+        """The swaps after which ever fewer columns are worth their cost, and the last one."""
+        needs = np.array([corner.needs for corner in self.corners])
+        n_worth = np.sum(maths.promises(self.all_vectors, self.signs, needs) > _WORTH, axis=1)
+        swaps = (int(np.argmax(n_worth <= share * n_worth[0])) for share in (1, 0.6, 0.3, 0.1))
+        return sorted({*swaps, len(self.q) - 1})
+
+
+class _Frames(Closing):
+    trained: _Run
+
+    def landmarks(self) -> list[Layer]:
+        return [self._kept(self.trained.corners[-1].weights)]
+
+    def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
+        return self._compared(bag, INNER)
+
+    @frame("Similarity", "matrix")
+    def all_columns(self) -> Frame:
+        plot, (n, N) = self.plot, self.trained.all_vectors.shape
+        return Frame(
+            f"MILES chooses no prototypes beforehand: all {N:,} instances get a column, with each "
+            f"bag's similarity to that instance, where MILIS would have {n}.",
+            rf"s(B, p) = \exp(-{tex(self.trained.gamma, 3)} \min \|x - p\|^2), \qquad "
+            rf"\text{{{n} rows, {N} columns}}",
+            [
+                plane(plot, "Every instance is a prototype", self._instances(np.ones(N))),
+                self._matrix(RIGHT, np.ones(N), np.zeros(N + 1)),
+            ],
+        )
+
+    def fading(self, i: int) -> Frame:
+        run, (weights, needs) = (
+            self.trained,
+            (self.trained.corners[i].weights, self.trained.corners[i].needs),
+        )
+        promises, is_used = maths.promises(run.all_vectors, run.signs, needs), weights[:-1] != 0
+        is_worth = promises > _WORTH
+        strengths = np.where(is_used, 1, np.where(is_worth, 0.85 - 0.6 / promises.clip(1), 0))
+        caption = (
+            f"After {count(i, 'swap')} the SVM uses {count(is_used.sum(), 'column')}; "
+            f"{is_worth.sum()} more would still save more than they cost, and the rest fade."
+        )
+        if i == len(run.corners) - 1:
+            caption = (
+                f"No other column is worth its cost, so MILES keeps {is_used.sum()} of the "
+                f"{len(is_used):,}, and Q ends at {precise(run.q[i])}."
+            )
+        elif not i:
+            caption = (
+                "Each unit of weight costs 1, so a column must save more than that in loss; at "
+                f"first, with no weights, {is_worth.sum()} would."
+            )
+        cost = np.abs(weights[:-1]).sum()
+        curve = Curve("The objective", "Q = ", np.arange(len(run.q)), run.q, unit="swap")
+        return Frame(
+            caption,
+            rf"Q = \|w\|_1 + C \sum \max(0,\, 1 - y f) \approx {tex(cost)} + {tex(run.C)} \cdot "
+            rf"{tex(round((run.q[i] - cost) / run.C, 6))} \approx {tex(run.q[i])}",
+            [
+                plane(
+                    self.plot,
+                    "The instances that still count",
+                    self._instances(strengths),
+                    self._kept(weights),
+                ),
+                self._matrix(_ABOVE, strengths, weights),
+                curve.panel(_BELOW, i + 1, size=0),
+            ],
+        )
+
+    @frame("Classify", "one-bag")
+    def one_bag(self, bag: CloseUp) -> Frame:
+        return Frame(
+            f"So {bag.name} is described by how near it comes to just "
+            f"{count(len(self.trained.kept), 'prototype')}.",
+            self.score_in_tex(bag),
+            self._compared(bag, RIGHT),
+        )
+
+    def _instances(self, strengths: Floats) -> Points:
+        drawn = self.plot.drawn
+        links = [f"i{row}" for row in drawn.tolist()]
+        return pool_by_label(self.plot, opacity=0.1 + 0.75 * strengths[drawn], link=links)
+
+    def _kept(self, weights: Floats) -> Points:
+        rows = np.flatnonzero(weights[:-1])
+        w = weights[rows]
+        style: dict[str, Any] = {"colour": label_colours(w > 0), "shape": "star", "outline": "ink"}
+        style["tip"] = Tip("A prototype, with the weight {0}", numbers(w))
+        style["legend"] = meaning("kept: speaks for", "star", "positive") + meaning(
+            "against", "star", "negative"
+        )
+        size, links = 5 + 4 * np.sqrt(abs(w) / abs(w).max(initial=1e-9)), [f"i{r}" for r in rows]
+        return Points("kept", self.plot.points[rows], key=rows, size=size, link=links, **style)
+
+    def _matrix(self, slot: Slot, strengths: Floats, weights: Floats) -> Panel:
+        plot, run = self.plot, self.trained
+        used = [np.flatnonzero(run.corners[i].weights[:-1]) for i in run.told]
+        rows: Indices = np.unique(
+            np.concatenate([evenly(np.arange(len(strengths)), _MOST_COLUMNS), *used])
+        )
+        owners = plot.bags.owners[rows]
+        rows = rows[np.argsort(~plot.positive[owners], kind="stable")]
+        owners = plot.bags.owners[rows]
+        tip = Tip(
+            "An instance of bag {0}\nits weight: {1}", plot.ids[owners], numbers(weights[rows])
+        )
+        title = "Similarity of each bag to each instance"
+        noun = "instances" if len(rows) == len(strengths) else f"{len(rows)} of the instances"
+        values, links = run.all_vectors[np.ix_(plot.listed, rows)], [f"i{row}" for row in rows]
+        return bags_by_columns(
+            plot,
+            title,
+            slot,
+            noun,
+            values,
+            rows,
+            plot.positive[owners],
+            weights[rows] != 0,
+            fill=0.96 * (1 - strengths[rows]),
+            link=links,
+            tip=tip,
+        )
+
+    def _compared(self, bag: CloseUp, slot: Slot) -> tuple[Panel, Panel]:
+        plot, run = self.plot, self.trained
+        points, z, w = plot.points[run.kept], run.vector_of(bag), run.weights[:-1]
+        nearest = bag.instances[squared_distances(points, bag.instances).argmin(axis=1)]
+        look: dict[str, Any] = {"colour": label_colours(w > 0), "link": [f"i{r}" for r in run.kept]}
+        reaches = Segments(
+            "reaches",
+            points,
+            nearest,
+            legend=meaning("to the nearest instance", "line", "soft"),
+            **look,
+        )
+        layers = [backdrop(plot), reaches, *self.landmarks(), spotlight(bag)]
+        names = [f"p{subscript(j + 1)}" for j in range(len(w))]
+        tip = Tip("similarity {0}, weight {1}", numbers(z), numbers(w))
+        axis = Axis(0, 1.2 if slot == RIGHT else 1.7, "similarity", [(0, "0"), (1, "1")], 40)
+        return (
+            plane(plot, f"{bag.title} and the prototypes", *layers),
+            bars(
+                "vector",
+                "Its vector",
+                slot,
+                axis,
+                z,
+                names,
+                texts=numbers(z.round(2)),
+                room=40,
+                tip=tip,
+                **look,
+            ),
+        )

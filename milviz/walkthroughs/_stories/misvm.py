@@ -1,0 +1,197 @@
+"""mi-SVM: the instances' guessed labels flip, round by round."""
+
+from typing import Any
+
+import numpy as np
+
+from milviz._palette import label_shapes
+from milviz._types import Floats
+from milviz._words import count, numbers, tex
+from milviz.drawing import LOWER, UPPER, Frame, Layer, Panel, Points
+from milviz.fitting import Guessing, kernel_gamma
+from milviz.maths.misvm import Round
+from milviz.walkthroughs._parts.bag_list import all_bags, bag_list
+from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames
+from milviz.walkthroughs._parts.plane import instance_tip, meaning, plane, pool
+from milviz.walkthroughs._parts.rounds import Curve, Moment, told
+from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._run.inputs import evenly
+from milviz.walkthroughs._run.plotted import PlottedData
+
+_MOST_ROUNDS = 8
+
+
+def misvm(
+    plot: PlottedData,
+    *,
+    variant: str = "mi",
+    kernel: str = "rbf",
+    gamma: float | str = "scale",
+    C: float = 1.0,
+    max_iter: int = 20,
+) -> Story:
+    """Guess, train and guess again, as `MiSVM` does, whose parameters these are.
+
+    ``variant="MI"`` shows MI-SVM, which trains on only one instance of each positive bag.
+    """
+    guessing = Guessing(plot.bags, variant, kernel, gamma)
+    shown = _Frames(plot, guessing, list(guessing.steps(plot.positive, C, max_iter)), C)
+    moments = [Moment("start", None, shown.first_guess, ())]
+    for i in evenly(np.arange(len(shown.rounds)), _MOST_ROUNDS).tolist():
+        moments.append(Moment(f"train-{i + 1}", None, shown.training, (i,)))
+        moments.append(Moment(f"flip-{i + 1}", None, shown.flipping, (i,)))
+    frames = [all_bags(plot), *told("Guess and train", moments, end="result"), shown.curves()]
+    frames += [shown.best_of(plot.focus), shown.boundary("In that way the SVM"), *shown.testing()]
+    settings = {"variant": variant, "kernel": kernel, "gamma": gamma, "C": C, "max_iter": max_iter}
+    return Story(
+        "MI-SVM" if guessing.one_witness else "mi-SVM",
+        frames,
+        "result",
+        estimator_of("misvm", plot, {}, **settings),
+        shown.trained,
+        warning="A linear kernel has no γ." if guessing.is_linear else "",
+        scales={"gamma": lambda: kernel_gamma("scale", plot.points)},
+    )
+
+
+def _colours(labels: Floats) -> Floats:
+    return np.select([labels > 0, labels < 0], ["positive", "negative"], "grey")
+
+
+class _Frames(InstanceFrames):
+    def __init__(
+        self, plot: PlottedData, guessing: Guessing, rounds: list[Round], C: float
+    ) -> None:
+        super().__init__(
+            ByInstances(plot, "SVM", guessing.machine(rounds[-1].weights).scores, by_max=True)
+        )
+        self.guessing, self.rounds, self.C, self.N = guessing, rounds, C, len(plot.points)
+        self.in_positive = plot.positive[plot.bags.owners]
+
+    def first_guess(self) -> Frame:
+        labels = self.rounds[0].labels
+        caption = (
+            "An SVM needs a label for every instance, so we guess: at first, each has its bag's."
+        )
+        if self.guessing.one_witness:
+            caption = "MI-SVM lets one point stand for each positive bag: at first, the bag's mean."
+        left = plane(self.plot, "The first guess", self._guesses(labels), *self._means(labels))
+        return Frame(caption, self._tally(labels), [left, self._rows(labels)])
+
+    def training(self, i: int) -> Frame:
+        now = self.rounds[i]
+        against = int(np.sum((now.labels > 0) & (now.scores <= 0)))
+        penalty, loss = self._parts_of_q(now)
+        return Frame(
+            f"Round {i + 1}: an SVM learns from the guesses, but it puts {against} of the "
+            f"{np.sum(now.labels > 0)} orange ones on the blue side.",
+            rf"Q = \frac{{1}}{{2}} \|w\|^2 + C \sum \max(0,\, 1 - y f) \approx {tex(penalty)} + "
+            rf"{tex(self.C)} \cdot {tex(loss)} \approx {tex(penalty + self.C * loss)}",
+            [self._plane(f"Round {i + 1}: train", now, now.labels), self._rows(now.labels)],
+        )
+
+    def flipping(self, i: int) -> Frame:
+        plot, now = self.plot, self.rounds[i]
+        flips = (now.guesses != now.labels)[: self.N]
+        n_forced = int(np.sum((now.guesses > 0) & (now.scores <= 0)))
+        caption = f"In positive bags the guesses now follow the SVM, so {flips.sum()} of them flip."
+        if not flips.any():
+            caption = f"No guess changes, so after {count(i + 1, 'round')} this SVM is the result."
+        elif self.guessing.one_witness:
+            caption = (
+                "Each positive bag now lets its best instance stand for it, and for "
+                f"{count(np.sum(flips & (now.guesses[: self.N] > 0)), 'bag')} that is a new one."
+            )
+        elif n_forced:
+            caption = (
+                f"{caption[:-1]}; but each such bag must keep a witness, which holds {n_forced}."
+            )
+        rows = plot.drawn[flips[plot.drawn]]
+        rings = Points(
+            f"flips-{i}",
+            plot.points[rows],
+            hollow=True,
+            size=6.5,
+            opacity=0.6,
+            legend=meaning("just changed", "ring") if len(rows) else [],
+        )
+        left = self._plane(f"Round {i + 1}: guess again", now, now.guesses, rings)
+        return Frame(caption, self._tally(now.guesses), [left, self._rows(now.guesses)])
+
+    @frame("Guess and train", "curves")
+    def curves(self) -> Frame:
+        last, times = self.rounds[-1], np.arange(len(self.rounds)) + 1
+        q = np.array(
+            [penalty + self.C * loss for penalty, loss in map(self._parts_of_q, self.rounds)]
+        )
+        n_orange = np.array([np.sum(now.labels > 0) for now in self.rounds])
+        curves = [
+            Curve("The objective", "Q = ", times, q).panel(UPPER, len(q)),
+            Curve("Guessed witnesses", "", times, n_orange, write="{:.0f}".format).panel(
+                LOWER, len(q)
+            ),
+        ]
+        return Frame(
+            "Training and guessing both lower the same objective, so the rounds end; but they "
+            "end at the nearest good guess, which need not be the best.",
+            rf"Q \text{{ goes from }} {tex(q[0])} \text{{ to }} {tex(q[-1])}",
+            [self._plane("The result", last, last.labels), *curves],
+        )
+
+    def _parts_of_q(self, now: Round) -> tuple[float, float]:
+        gaps = np.maximum(0, 1 - now.labels * now.scores)[now.labels != 0]
+        return float(now.weights[:-1] @ (now.scores - now.weights[-1]) / 2), float(gaps.sum())
+
+    def _tally(self, labels: Floats) -> str:
+        bags = count(self.plot.positive.sum(), "positive bag")
+        words = f"{np.sum(labels > 0)} guessed witnesses, in {bags}"
+        if self.plot.witnesses is not None:
+            words += f"; {np.sum(self.plot.witnesses & (labels[: self.N] > 0))} of them are true"
+        return rf"\text{{{words}}}"
+
+    def _plane(self, title: str, now: Round, labels: Floats, *extras: Layer) -> Panel:
+        tip = instance_tip(self.plot, "\nits score: {0}", numbers(now.scores[self.plot.drawn]))
+        instances, marks = self._guesses(labels, tip=tip), [*self._means(labels), *extras]
+        if self.plot.is_flat:
+            score = self.guessing.machine(now.weights).scores
+            return self.mapped(title, instances, *marks, score=score)
+        return plane(self.plot, title, instances, *marks)  # the colours are taken by the guesses
+
+    def _guesses(self, labels: Floats, **style: Any) -> Points:
+        drawn = self.plot.drawn
+        legend = meaning("guessed witness", "triangle", "positive")
+        if self.guessing.one_witness:
+            legend += meaning("left out", "triangle", "grey")
+        else:
+            legend += meaning("guessed ordinary", "triangle", "negative")
+        legend += meaning("in a negative bag", "circle", "negative")
+        look = {"colour": _colours(labels[drawn]), "shape": label_shapes(self.in_positive[drawn])}
+        return pool(
+            self.plot, size=np.where(labels[drawn] > 0, 4.6, 3.4), legend=legend, **look | style
+        )
+
+    def _means(self, labels: Floats) -> list[Layer]:
+        bags = np.flatnonzero(labels[self.N :])
+        points, legend = (
+            self.plot.bags.means(self.plot.points)[bags],
+            meaning("a bag's mean", "diamond", "positive"),
+        )
+        return (
+            [
+                Points(
+                    "means",
+                    points,
+                    colour="positive",
+                    shape="diamond",
+                    size=5.5,
+                    outline="ink",
+                    legend=legend,
+                )
+            ]
+            if len(bags)
+            else []
+        )
+
+    def _rows(self, labels: Floats) -> Panel:
+        colours, shapes = _colours(labels[: self.N]), label_shapes(self.in_positive)
+        return bag_list(self.plot, "The guesses, one bag a row", colours, shapes)

@@ -1,0 +1,91 @@
+"""Lesson 14's tasks and claims, and those of its methods in the gallery."""
+
+import re
+
+import numpy as np
+import pytest
+
+from milviz import explore, maths
+from tests.course.test_tasks import explorer, on_show, walkthrough
+from tests.explore.student import Student
+from tests.marks import frame_named, layer
+
+
+def guessed_and_true(frame):
+    found = re.search(r"(\d+) guessed witnesses.*; (\d+) of them are true", frame.formula)
+    return int(found[1]), int(found[2])
+
+
+def test_the_hand_example():
+    def bag(*chances):
+        return np.sqrt(-np.log(np.clip(chances, 1e-300, 1)))[:, None]
+
+    factors = [
+        maths.emdd.bag_likelihood(np.zeros((1, 1)), own, is_positive, 1)[0]
+        for own, is_positive in [(bag(0.5, 0.5), True), (bag(0.2, 0, 0), False)]
+    ]
+    assert factors == pytest.approx([0.75, 0.8])
+
+
+def test_the_lamps_go_out_until_one_peak_is_left_on_the_needle():
+    walk = walkthrough(14)
+    first, last = (layer(frame_named(walk, n), "plane/DD").rings[2] for n in ("bag-1", "landscape"))
+    assert len(first) > 3
+    (peak,) = last
+    assert np.linalg.norm(peak.mean(axis=0) - [1.5, 1]) < 0.3
+
+
+def test_one_climb_one_stray_and_one_concept():
+    student = explorer(14)
+    assert student.accuracy >= 98
+    student.turn("restarts", 1)
+    assert student.accuracy < 60
+    for key, spot in [(0, (1.45, 0.95)), (23, (1.5, 0.8)), (45, (1.3, 0.9)), (68, (1.6, 1.0))]:
+        student.press("Reset")
+        student.drag("instance", key, spot)
+        assert student.accuracy <= 90
+    student.press("Reset")
+    student.turn("scene", "ring")
+    walk = student.explorer.walkthrough
+    scores = np.concatenate(walk.model.instance_scores(walk.train.bags))
+    assert np.mean(scores[walk.plot.witnesses] < 0) > 0.4
+    assert student.accuracy < 80
+
+
+def test_the_guesses_flip_round_by_round_and_q_falls():
+    walk = walkthrough(14, 1)
+    names = [name for name in walk.frames.names if name.startswith(("start", "flip", "result"))]
+    guessed, true = zip(*(guessed_and_true(frame_named(walk, n)) for n in names), strict=True)
+    assert (guessed[0], set(true)) == (64, {8})
+    assert len(guessed) > 5
+    assert np.all(np.diff(guessed[:-1]) < 0)
+    assert guessed[-1] <= 10
+    assert np.all(np.diff(layer(frame_named(walk, "curves"), "history/past").xy[:, 1]) < 0)
+
+
+def test_learning_by_heart_a_bad_start_and_right_guesses_in_vain():
+    student = explorer(14, 1)
+    usual, accuracy = guessed_and_true(student.frame)[0], student.accuracy
+    student.turn("C", 1000.0)
+    assert guessed_and_true(student.frame)[0] > 2 * usual
+    assert student.accuracy < accuracy - 20
+    student.press("Reset")
+    student.turn("variant", "MI")
+    assert student.accuracy < 60
+    student.go_to("start")
+    assert np.linalg.norm(on_show(student, "plane/means"), axis=1).max() < 1.5  # in the crowd
+    student.press("Reset")
+    student.turn("scene", "needle")
+    assert guessed_and_true(student.frame) == (8, 8)
+    assert student.status == ["50%", "it calls every bag negative"]
+
+
+def test_in_the_gallery_another_column_takes_the_place_of_a_dragged_star():
+    for spot in [(-2, 0), (2, 0), (-2.3, 0.4)]:
+        student = Student(explore.miles())
+        before = layer(student.frame, "plane/kept")
+        largest = before.key[before.size.argmax()]
+        student.drag("instance", largest, spot)
+        after = layer(student.frame, "plane/kept")
+        assert after.key[after.size.argmax()] != largest
+        assert student.accuracy > 85
