@@ -38,6 +38,7 @@ def frames():
         "12_pictures": (walkthroughs.bags(smears[0], unseen=smears[1]), "patches"),
         "13_attention": (walkthroughs.attention(), "result"),
         "14_guess_the_witnesses": (walkthroughs.emdd(), "bag-2"),
+        "15_where_they_came_from": (walkthroughs.miles(datasets.toy("witness", 16)), "matrix"),
     }
 
 

@@ -1,6 +1,7 @@
 """miGraph: a kernel between bags in which a clique of similar instances counts as one."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from milviz.bags import Bags, against_the_rest
 from milviz.fitting import GraphKernel, refuse_if_too_big, train_kernel_svm
 from milviz.maths import svm
 from milviz.models import BagClassifier
+
+_AT_ONCE = 128  # instances
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -43,11 +46,14 @@ class MiGraph(BagClassifier):
         self._svms = [train_kernel_svm(kernel, p, C * costs) for p in against_the_rest(codes)]
 
     def _decide(self, bags: Bags) -> Floats:
-        rows = []
-        for bag in bags:  # one at a time, so that any number of bags can be predicted
-            single = Bags(bag, np.array([0, len(bag)]))
-            self._refuse_if_too_big(single, self._graphs.bags)
-            rows.append(self._graphs.to_training_bags(single))
+        rows, offsets = [], bags.offsets
+        # A few bags at a time, so that any number of them can be predicted.
+        firsts = np.unique(offsets[:-1] // _AT_ONCE, return_index=True)[1]
+        for first, stop in pairwise([*firsts, len(bags)]):
+            ends = offsets[first : stop + 1]
+            few = Bags(bags.rows(ends[0], ends[-1]), ends - ends[0])
+            self._refuse_if_too_big(few, self._graphs.bags)
+            rows.append(self._graphs.to_training_bags(few))
         kernel = np.vstack(rows)
         return np.column_stack([svm.scores(kernel, weights) for weights in self._svms])
 

@@ -1,6 +1,7 @@
 """MIWrapper, MIBoosting and CCE, whose loops wrap scikit-learn's classifiers."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -79,13 +80,12 @@ def train_miboosting(
     bags: Bags, positive: Mask, costs: Floats, weak: Any, n_estimators: int
 ) -> list[miboosting.Round]:
     from scipy.optimize import minimize_scalar
-    from sklearn.base import clone
 
     n_rounds = whole_number("n_estimators", n_estimators)
     points, options = _checked_once(weak, bags.instances)
 
     def learn(guesses: Indices, weights: Floats) -> tuple[Any, Indices]:
-        learner = clone(weak).fit(points, guesses, sample_weight=weights, **options)
+        learner = deepcopy(weak).fit(points, guesses, sample_weight=weights, **options)
         return learner, learner.predict(points, **options)
 
     def minimise(loss: Callable[[float], float]) -> float:

@@ -31,7 +31,7 @@ def links(bag: Floats) -> Mask:
 def instance_weights(bag: Floats) -> Floats:
     """W = 1 / links, scaled to sum to 1, (n,)."""
     weights: Floats = 1 / links(bag).sum(axis=1)
-    return weights / np.sum(weights)
+    return np.asarray(weights / weights.sum())
 
 
 def bag_kernel(

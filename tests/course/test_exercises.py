@@ -87,6 +87,9 @@ def mutants(solution):
 STILL_RIGHT = {
     "return count / len((g)), mean, np.sqrt(variance)",
     "return int((distances.mean)(axis=1).argmax())",
+    "weights = 1 / (np.mean)(distances < limit, axis=1)",
+    "weights = 1 / np.sum(distances < limit, axis=(0))",
+    "weights = (2) / np.sum(distances < limit, axis=1)",
 }
 
 

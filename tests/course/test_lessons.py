@@ -205,6 +205,18 @@ def lesson_14(ran):
     assert max(concept, *means) + 5 < svm
 
 
+def lesson_15(ran):
+    assert min(ran.percents("columns to train on")) >= 95
+    columns, kept, *milis = map(int, re.findall(r"(\d+) (?:col|kept)", ran.shown("n_kept")))
+    assert (columns, milis) == (192, [16, 16])
+    assert kept <= 5
+    bits, arrows = ran.chart_means("their own cell")
+    assert bits >= 90 > 65 > arrows
+    bits, arrows = ran.chart_means("share a cell")
+    assert arrows >= 90 > 60 > bits
+    assert "webkb-data.gtar.gz" in ran.shown('load("course")')
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_lesson_runs_and_shows_what_it_says(path, tmp_path):

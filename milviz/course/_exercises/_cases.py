@@ -149,4 +149,15 @@ CASES: dict[str, list[Any]] = {
         (np.tanh(_scattered(5, 3)), _scattered(3), _floats(1, -2, 0.5), -0.5),
         (np.tanh(_scattered(3, 2)), _floats(-1, 2), _floats(0.3, 1), 2.0),
     ],
+    "cell_bits": [*_CELLS, (_FIVE, _floats([1, 0], [-9, 0], [5, 1], [20, 20]))],
+    "link_weights": [
+        (_floats([0], [1], [2], [10]), 5.0),
+        (_floats([0, 0], [3, 0], [0, 2], [1, 2]), 3.0),
+        (_scattered(7, 3), 4.5),
+    ],
+    "bag_kernel": [
+        (_floats([0], [0], [9]), _floats([0], [2]), 1.0, 1.0),
+        (_FIVE, _scattered(4, 2), 2.5, 0.1),
+        (_scattered(6, 3), _scattered(5, 3), 4.0, 0.05),
+    ],
 }

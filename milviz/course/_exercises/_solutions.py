@@ -180,3 +180,19 @@ def next_guesses(scores: Floats) -> Floats:
     labels = np.where(scores > 0, 1, -1)
     labels[scores.argmax()] = 1
     return labels
+
+
+def cell_bits(bag: Floats, centroids: Floats) -> Indices:
+    cells = maths.kmeans.assign(bag, centroids)
+    return np.isin(np.arange(len(centroids)), cells).astype(int)
+
+
+def link_weights(bag: Floats, limit: float) -> Floats:
+    distances = np.linalg.norm(bag[:, None] - bag, axis=2)
+    weights = 1 / np.sum(distances < limit, axis=1)  # its distance to itself is 0
+    return np.array(weights / weights.sum())
+
+
+def bag_kernel(one: Floats, other: Floats, limit: float, gamma: float) -> float:
+    squared = np.sum((one[:, None] - other) ** 2, axis=2)
+    return float(link_weights(one, limit) @ np.exp(-gamma * squared) @ link_weights(other, limit))

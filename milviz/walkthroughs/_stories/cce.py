@@ -100,7 +100,7 @@ class _CceFrames(Closing):
 
     def score_in_tex(self, bag: CloseUp) -> str:
         each = self._each(bag)
-        n, n_for, f = len(each), int(np.sum(each > 0)), vote(each)
+        n, n_for, f = len(each), int(np.sum(each > 0)), float(vote(each))
         tie_break = tex_term(round(n * f - (2 * n_for - n), 2))
         return (
             rf"f = (\text{{for}} - \text{{against}} + \text{{tie break}}) \,/\, {n} \approx "

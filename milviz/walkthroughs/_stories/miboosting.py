@@ -82,7 +82,7 @@ class _BoostingFrames(InstanceFrames):
             f"{lead}; a bag's error is its share of wrong votes, and bag {plot.names[worst]} has "
             f"the most, {e:.0%}.",
             rf"e = {round(e * n)} / {n} \approx {tex(e)}, \qquad \sum W_i \, e_i \approx "
-            rf"{tex(now.weights @ now.errors)}, \qquad \text{{its say }} c_{{{r}}} \approx "
+            rf"{tex(float(now.weights @ now.errors))}, \qquad \text{{its say }} c_{{{r}}} \approx "
             rf"{tex(now.say)}",
             [
                 plane(plot, f"The votes of learner {r}", *layers),
@@ -93,7 +93,7 @@ class _BoostingFrames(InstanceFrames):
 
     def reweighing(self, r: int) -> Frame:
         plot, now, votes = self.plot, self.rounds[r - 1], partial(self._votes, slice(r))
-        worst, n_grown = int(now.errors.argmax()), np.sum(now.next_weights > now.weights)
+        worst, n_grown = int(now.errors.argmax()), int(np.sum(now.next_weights > now.weights))
         right = np.sum((ByInstances(plot, "", votes).scores > 0) == plot.positive)
         caption = (
             f"Weight flows to the {count(n_grown, 'bag')} on which learner {r} did worst; the "

@@ -149,7 +149,7 @@ class _GraphFrames(Closing):
         return Frame(
             f"To compare {one.name} with {other.name}, pair every instance of one with every "
             "instance of the other; pairs that are near and heavy add the most.",
-            rf"K = \sum W_a W_b \exp(-\gamma \| x_a - x_b \|^2) \approx {tex(K)}, "
+            rf"K = \sum W_a W_b \exp(-\gamma \| x_a - x_b \|^2) \approx {tex(float(K))}, "
             rf"\qquad \gamma \approx {tex(gamma)}",
             [
                 plane(self.plot, "Two bags", backdrop(self.plot), pairs, *both),
@@ -161,7 +161,7 @@ class _GraphFrames(Closing):
     def matrix(self) -> Frame:
         plot, bags, K = self.plot, self.plot.listed, self.trained.kernel
         values, alike = K[np.ix_(bags, bags)], plot.positive[:, None] == plot.positive
-        look = {"fill": 0, "link": bag_links(bags), "tip": Tip("Bag {0}", plot.ids[bags])}
+        look: dict[str, Any] = {"link": bag_links(bags), "tip": Tip("Bag {0}", plot.ids[bags])}
         shares = (values - values.min()) / (np.ptp(values) or 1)
         columns = bags, plot.positive[bags], bags == plot.other_bag.index
         title = f"K, from {number(values.min())} to {number(values.max())}"
@@ -172,7 +172,7 @@ class _GraphFrames(Closing):
             rf"{tex(K[~alike].mean())} \text{{ between the classes}}",
             [
                 plane(plot, "Every instance, by its weight", self._pool()),
-                bags_by_columns(plot, title, RIGHT, "bags", shares, *columns, **look),
+                bags_by_columns(plot, title, RIGHT, "bags", shares, *columns, fill=0, **look),
             ],
         )
 

@@ -1,0 +1,110 @@
+"""The numbered tasks of lesson 15, and what it claims about its pictures and about WebKB."""
+
+import nbformat
+import numpy as np
+import pytest
+
+from milviz import datasets, maths, walkthroughs
+from tests.course.test_tasks import explorer, on_show, walkthrough
+from tests.datasets.samples import SHARED, needs_shared
+from tests.marks import frame_named, layer
+from tools.build_notebooks import NOTEBOOKS
+
+DATA = datasets.toy("witness", 16)
+CLOUD = (-2, 0)
+
+
+def is_witness(points):
+    return np.asarray(points)[:, 1] > 2
+
+
+def bits(student):
+    return student.frame.formula.partition("z = ")[2]
+
+
+def test_miles_keeps_only_a_few_columns_and_all_are_of_witnesses():
+    kept = walkthrough(15).model.prototypes_
+    assert np.sum(DATA.witnesses) == 16
+    assert 1 <= len(kept) <= 5
+    assert is_witness(kept).all()
+
+
+def test_another_witness_takes_the_place_of_a_star():
+    student = explorer(15)
+    star = on_show(student, "plane/kept", "key")[on_show(student, "plane/kept", "size").argmax()]
+    student.drag("instance", star, CLOUD)
+    assert is_witness(on_show(student, "plane/kept")).any()
+    assert student.accuracy >= 90
+    student.press("reset")
+    student.turn("C", 0.1)
+    assert not len(on_show(student, "plane/kept"))
+    assert student.accuracy == 50
+
+
+def test_a_bit_goes_out_with_the_last_instance_in_its_cell():
+    student = explorer(15, 1)
+    lit = layer(student.frame, "plane/spotlight")
+    first, second = lit.key[is_witness(lit.xy)]
+    student.drag("instance", first, CLOUD)
+    assert bits(student) == "(1, 1, 1)"
+    student.drag("instance", second, CLOUD)
+    assert bits(student).count("0") == 1
+
+
+def test_three_cells_cannot_tell_how_widely_a_bag_spreads():
+    student = explorer(15, 1)
+    student.turn("scene", "spread")
+    student.go_to("member-1")
+    assert np.mean(on_show(student, "grid/grid", "colour") != "grid") > 0.9
+    student.go_to("last-member")
+    assert "16 of the 16" in student.frame.caption
+
+
+def test_vlad_is_shown_on_the_cells_of_cce():
+    cells = on_show(explorer(15, 1), "plane/centres")
+    assert on_show(explorer(15, 2), "plane/centres") == pytest.approx(cells)
+
+
+def test_the_weights_by_hand():
+    bag = np.array([[0.0], [1], [2], [10]])
+    assert round(maths.migraph.mean_distance(maths.migraph.distances(bag))) == 5
+    assert maths.migraph.instance_weights(bag) == pytest.approx([1 / 6, 1 / 6, 1 / 6, 1 / 2])
+
+
+def test_two_witnesses_hold_more_than_a_third_of_the_weight():
+    frame = frame_named(walkthroughs.migraph(DATA), "one-bag")
+    witnesses = is_witness(layer(frame, "plane/spotlight").xy)
+    assert witnesses.mean() == 1 / 6
+    assert layer(frame, "own/bars").to[witnesses, 0].sum() > 1 / 3
+
+
+def test_a_lonely_instance_is_heavy_but_the_needle_is_not_lonely():
+    student = explorer(15, 3)
+    lit = layer(student.frame, "plane/spotlight")
+    moved = int(lit.xy[:, 0].argmax())
+    student.drag("instance", lit.key[moved], (-5, 3.5))
+    assert on_show(student, "own/bars", "to")[:, 0].argmax() == moved
+    student.turn("scene", "needle")
+    assert student.accuracy < 65
+
+
+@needs_shared
+@pytest.mark.slow
+def test_the_race_on_the_real_pages(monkeypatch):
+    monkeypatch.setenv("MILVIZ_DATA", str(SHARED / "benchmarks"))
+    cells = nbformat.read(NOTEBOOKS / "15_where_they_came_from.ipynb", 4).cells
+    first, *others = (cell.source for cell in cells if cell.cell_type == "code")
+    names = {}
+    for cell in [first, *(cell for cell in others if "pages" in cell)]:
+        exec(cell, names)
+    few, many = (names["results"][f"{n} pages"] for n in (117, 930))
+    right, seconds = many["% right"], many["seconds to fit"]
+    best = right[["miVLAD", "MILIS", "MILES"]]
+    assert np.ptp(best) <= 2
+    assert right["CCE"] < best.min() - 8
+    assert few["seconds to fit"]["MILES"] < 4 * few["seconds to fit"]["miVLAD"]
+    assert seconds["MILES"] > 2 * max(seconds["miVLAD"], seconds["MILIS"])
+    assert seconds["miGraph"] < seconds["MILES"] / 3
+    assert seconds.max() < 100 * seconds["miVLAD"]
+    assert all(name.startswith("course") for name in names["shown"].bag_ids)
+    assert names["chart"]
