@@ -90,7 +90,7 @@ def dragging(browser, site, lab):
         times = {in_lab: [], in_site: []}
         for page in times:
             page.add_script_tag(content=STOPWATCH)
-        for name in (method.walkthrough for method in GALLERY):
+        for name in (method.walkthrough for method in GALLERY if method.is_live):
             run_cell(in_lab, 0, f"import milviz\nmilviz.explore.{name}()")
             in_site.goto(f"{site}/playground.html#{name}")
             for round_ in range(ROUNDS):

@@ -306,7 +306,7 @@ _ALL = (
         most_instances=2000,
         family=INSTANCES,
         question="Which place is near every positive bag, and far from every negative one?",
-        task="Drag one blue instance into the middle of the peak, and watch the accuracy.",
+        task="Drag the triangles out of the peak, one by one, and watch the accuracy.",
         thumbnail="landscape",
     ),
     Method(

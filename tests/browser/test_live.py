@@ -31,7 +31,7 @@ OWN = [
     "import numpy as np\nfrom milviz import explore",
     "def first(bags, y, n_clusters, rng):\n    return np.vstack(bags)[:n_clusters]",
     "explore.vlad(codebook=first, frame='codebook', controls=['n_clusters'])",
-    "explore.compare(methods=['MILES'], controls=['n_clusters'])",
+    "explore.compare(methods=['CCE'], controls=['n_clusters'])",
     "from milviz import charts, datasets\ncharts.projection(datasets.toy())",
 ]
 
@@ -116,7 +116,7 @@ def test_a_lesson_s_explorer_is_dragged_and_handed_on_by_a_link(tab, host):
 
 def test_the_playground_runs_every_explorer_as_the_library_does(tab, host):
     tab.goto(f"{host[0]}/playground.html#")
-    for method in GALLERY:
+    for method in (method for method in GALLERY if method.is_live):
         tab.locator(f'#gallery a[href="#{method.walkthrough}"]').click()
         player, ours = live(tab), getattr(explore, method.walkthrough)()
         player.get_by_role("button", name="Data").click()
@@ -182,17 +182,17 @@ def test_drawing_undo_files_and_the_address(tab, host, tmp_path):
     with tab.expect_download() as download:  # it is too large for a link
         tab.get_by_role("button", name="Copy a link").click()
     assert len(explore.load(download.value.path()).data.origins) == 12
-    player.get_by_role("button", name="PDF").click()
-    expect(player.get_by_role("alert")).to_contain_text("only in the notebook")
+    expect(player.get_by_role("button", name="PDF")).to_have_count(0)
 
 
-def test_side_by_side_says_what_is_in_the_notebook(tab, host):
+def test_side_by_side_offers_the_methods_that_run_in_a_browser(tab, host):
     tab.goto(f"{host[0]}/playground.html#compare")
     player = live(tab)
     player.get_by_role("button", name="Methods").click()
-    player.get_by_role("button", name="MILES").click()
-    expect(player.get_by_role("alert")).to_contain_text("needs scikit-learn")
-    expect(marks(player, "accuracy/bars")).to_have_count(3)
+    expect(player.get_by_role("button", name="CCE")).to_have_count(0)
+    for count, name in enumerate(["MILES", "mi-SVM", "EM-DD"], 4):
+        player.get_by_role("button", name=name, exact=True).click()
+        expect(marks(player, "accuracy/bars")).to_have_count(count)
     player.get_by_role("button", name="Accuracy map").click()
     expect(marks(player, "map/scores")).to_have_count(25)
 

@@ -35,15 +35,21 @@ def test_the_lamps_go_out_until_one_peak_is_left_on_the_needle():
     assert np.linalg.norm(peak.mean(axis=0) - [1.5, 1]) < 0.3
 
 
-def test_one_climb_one_stray_and_one_concept():
+def test_one_climb_three_wrong_labels_and_one_concept():
     student = explorer(14)
     assert student.accuracy >= 98
     student.turn("restarts", 1)
     assert student.accuracy < 60
-    for key, spot in [(0, (1.45, 0.95)), (23, (1.5, 0.8)), (45, (1.3, 0.9)), (68, (1.6, 1.0))]:
+    witnesses = np.flatnonzero(student.explorer.walkthrough.plot.witnesses)
+    accuracies = []
+    for first in range(len(witnesses)):
         student.press("Reset")
-        student.drag("instance", key, spot)
-        assert student.accuracy <= 90
+        for key, spot in zip(
+            np.roll(witnesses, first), [(-2, -2), (-3, -1), (-2, -3)], strict=False
+        ):
+            student.drag("instance", int(key), spot)
+        accuracies.append(student.accuracy)
+    assert np.median(accuracies) < 80
     student.press("Reset")
     student.turn("scene", "ring")
     walk = student.explorer.walkthrough

@@ -1,23 +1,24 @@
-"""MIWrapper, MIBoosting, miGraph and CCE: what their stories say, and what their controls do."""
+"""The seven baselines: what their stories say, and what their controls do."""
 
 import numpy as np
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from milviz import explore, maths, walkthroughs
+from milviz import evaluation, explore, maths, walkthroughs
 from milviz._methods import WALKTHROUGHS
+from milviz.baselines import MiSVM
 from milviz.datasets import load, toy
 from tests.explore.student import Student
 from tests.marks import frame_named, layer
 
-FOUR = ("miwrapper", "miboosting", "migraph", "cce")
+SEVEN = ("emdd", "misvm", "miles", "miwrapper", "miboosting", "migraph", "cce")
 
 
 def lengths(frame, path):
     return layer(frame, path).to[:, 0]
 
 
-@pytest.mark.parametrize("name", FOUR)
+@pytest.mark.parametrize("name", SEVEN)
 @pytest.mark.parametrize("scene", ["strays", "far", "musk1"])
 def test_the_picture_scores_as_a_fresh_estimator(name, scene):
     data = load(scene) if scene == "musk1" else toy("strays", 16)
@@ -27,20 +28,23 @@ def test_the_picture_scores_as_a_fresh_estimator(name, scene):
     fresh = WALKTHROUGHS[name].new_estimator(standardize=scene == "musk1", random_state=0)
     for model in (fresh.fit(walk.train.bags, walk.train.y), walk.model):
         scores = model.decision_function(walk.unseen.bags)
+        if name == "emdd":  # the picture shows 2P − 1, and the estimator log 2P
+            scores = np.expm1(scores)
         assert walk.story.trained.unseen_scores == pytest.approx(scores, abs=1e-6)
         assert np.array_equal(walk.predictions, model.predict(walk.unseen.bags))
 
 
-@pytest.mark.parametrize("name", FOUR)
+@pytest.mark.parametrize("name", SEVEN)
 def test_every_control_changes_the_picture(name):
     for control in WALKTHROUGHS[name].own_controls:
         student = Student(getattr(explore, name)())
-        (least, _), *_ = student.find(control.name)["options"]
+        state = student.find(control.name)
+        other = next(value for value, _ in state["options"] if value != state["value"])
         student.go_to(control.shows_on[0])
         before = student.picture
-        student.turn(control.name, least)
+        student.turn(control.name, other)
         assert student.picture != before
-        assert student.find(control.name)["value"] == least
+        assert student.find(control.name)["value"] == other
 
 
 @pytest.mark.parametrize("name", ["miwrapper", "miboosting"])
@@ -99,3 +103,15 @@ def test_the_grid_of_cce_shows_the_cells_that_each_bag_touches():
     for row, bag in zip(shown, walk.plot.listed, strict=True):
         cells = maths.kmeans.assign(walk.train.bags[bag], walk.model.centroids_[0])
         assert set(np.flatnonzero(row)) == set(cells)
+
+
+def test_mi_svm_in_capitals_is_the_other_method():
+    data = toy("ring", 16, bag_size=8)
+    names = ["mi-SVM", "MI-SVM"]
+    results = evaluation.compare(data, names, n_folds=2, progress=False)
+    own = {"mi-SVM": MiSVM(), "MI-SVM": MiSVM(variant="MI")}
+    expected = evaluation.compare(data, own, n_folds=2, progress=False)
+    assert results.groupby("method").accuracy.mean().nunique() == 2
+    assert results.accuracy.tolist() == expected.accuracy.tolist()
+    models = explore.compare(data, methods=names).model
+    assert [models[name].variant for name in names] == ["mi", "MI"]
