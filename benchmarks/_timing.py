@@ -1,6 +1,8 @@
 """Timing that holds up on a busy machine: one thread, CPU time, interleaved rounds."""
 
+import multiprocessing
 import platform
+import signal
 import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -20,6 +22,29 @@ def cpu_seconds(jobs: Mapping[str, Callable[[], object]], rounds: int) -> dict[s
                 job()
                 times[name].append(time.process_time() - start)
     return {name: statistics.median(values) for name, values in times.items()}
+
+
+def within(seconds: float, job: Callable[[], object]) -> object:
+    """The job's result, or None if it needs more CPU time. It runs in a fork, so not on Windows."""
+
+    def run() -> None:
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # ends the process, even inside a C solver
+        sender.send(job())
+
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=run)
+    child.start()
+    sender.close()
+    try:
+        return receiver.recv()
+    except EOFError:
+        child.join()
+        if child.exitcode != -signal.SIGPROF:
+            raise RuntimeError(f"The job's process ended with code {child.exitcode}.") from None
+        return None
+    finally:
+        child.join()
 
 
 def print_header(*columns: str) -> None:

@@ -6,6 +6,7 @@ interrupted run goes on where it stopped; name an empty folder after changing an
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,9 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks import accuracy_tables, tuning
+from benchmarks._timing import within
 from benchmarks.results import save
-from milviz import MILIS, MiFV, MiVLAD, RepresentativeCodebook, datasets, evaluation
+from milviz import MILIS, AttentionMIL, MiFV, MiVLAD, RepresentativeCodebook, datasets, evaluation
 from milviz._methods import ESTIMATORS
 from milviz._parameters import draw_seed
 from milviz.evaluation._checkpoint import Checkpoint
@@ -24,6 +26,9 @@ SETS = accuracy_tables.SETS
 SLOW = ["EM-DD", "MIBoosting"]
 REPEATS = {3: [name for name in evaluation.METHODS if name not in SLOW], 1: SLOW}
 TUNING_REPEATS = 1
+BY_DISTANCE = ["MILIS", "CCE", "MILES", "EM-DD", "mi-SVM", "miGraph"]
+WEBKB_SECONDS = 120
+SCORERS = {"miVLAD": MiVLAD, "miFV": MiFV, "MILIS": MILIS, "AttentionMIL": AttentionMIL}
 
 
 def cross_validate(sets, methods, checkpoint, **options):
@@ -49,6 +54,24 @@ def corel(checkpoint):
         sets, methods, checkpoint, n_folds=2, n_repeats=3, grids=grids, inner_folds=3
     )
     return pd.concat([quick, cross_validate(sets[0], "MILIS", checkpoint, n_folds=2)])
+
+
+def methods_for_words():
+    """Standardising gives a rare word a huge value, which then rules every distance."""
+    methods = evaluation.named_methods(None)
+    for name in BY_DISTANCE:
+        methods[name].set_params(standardize=False)
+    return methods
+
+
+def webkb(checkpoint):
+    """Half splits. A method that runs out of time on a set has no rows for it."""
+    parts = []
+    for data in map(datasets.load, accuracy_tables.WEBKB):
+        for name, method in (methods_for_words() | {"MILIS, standardised": MILIS()}).items():
+            job = partial(cross_validate, data, {name: method}, checkpoint, n_folds=2)
+            parts.append(within(WEBKB_SECONDS, job))
+    return pd.concat(parts)
 
 
 def tuned_baselines(checkpoint):
@@ -105,7 +128,7 @@ def witnesses(checkpoint):
             n_training = 100 if name == "digits" else 50
             training, unseen = data.subset(slice(n_training)), data.subset(slice(n_training, None))
             unseen = unseen.subset(unseen.y == 1)
-            for method, new in {"miVLAD": MiVLAD, "miFV": MiFV, "MILIS": MILIS}.items():
+            for method, new in SCORERS.items():
                 model = new(random_state=seed).fit(training.bags, training.y)
                 pairs = zip(unseen.instance_y, model.instance_scores(unseen.bags), strict=True)
                 found = [(t[s.argmax()], roc_auc_score(t, s), t.mean()) for t, s in pairs]
@@ -117,6 +140,7 @@ def witnesses(checkpoint):
 STUDIES = {
     "accuracy": defaults,
     "corel": corel,
+    "webkb": webkb,
     "tuning": nested_tuning,
     "tuned_baselines": tuned_baselines,
     "codebooks": codebooks,

@@ -8,6 +8,7 @@ from milviz.evaluation import METHODS, score_table, stored_results
 
 SETS = ["musk1", "musk2", "elephant", "fox", "tiger"]
 SMALL_SETS = [name for name in SETS if name != "musk2"]
+WEBKB = ["course", "faculty"]
 _PROTOCOLS = {
     "defaults": "Defaults",
     "nested": "Nested",
@@ -43,6 +44,11 @@ def corel(results):
     return {"corel": beside_published(results, lambda table: table[["corel1000", "corel2000"]])}
 
 
+def webkb(results):
+    table = score_table(results).reindex([*METHODS, "MILIS, standardised"])[WEBKB]
+    return {"webkb": percent(table).replace("", "out of time").rename(columns=str.capitalize)}
+
+
 def tuned_baselines(results):
     return {"tuned baselines": beside_published(results, lambda t: with_mean(t[SETS]))}
 
@@ -76,7 +82,7 @@ def witnesses(results):
 
 
 def tables(study):
-    makers = (accuracy, corel, tuning, tuned_baselines, codebooks, witnesses)
+    makers = (accuracy, corel, webkb, tuning, tuned_baselines, codebooks, witnesses)
     return {maker.__name__: maker for maker in makers}[study](stored_results(study))
 
 
