@@ -26,6 +26,8 @@ def test_the_picture_scores_as_a_fresh_estimator(name, scene):
         data = [bag + 1e6 for bag in data.bags], data.y
     walk = getattr(walkthroughs, name)(data)
     fresh = WALKTHROUGHS[name].new_estimator(standardize=scene == "musk1", random_state=0)
+    if name == "miboosting":
+        fresh.set_params(n_estimators=20)
     for model in (fresh.fit(walk.train.bags, walk.train.y), walk.model):
         scores = model.decision_function(walk.unseen.bags)
         if name == "emdd":  # the picture shows 2P − 1, and the estimator log 2P

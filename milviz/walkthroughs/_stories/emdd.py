@@ -218,6 +218,6 @@ def _about_the_landscape(last: CloseUp, n: int, high: float, is_flat: bool) -> s
     if n == 2:
         return f"{last.title} is negative, so none of these is near it: each punches a hole."
     return (
-        f"The bags' factors multiply, and after {n} of them {high:.1%} of the "
+        f"With {n} bags' factors multiplied, {high:.1%} of the "
         f"{'picture' if is_flat else 'instances'} is still half as bright as the peak."
     )

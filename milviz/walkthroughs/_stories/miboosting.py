@@ -30,9 +30,9 @@ _IN_FULL, _LATER = 3, (10, 25)  # rounds
 
 
 def miboosting(
-    plot: PlottedData, n_estimators: int = 50, classifier: Any = None, *, random_state: Seed = 0
+    plot: PlottedData, n_estimators: int = 20, classifier: Any = None, *, random_state: Seed = 0
 ) -> Story:
-    """The rounds of `MIBoosting`, whose parameters these are.
+    """The rounds of `MIBoosting`, whose parameters these are, but 20 in place of its 50.
 
     `classifier` may also be "linear", "stump", "depth 2", "depth 3" or "depth 5".
     """
