@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from milviz.drawing import Frame, Layer, LazyFrame, Panel, Points, Texts
+from milviz.drawing import Frame, Layer, LazyFrame, Panel, Points, Texts, legend_of
 from milviz.walkthroughs._parts.plane import pool_by_label, spotlight
 from milviz.walkthroughs._run.plotted import Editing, PlottedData
 
@@ -20,7 +20,10 @@ def while_editing(plot: PlottedData, editing: Editing, lazy: LazyFrame) -> Frame
 
     frame = lazy.draw()
     panels = [edited(panel) if panel.id.startswith("plane") else panel for panel in frame.panels]
-    return replace(frame, panels=panels)
+    legend = frame.legend or legend_of(panels)
+    if editing.tool:  # few enough for one line, so that the explorer keeps its height
+        legend = [item for i, item in enumerate(legend) if i < 5 or item.symbol == "spark"]
+    return replace(frame, panels=panels, legend=legend)
 
 
 def _for_drawing(plot: PlottedData, panel: Panel, tool: str) -> Panel:
