@@ -1,21 +1,93 @@
 """Fit time against size for every method:  python -m benchmarks.fit_time
 
-Writes data/results/fit_time.csv, the tables of docs/fit-time.md and, with Chromium on the PATH,
-its picture. Run it on an idle computer.
+Writes data/results/fit_time*.csv, the tables of docs/fit-time.md and, with Chromium on the PATH,
+its picture. Run it on an idle computer. It needs WebKB, which `milviz.datasets.load` fetches.
 """
 
+import os
 import platform
 import shutil
 import time
+from functools import partial
 
+import numpy as np
 import pandas as pd
 import psutil
 
+from benchmarks._timing import cpu_seconds, within
+from benchmarks.accuracy import methods_for_words
+from benchmarks.accuracy_tables import WEBKB
 from benchmarks.results import ROOT, fill, save
-from milviz import charts, evaluation
+from milviz import charts, datasets, evaluation
+from milviz.evaluation._timing import _synthetic_bags
 
 FAST = ("miVLAD", "miFV")
 N_BAGS = (50, 100, 200, 400, 700, 1600, 6400)  # 700 is near the most that a 2 GB kernel holds
+SHAPES = {  # bags, instances in each, features
+    "8,000": (400, 20, 20),
+    "14,000": (700, 20, 20),
+    "32,000": (1600, 20, 20),
+    "128,000": (6400, 20, 20),
+    "Process's shape": (11_718, 10, 200),
+    "Speaker's shape": (430, 1357, 20),
+}
+RIVALS = ("MILIS", "MIWrapper", "CCE", "MILES", "EM-DD", "mi-SVM", "MIBoosting", "miGraph")
+LIMIT = 30  # seconds
+
+
+def timed(method, bags, y):
+    """Seconds, or why there are none."""
+    try:
+        return cpu_seconds({"fit": partial(method.fit, bags, y)}, rounds=1)["fit"], ""
+    except ValueError as error:
+        if "max_memory_gb" not in str(error):
+            raise
+        return np.nan, "refuses"
+
+
+def timed_rows(dataset, methods, bags, y):
+    for name, method in methods.items():
+        method.set_params(random_state=0).fit(*_synthetic_bags(20, 20, 20, 0))  # imports are slow
+        job = partial(timed, method, bags, y)
+        yield dataset, name, *(within(LIMIT, job) or (np.nan, "out of time"))
+
+
+def large_fits():
+    rows = []
+    for name in WEBKB:
+        half = datasets.load(name).subset(slice(None, None, 2))
+        rows += timed_rows(name, methods_for_words(), half.bags, half.y)
+    late = set()
+    for name, shape in SHAPES.items():
+        methods = evaluation.named_methods([m for m in (*FAST, *RIVALS) if m not in late])
+        found = list(timed_rows(name, methods, *_synthetic_bags(*shape, 0)))
+        if shape[1:] == (20, 20):  # the later shapes are no smaller than the last of these
+            late |= {method for _, method, _, error in found if error == "out of time"}
+        rows += found
+    return pd.DataFrame(rows, columns=["dataset", "method", "fit_time", "error"])
+
+
+def large_tables(times):
+    """Cells of "seconds (times miVLAD's)"."""
+    unit = times[times.method == "miVLAD"].set_index("dataset").fit_time
+
+    def cell(row):
+        if row.error == "refuses":
+            return row.error
+        over, seconds = ("over ", LIMIT) if row.error else ("", row.fit_time)
+        return f"{over}{rounded(seconds)} ({over}{rounded(seconds / unit[row.dataset])}×)"
+
+    cells = times.assign(cell=[cell(row) for row in times.itertuples()])
+    table = cells.pivot(index="method", columns="dataset", values="cell").fillna("")
+    return {
+        "webkb": table.loc[list(evaluation.METHODS), WEBKB].rename(columns=str.capitalize),
+        "large": table.loc[[*FAST, *RIVALS], list(SHAPES)],
+    }
+
+
+def stored_tables():
+    small, large = map(evaluation.stored_results, ("fit_time", "fit_time_large"))
+    return tables(small) | large_tables(large)
 
 
 def tables(times):
@@ -63,14 +135,21 @@ def photograph(figure, path):
         page.locator(".js-plotly-plot").screenshot(path=path)
 
 
+def own_seconds():
+    """Processor time so far, with that of the forks."""
+    return sum(os.times()[:4])
+
+
 def main():
-    before, own, started = psutil.cpu_times(), time.process_time(), time.monotonic()
+    before, own, started = psutil.cpu_times(), own_seconds(), time.monotonic()
     times = evaluation.fit_times(n_bags=N_BAGS, n_repeats=3, time_limit=2)
+    large = large_fits()
     after, seconds = psutil.cpu_times(), time.monotonic() - started
     busy = sum(getattr(after, kind) - getattr(before, kind) for kind in ("user", "system"))
-    others = max(0, busy - (time.process_time() - own)) / seconds
+    others = max(0, busy - (own_seconds() - own)) / seconds
     save("fit_time", times)
-    for name, table in tables(evaluation.stored_results("fit_time")).items():
+    save("fit_time_large", large)
+    for name, table in stored_tables().items():
         fill("fit-time.md", name, table)
     conditions = (
         f"The run took {seconds / 60:.0f} minutes, with Python {platform.python_version()}. Other "

@@ -5,6 +5,7 @@ import pytest
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 from benchmarks import accuracy, accuracy_tables, fit_time, tuning
+from benchmarks._timing import within
 from benchmarks.results import ROOT, markdown
 from milviz import MILIS, MiFV, MiVLAD, datasets, evaluation
 from milviz.evaluation._checkpoint import Checkpoint
@@ -55,8 +56,15 @@ def test_the_accuracy_page_shows_the_stored_results(study):
 
 def test_the_fit_time_page_shows_the_stored_results():
     page = (ROOT / "docs" / "fit-time.md").read_text(encoding="utf-8")
-    for table in fit_time.tables(evaluation.stored_results("fit_time")).values():
+    for table in fit_time.stored_tables().values():
         assert markdown(table) in page
+
+
+def test_a_job_is_ended_at_its_time_limit():
+    assert within(5, lambda: 42) == 42
+    assert within(0.05, lambda: sum(range(10**12))) is None
+    with pytest.raises(RuntimeError, match="code 1"):
+        within(5, lambda: 1 / 0)
 
 
 def test_stored_results_cover_every_method_and_can_be_reproduced():
