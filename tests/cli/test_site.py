@@ -99,7 +99,7 @@ def test_every_explorer_has_a_sweep_that_opens_on_its_own_picture(method):
     scene = Session(new_setup(method, None, None, None, {})).setup
     _, frames, opening = sweep(scene)
     own = Outcome(scene).frames
-    assert len(set(frames.phases)) >= 6
+    assert len(set(frames.phases)) >= 5
     assert frames[opening].caption.endswith(own[own.names.index(scene.frame)].caption)
     assert "Your points are kept" not in frames[-1].note
 

@@ -168,12 +168,14 @@ def pooled_score(h: Floats, u: Floats, w: Floats, b: float) -> float:
 
 
 def diverse_density(h: Floats, positives: list[Floats], negatives: list[Floats]) -> float:
-    def all_miss(bag: Floats) -> float:
+    density = 1.0
+    for bag in positives:
         P = np.exp(-np.sum((bag - h) ** 2, axis=1))
-        return float(np.prod(1 - P))
-
-    hits = [1 - all_miss(bag) for bag in positives]
-    return float(np.prod(hits) * np.prod([all_miss(bag) for bag in negatives]))
+        density *= 1 - np.prod(1 - P)  # not all of them miss
+    for bag in negatives:
+        P = np.exp(-np.sum((bag - h) ** 2, axis=1))
+        density *= np.prod(1 - P)  # all of them miss
+    return float(density)
 
 
 def next_guesses(scores: Floats) -> Floats:
