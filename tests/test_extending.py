@@ -238,3 +238,15 @@ def test_a_faulty_quiz_is_named(old, new, said, tmp_path):
 
 def test_words_in_a_formula_stay_text():
     assert "<img" not in packed(walk(formula=r"\text{<img src=x>}")().frames)
+
+
+def test_a_scene_may_fill_the_same_arrays_again():
+    bag, is_witness = np.empty((3, 2)), np.zeros(3, int)
+
+    def make(positive, rng):
+        bag[:], is_witness[0] = rng.normal(size=(3, 2)), positive
+        return bag, is_witness
+
+    data = toy(make, 4)
+    assert len(np.unique(data.bags)) == 24
+    assert [truth[0] for truth in data.instance_y] == [0, 1, 0, 1]

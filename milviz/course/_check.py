@@ -1,11 +1,9 @@
 """Try a student's function, and say what is probably wrong with it."""
 
-import copy
 import inspect
 import textwrap
-import traceback
-import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 from itertools import permutations
 from typing import Any
@@ -13,18 +11,21 @@ from typing import Any
 import numpy as np
 
 from milviz._parameters import one_of
-from milviz._words import count
 from milviz.course._card import Card, heading, prose
 from milviz.course._exercises import EXERCISES
 from milviz.course._exercises._exercise import Case, Exercise, Slip
 from milviz.course._overlays import overlay
+from milviz.course._results import Function, flaw, outcome, rounding_error, same, sizes
 from milviz.course._source import listing
 
-Function = Callable[..., Any]
+_DIFFER = "The numbers differ. Work through this input by hand, and print each step beside yours."
 
 
+@dataclass(frozen=True, repr=False)
 class Feedback(Card):
-    """True only if the function passed."""
+    """True only if the function passed. `evidence` is the input that failed, and both results."""
+
+    evidence: str = ""
 
     def __bool__(self) -> bool:
         return self.kind == "passed"
@@ -43,40 +44,45 @@ def check(function: Function, exercise: Exercise | str | None = None) -> Feedbac
         raise ValueError("check takes your function itself, without brackets: check(vlad_sum).")
     exercise = _exercise(function if exercise is None else exercise)
     name, cases = getattr(function, "__name__", exercise.name), exercise.cases
-    right = [_outcome(exercise.solution, case) for case in cases]
-    for index, outcome in enumerate(right):
-        if outcome is None or isinstance(outcome, Exception):
+    right = [outcome(exercise.solution, case) for case in cases]
+    for index, result in enumerate(right):
+        if result is None or isinstance(result, Exception):
             raise ValueError(
-                f"The solution must return an answer for every case, but gives {outcome!r} for "
+                f"The solution must return an answer for every case, but gives {result!r} for "
                 f"case {index}. Each case is a tuple of its arguments."
             )
-    yours = [_outcome(function, case) for case in cases]
+    yours = [outcome(function, case) for case in cases]
     offer, folded = _help(exercise)
-    if all(outcome is None or outcome is ... for outcome in yours):
+    if all(result is None or result is ... for result in yours):
         waiting = f"Make it `return` its answer, then run this cell again. {offer}"
         return _feedback("plain", f"`{name}` returns nothing yet", waiting, folded)
 
-    wrong = [i for i in range(len(cases)) if not _same(yours[i], right[i])]
+    errors = [rounding_error(exercise.solution, *pair) for pair in zip(cases, right, strict=True)]
+    wrong = [i for i in range(len(cases)) if not same(yours[i], right[i], errors[i])]
     shown = wrong[0] if wrong else 0
     is_ours = any(exercise.solution is ours.solution for ours in EXERCISES.values())
     picture = overlay(exercise.name if is_ours else "", cases[shown], yours[shown], right[shown])
     if not wrong:
+        tried = f"all {len(cases)} inputs" if len(cases) > 1 else "the one input that was tried"
         compare = f' Compare it with `course.solution("{exercise.name}")`.' if offer else ""
-        done = f"It agrees on all {count(len(cases), 'input')}.{compare}"
-        return _feedback("passed", f"✓ `{name}` is right", done, picture)
+        return _feedback(
+            "passed", f"✓ `{name}` is right", f"It agrees on {tried}.{compare}", picture
+        )
 
-    diagnosis = _named_mistakes(exercise, yours, wrong) or _symptom(yours[shown], right[shown])
+    named = _named_mistakes(exercise, yours, right, errors)
+    diagnosis = named or flaw(yours[shown], right[shown]) or _DIFFER
     evidence = _evidence(exercise, cases[shown], yours[shown], right[shown])
     more = f'<pre tabindex="0">{escape(evidence)}</pre>{picture}<p>{prose(offer)}</p>{folded}'
-    title = f"✗ `{name}` is wrong on {len(wrong)} of {count(len(cases), 'input')}"
-    return _feedback("failed", title, diagnosis, more)
+    tried = f"{len(wrong)} of {len(cases)} inputs" if len(cases) > 1 else "this input"
+    return _feedback("failed", f"✗ `{name}` is wrong on {tried}", diagnosis, more, evidence)
 
 
 def hint(exercise: Exercise | str | Function) -> Card:
     """A first hint for an exercise, with stronger ones folded under it."""
     found = _exercise(exercise)
     first, *others = found.hints or ["This exercise has none."]
-    return Card(**vars(_feedback("plain", f"A hint for `{found.name}`", first, _folded(others))))
+    card = _feedback("plain", f"A hint for `{found.name}`", first, _folded(others))
+    return Card(card.kind, card.body, card.text)
 
 
 def solution(exercise: Exercise | str | Function) -> Card:
@@ -96,8 +102,9 @@ def _exercise(given: Exercise | str | Function) -> Exercise:
     return EXERCISES[one_of("Without an Exercise of your own, the name", name, tuple(EXERCISES))]
 
 
-def _feedback(kind: str, title: str, message: str, more: str) -> Feedback:
-    return Feedback(kind, f"{heading(title)}<p>{prose(message)}</p>{more}", f"{title}\n{message}")
+def _feedback(kind: str, title: str, message: str, more: str, evidence: str = "") -> Feedback:
+    body = f"{heading(title)}<p>{prose(message)}</p>{more}"
+    return Feedback(kind, body, f"{title}\n{message}", evidence)
 
 
 def _help(exercise: Exercise) -> tuple[str, str]:
@@ -114,81 +121,56 @@ def _folded(hints: Sequence[str], title: str = "A stronger hint") -> str:
     return "".join(f"<details><summary>{title}</summary><p>{prose(h)}</p></details>" for h in hints)
 
 
-def _outcome(function: Function, case: Case) -> Any:
-    """An array of floats if the result can be one; otherwise the result, or the exception."""
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            result = function(*copy.deepcopy(case))
-        except Exception as error:
-            return error
-        try:
-            is_numeric = np.asarray(result).dtype.kind in "biuf"
-            return np.asarray(result, dtype=float) if is_numeric else result
-        except (TypeError, ValueError):
-            return result
-
-
-def _same(a: Any, b: Any) -> bool:
-    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.dtype == b.dtype == float:
-        return a.shape == b.shape and np.allclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=True)
-    if isinstance(a, Exception):
-        return type(a) is type(b)
-    if isinstance(a, Mapping) and isinstance(b, Mapping):
-        return a.keys() == b.keys() and _same([a[key] for key in b], list(b.values()))
-    if all(isinstance(one, list | tuple) or getattr(one, "ndim", 0) for one in (a, b)):
-        parts = ([_outcome(lambda part: part, (part,)) for part in one] for one in (a, b))
-        return len(a) == len(b) and all(map(_same, *parts))
-    return not isinstance(a, np.ndarray) and not isinstance(b, np.ndarray) and bool(a == b)
-
-
-def _named_mistakes(exercise: Exercise, yours: list[Any], wrong: list[int]) -> str:
+def _named_mistakes(
+    exercise: Exercise, yours: list[Any], right: list[Any], errors: list[float]
+) -> str:
     """The mistake, or two, that give these very results; else one that gives some of them."""
     suspects = dict(exercise.mistakes)
     for (one, a), (other, b) in permutations(exercise.mistakes.items(), 2):
         if isinstance(a, Slip) and isinstance(b, Slip):
             suspects[f"Two things. {one} {other}"] = Slip(a.solution, a.edits + b.edits)
-    runs = not all(isinstance(outcome, Exception) for outcome in yours)
-    for message, mistaken in suspects.items():
-        if runs and all(map(_same, yours, (_outcome(mistaken, case) for case in exercise.cases))):
-            return message
+
+    def explains(mistaken: Function, i: int) -> bool:
+        theirs = outcome(mistaken, case := exercise.cases[i])
+        return same(yours[i], theirs, min(errors[i], rounding_error(mistaken, case, theirs)))
+
+    every = range(len(yours))
+    passed = [i for i in every if same(yours[i], right[i], errors[i])]
+    if not all(isinstance(result, Exception) for result in yours):
+        for message, mistaken in suspects.items():
+            if all(explains(mistaken, i) for i in every):
+                return message
+    telling = [i for i in every if i not in passed and _is_telling(yours[i])]
     for message, mistaken in exercise.mistakes.items():
-        for own, case in ((yours[i], exercise.cases[i]) for i in wrong):
-            is_finite = getattr(own, "dtype", None) == np.float64 and np.isfinite(own).all()
-            # One whole number may agree by chance.
-            if is_finite and (own.size > 1 or own % 1) and _same(own, _outcome(mistaken, case)):
-                return f"{message} Something else is wrong too: mend this, and check again."
+        if any(explains(mistaken, i) for i in telling) and all(
+            explains(mistaken, i) for i in passed
+        ):
+            return f"{message} Something else is wrong too: mend this, and check again."
     return ""
 
 
-def _symptom(yours: Any, right: Any) -> str:
-    if isinstance(yours, Exception):
-        own_lines = traceback.extract_tb(yours.__traceback__)[1:]
-        where = f" at `{own_lines[0].line}`" if own_lines and own_lines[0].line else ""
-        return f"It stopped{where} with {type(yours).__name__}: {yours}"
-    if _described(yours) != _described(right):
-        return f"It should return {_described(right)}, but returns {_described(yours)}."
-    if isinstance(yours, np.ndarray) and yours.dtype == float and not np.isfinite(yours).all():
-        return "The result holds nan or inf. Look for a division by zero or the root of a negative."
-    return "The numbers differ. Work through this input by hand, and print each step beside yours."
-
-
-def _described(outcome: Any) -> str:
-    if not isinstance(outcome, np.ndarray):
-        return "nothing" if outcome is None else f"a {type(outcome).__name__}"
-    return f"an array of shape {outcome.shape}" if outcome.ndim else "one number"
+def _is_telling(result: Any) -> bool:
+    """One or two round numbers may agree with a mistake's by chance."""
+    values = np.unique(sizes(result))
+    return len(values) > 2 or bool(np.any(values != values.round(2)))
 
 
 def _evidence(exercise: Exercise, case: Case, yours: Any, right: Any) -> str:
     names = inspect.signature(exercise.solution).parameters
     rows = [*zip(names, case, strict=False), ("yours", yours), ("right", right)]
     width = max(len(name) for name, _ in rows)
-    lines = [f"{name:>{width}} = {_short(value)}" for name, value in rows]
+    digits = 12 if _short(yours, 4) == _short(right, 4) else 4
+    lines = [f"{name:>{width}} = {_short(value, digits)}" for name, value in rows]
     return "\n".join([*lines[:-2], "", *lines[-2:]])
 
 
-def _short(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_short, value[:12]))}{', ...' if len(value) > 12 else ''}]"
-    if isinstance(value, np.ndarray):
-        return _short(value.tolist())
-    return f"{value:.4g}" if isinstance(value, float) else repr(value)[:200]
+def _short(value: Any, digits: int) -> str:
+    if isinstance(value, np.ndarray | np.generic):
+        return _short(value.tolist(), digits)
+    if isinstance(value, list | tuple):
+        parts = [_short(part, digits) for part in value[:40]]
+        text = ", ".join([*parts, "..."] if len(value) > 40 else parts)
+        return f"[{text}]" if isinstance(value, list) else f"({text})"
+    if isinstance(value, Exception):
+        return type(value).__name__
+    return f"{value:.{digits}g}" if isinstance(value, float) else repr(value)[:200]

@@ -9,6 +9,7 @@ import numpy as np
 from milviz._palette import EITHER
 from milviz._types import Floats
 from milviz._words import number
+from milviz.course._results import is_numbers
 
 _WIDTH, _HEIGHT, _MARGIN = 430, 220, 26  # of the drawing; its key stands to the right
 _YOURS, _RIGHT = f'fill="{EITHER["k1"]}"', f'fill="none" stroke="{EITHER["ink"]}" stroke-width="2"'
@@ -22,7 +23,7 @@ _KEY = {
 
 def overlay(name: str, inputs: tuple[Any, ...], yours: Any, right: Any) -> str:
     """An HTML image, or nothing unless the two results are a few numbers of one shape."""
-    if not all(isinstance(a, np.ndarray) and a.dtype == float for a in (yours, right)):
+    if not is_numbers(yours) or not is_numbers(right):
         return ""
     if yours.shape != right.shape or not 1 < right.size <= 24 or not np.all(abs(yours) < 1e100):
         return ""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -150,7 +151,8 @@ def _digest(data: BagData) -> bytes:
 
 def _own_scene(make: Callable[[bool, Generator], Any], n_bags: int, rng: Generator) -> BagData:
     y = np.arange(n_bags) % 2
-    made = [call("make", make, positive=bool(label), rng=rng) for label in y]
+    # A function may fill the same array each time.
+    made = [deepcopy(call("make", make, positive=bool(label), rng=rng)) for label in y]
     try:
         pairs = [isinstance(one, tuple) and len(one) == 2 and np.ndim(one[0]) == 2 for one in made]
         if any(pairs) and not all(pairs):

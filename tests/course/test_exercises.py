@@ -117,6 +117,12 @@ def last_of_the_least(losses, current):
         ("normalise", lambda v: v / np.linalg.norm(v), ["signed root", "vector of zeros"]),
         ("normalise", lambda v: v / np.linalg.norm(v) if v.any() else v + 7, ["root", "else"]),
         ("swap_loss", lambda f, y, w, a, b: sum(1 - y * (f + w * (b - a))), ["Square", "Cut"]),
+        ("squared_hinge", lambda f, y: np.maximum(0, 1 - y * f).sum() ** 2, ["squared the sum"]),
+        ("squared_hinge", lambda f, y: sum(max(0, 1 - y * f) ** 2), ["use `np.maximum`"]),
+        ("squared_hinge", lambda f, y: sum(np.max(0, 1 - y * f) ** 2), ["use `np.maximum`"]),
+        ("cancelling_instance", lambda x, c: 2 * c - sum(x), ["centroid once"]),
+        ("bag_similarity", lambda b, p, g: np.exp(-g * np.sum((b - p) ** 2)), ["no axis"]),
+        ("bag_means", lambda bags: np.vstack(bags).sum(), ["no `axis`"]),
         ("width_pull", lambda x, g, w, m, s: g @ (((x - m) / s) ** 2 - 1), ["√(2w)"]),
         ("width_pull", lambda x, g, w, m, s: g @ ((x - m) / s) ** 2, ["√(2w)", "−1"]),
         ("bag_similarity", lambda b, p, g: np.exp(g * min(((b - p) ** 2).sum(1))), ["minus"]),
@@ -131,6 +137,41 @@ def test_a_mistake_is_named_even_beside_another(name, attempt, said):
     feedback = checked(name, attempt)
     assert not feedback
     assert all(words in feedback.text for words in said), feedback.text
+
+
+@pytest.mark.parametrize(
+    ("name", "attempt"),
+    [
+        ("bag_similarity", lambda *_: 0.0),
+        ("density", lambda *_: 1e-30),
+        ("accuracy", lambda *_: 0.25),
+        ("squared_hinge", lambda f, y: 0 if y * f > 1 else max(f)),
+    ],
+)
+def test_no_mistake_is_named_that_was_not_made(name, attempt):
+    said = checked(name, attempt).text.splitlines()[1]
+    assert said.startswith(("The numbers differ", "It stopped"))
+
+
+@pytest.mark.parametrize(
+    ("solution", "case", "right", "wrong"),
+    [
+        (lambda x: np.exp(-x), 25, lambda x: 1 / np.e**x, lambda x: 0.0),
+        (lambda x: np.exp(-x), np.array([0.0, 90]), lambda x: np.e**-x, lambda x: [1, 0]),
+        (lambda n: n * n, 2000, lambda n: np.exp(2 * np.log(n)), lambda n: n * n + 1),
+        (lambda n: n * n, 2000.0, lambda n: int(n) ** 2, lambda n: n * n + 1),
+        (lambda n: n * n, 10**9, lambda n: n**2, lambda n: n * n + 1),
+        (lambda x: sum(x - x.mean()), np.array([0.1, 0.7, 0.5]), lambda x: 0, lambda x: 1e-9),
+        (lambda x: 0.0, 0.1, lambda x: 3 * x - 0.3, lambda x: 1e-9),
+        (lambda x: {"p": x / 3}, 1e-20, lambda x: {"p": x * (1 / 3)}, lambda x: {"p": x / 2}),
+    ],
+)
+def test_the_tolerance_fits_the_values(solution, case, right, wrong):
+    exercise = course.Exercise(solution, [case])
+    assert "agrees on the one input" in course.check(right, exercise).text
+    feedback = course.check(wrong, exercise)
+    assert feedback.kind == "failed"
+    assert len({line.partition("=")[2] for line in feedback.evidence.splitlines()[-2:]}) == 2
 
 
 @each_exercise
