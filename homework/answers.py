@@ -30,8 +30,9 @@ def mark(function, question):
     watched.__name__ = question
     feedback = course.check(watched, EXERCISES[question])
     borrowed = sorted(called.intersection(NOT_ALLOWED))
-    assert not borrowed, f"{question} calls {', '.join(borrowed)}. Use numpy alone."
-    assert feedback, feedback.text
+    assert not borrowed, f"`{question}` calls {', '.join(borrowed)}. Use numpy alone."
+    assert feedback.kind != "plain", f"`{question}` is unwritten: it returns nothing."
+    assert feedback, f"{feedback.text}\n\n{feedback.evidence}"
 
 
 def asked_on(draw):
@@ -40,6 +41,7 @@ def asked_on(draw):
     def register(answer):
         rng = np.random.default_rng(SEED)
         cases = [draw(rng, *rng.integers([2, 2, 1], [9, 6, 5]).tolist()) for _ in range(N_CASES)]
+        cases.sort(key=lambda case: sum(map(np.size, case)))  # feedback shows the first that fails
         EXERCISES[answer.__name__] = course.Exercise(answer, cases)
         return answer
 

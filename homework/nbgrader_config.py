@@ -1,14 +1,21 @@
 """Settings for nbgrader; see docs/homework.md."""
 
 import os
+import sys
 from pathlib import Path
 
 c = get_config()  # noqa: F821
 
 # The answers are in answers.py, which only the marking kernels can import.
 c.ClearSolutions.enabled = False
-paths = [str(Path(__file__).resolve().parent), os.getenv("PYTHONPATH")]
+here = str(Path(__file__).resolve().parent)
+paths = [here, os.getenv("PYTHONPATH")]
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+
+# Two steps of our own. The first goes ahead of nbgrader's; the second follows its Execute.
+sys.path.insert(0, here)
+c.Autograde.sanitize_preprocessors.prepend(["tidying.MendCells"])
+c.Autograde.autograde_preprocessors.insert(1, "tidying.PlainFeedback")
 
 # downloaded/class1/archive/NAME.ipynb is NAME's class1. No NAME starts like a spreadsheet formula.
 c.FileNameCollectorPlugin.named_regexp = (

@@ -1,5 +1,7 @@
 """The sheets in homework/, and the recipe of docs/homework.md with the real grader."""
 
+import copy
+import html
 import inspect
 import re
 import shutil
@@ -78,6 +80,8 @@ def test_the_recipe_marks_a_folder_into_a_csv(tmp_path):
             ),
         },
         "empty": {},
+        "a copier": done,
+        "bare": done,
         "never ending": done | {"inertia": "def inertia(points, centroids):\n    while True: pass"},
     }
     (inbox := desk / "downloaded/class1/archive").mkdir(parents=True)
@@ -85,9 +89,39 @@ def test_the_recipe_marks_a_folder_into_a_csv(tmp_path):
         notebook = nbformat.reads(handout, 4)
         for name, cell in questions(notebook).items():
             cell.source = written.get(name, cell.source)
+        if student == "a copier":  # the answer is in a copy, below a copy of its test
+            stub, test = notebook.cells[3:5]
+            notebook.cells[5:5] = copy.deepcopy([test, stub])
+            notebook.cells[5].id, notebook.cells[6].id, stub.source = "a", "b", "inertia = None"
+        if student == "bare":
+            for cell in notebook.cells:
+                cell.metadata = {}
+        if student == "never ending":
+            notebook.cells[-2].source = "def unit_blocks(v:"
         nbformat.write(notebook, inbox / f"{student}.ipynb")
-    for command in later:
-        subprocess.run([sys.executable, "-m", *command.split()], cwd=desk, check=True)
+    logs = {
+        words[1]: subprocess.check_output(
+            [sys.executable, "-m", *words], cwd=desk, stderr=subprocess.STDOUT, encoding="utf-8"
+        )
+        for words in map(str.split, later)
+    }
     marks = pd.read_csv(desk / "grades.csv", index_col="student_id")
-    assert marks.score.to_dict() == {"right": 3, "wrong": 0, "empty": 0, "never ending": 2}
+    assert marks.score.to_dict() == {
+        **{"right": 3, "a copier": 3, "never ending": 1},
+        **{"wrong": 0, "empty": 0, "bare": 0},
+    }
     assert set(marks.max_score) == {3}
+    assert "bare gets 0 for inertia, mean_residuals" in logs["autograde"].splitlines()[-1]
+
+    assert "10 seconds" in handout
+    for student, sayings in {
+        "right": ["`inertia` is right"],
+        "wrong": ["calls milviz", "`mean_residuals` is wrong", "bag = [[", "yours = [1.5, 1]"],
+        "empty": ["`unit_blocks` is unwritten"],
+        "never ending": ["`inertia` took over 10 seconds", "`unit_blocks` is not defined"],
+        "bare": ["gets 0 for inertia"],
+    }.items():
+        page = (desk / f"feedback/{student}/class1/class1.html").read_text(encoding="utf-8")
+        words = html.unescape(page.partition("<body")[2])
+        assert [saying for saying in sayings if saying not in words] == []
+        assert not re.search(r"Traceback|answers\.py|my homework|_check\.py", words)
