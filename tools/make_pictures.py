@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from PIL import Image
 from scipy.ndimage import binary_opening
 
-from milviz import AttentionMIL, MiFV, charts, datasets, explore, walkthroughs
+from milviz import AttentionMIL, MiFV, charts, course, datasets, explore, walkthroughs
 from milviz._palette import EITHER
 from tests.lab import chromium
 
@@ -39,7 +39,14 @@ def frames():
         "13_attention": (walkthroughs.attention(), "result"),
         "14_guess_the_witnesses": (walkthroughs.emdd(), "bag-2"),
         "15_where_they_came_from": (walkthroughs.miles(datasets.toy("witness", 16)), "matrix"),
+        "16_build_it_yourself": (course.draw(fit_mixture), -1),
     }
+
+
+def fit_mixture(points, start, n_rounds):
+    """A student's slip: it gives the widths, and not the variances."""
+    weights, means, variances = course.EXERCISES["fit_mixture"].solution(points, start, n_rounds)
+    return weights, means, np.sqrt(variances)
 
 
 def digits_chart():

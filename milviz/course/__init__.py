@@ -8,8 +8,11 @@ from milviz.course._check import check, hint, solution
 from milviz.course._exercises import EXERCISES as EXERCISES
 from milviz.course._exercises import Exercise
 from milviz.course._key import colour_key
+from milviz.course._pictures import draw
+from milviz.course._project import as_file, borrow, unwritten
 from milviz.course._quiz import quiz
 from milviz.course._source import coloured as coloured
+from milviz.course._source import names_read as names_read
 from milviz.course._source import source
 
 if TYPE_CHECKING:
@@ -18,14 +21,18 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Exercise",
+    "as_file",
+    "borrow",
     "check",
     "colour_key",
+    "draw",
     "hint",
     "over_seeds",
     "quiz",
     "seed_chart",
     "solution",
     "source",
+    "unwritten",
 ]
 # These load on first use: a web page checks exercises without pandas, plotly and scikit-learn.
 _HEAVY = {"over_seeds": "milviz.course._seeds", "seed_chart": "milviz.charts"}

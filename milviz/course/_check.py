@@ -16,7 +16,7 @@ from milviz.course._exercises import EXERCISES
 from milviz.course._exercises._exercise import Case, Exercise, Slip
 from milviz.course._overlays import overlay
 from milviz.course._results import Function, flaw, outcome, rounding_error, same, sizes
-from milviz.course._source import listing
+from milviz.course._source import listing, used_by
 
 _DIFFER = "The numbers differ. Work through this input by hand, and print each step beside yours."
 
@@ -69,7 +69,7 @@ def check(function: Function, exercise: Exercise | str | None = None) -> Feedbac
             "passed", f"✓ `{name}` is right", f"It agrees on {tried}.{compare}", picture
         )
 
-    named = _named_mistakes(exercise, yours, right, errors)
+    named = _earlier_fault(function, exercise) or _named_mistakes(exercise, yours, right, errors)
     diagnosis = named or flaw(yours[shown], right[shown]) or _DIFFER
     evidence = _evidence(exercise, cases[shown], yours[shown], right[shown])
     more = f'<pre tabindex="0">{escape(evidence)}</pre>{picture}<p>{prose(offer)}</p>{folded}'
@@ -119,6 +119,17 @@ def _help(exercise: Exercise) -> tuple[str, str]:
 
 def _folded(hints: Sequence[str], title: str = "A stronger hint") -> str:
     return "".join(f"<details><summary>{title}</summary><p>{prose(h)}</p></details>" for h in hints)
+
+
+def _earlier_fault(function: Function, exercise: Exercise) -> str:
+    """An earlier answer's mistake must not be taken for one in this function."""
+    yours = used_by(function)
+    for name, ours in reversed(used_by(exercise.solution).items()):
+        earlier = EXERCISES.get(name)
+        is_an_answer = earlier and earlier.solution is ours and yours.get(name, ours) is not ours
+        if is_an_answer and not check(yours[name], earlier):
+            return f"It uses your `{name}`, which does not pass yet. Mend that one first."
+    return ""
 
 
 def _named_mistakes(

@@ -61,13 +61,15 @@ def changes(node, parameters):
         yield text(node.operand)
     elif isinstance(node, ast.IfExp):
         yield from (text(node.body), text(node.orelse))
+    elif isinstance(node, ast.Constant) and node.value is True:
+        yield "False"
     elif isinstance(node, ast.Constant) and node.value is not None:
         yield from (str(node.value + 1), str(node.value - 1))
     elif isinstance(node, ast.Attribute) and node.attr in SWAPS:
         yield f"{text(node.value)}.{SWAPS[node.attr]}"
     elif isinstance(node, ast.Call) and text(node.func)[3:] in ("sqrt", "abs", "exp", "sign"):
         yield text(node.args[0])
-    elif isinstance(node, ast.Name) and node.id in parameters:
+    elif isinstance(node, ast.Name) and node.id in parameters and isinstance(node.ctx, ast.Load):
         yield from (other for other in [*parameters, "1"] if other != node.id)
 
 
@@ -85,6 +87,9 @@ def mutants(solution):
 
 
 STILL_RIGHT = {
+    "return np.array(rooted / np.where(lengths > 0, lengths, (2)))",
+    "z = np.column_stack([vectors, np.ones(len((signs)))])",
+    "losses = (np.mean)(gaps**2, axis=1)",
     "return count / len((g)), mean, np.sqrt(variance)",
     "return int((distances.mean)(axis=1).argmax())",
     "weights = 1 / (np.mean)(distances < limit, axis=1)",

@@ -217,6 +217,12 @@ def lesson_15(ran):
     assert "webkb-data.gtar.gz" in ran.shown('load("course")')
 
 
+def lesson_16(ran):
+    assert ran.shown("musk1").count("yours still needs") == 3
+    assert min(ran.percents("musk1")) > 75
+    assert "def my_milis" in ran.shown("as_file")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_lesson_runs_and_shows_what_it_says(path, tmp_path):

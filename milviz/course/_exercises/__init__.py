@@ -2,20 +2,23 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
-from milviz.course._exercises import _solutions
+from milviz.course._exercises import _solutions, _stages
 from milviz.course._exercises._cases import CASES
 from milviz.course._exercises._exercise import Exercise, Slip
 
-__all__ = ["EXERCISES", "Exercise", "Slip"]
+__all__ = ["EXERCISES", "STAGES", "Exercise", "Slip"]
 
 
-def _exercise(name: str, hints: list[str], mistakes: list[dict[str, Any]]) -> Exercise:
-    solution = getattr(_solutions, name)
-    slips = {m["say"]: Slip(solution, ((m["right"], m["wrong"]),)) for m in mistakes}
-    return Exercise(solution, CASES[name], slips, hints)
+def _read(file: str, solutions: ModuleType) -> dict[str, Exercise]:
+    exercises = {}
+    for name, words in tomllib.loads(Path(__file__).with_name(file).read_text("utf-8")).items():
+        solution = getattr(solutions, name)
+        slips = {m["say"]: Slip(solution, ((m["right"], m["wrong"]),)) for m in words["mistakes"]}
+        exercises[name] = Exercise(solution, CASES[name], slips, words["hints"])
+    return exercises
 
 
-_WORDS = tomllib.loads(Path(__file__).with_name("exercises.toml").read_text(encoding="utf-8"))
-EXERCISES = {name: _exercise(name, **words) for name, words in _WORDS.items()}
+STAGES = _read("stages.toml", _stages)
+EXERCISES = _read("exercises.toml", _solutions) | STAGES

@@ -161,3 +161,47 @@ CASES: dict[str, list[Any]] = {
         (_scattered(6, 3), _scattered(5, 3), 4.0, 0.05),
     ],
 }
+
+
+def _bags_in_a_table(*sizes: int) -> tuple[Any, ...]:
+    """The similarities, each instance's bag, each bag's last instance, and the signs."""
+    owners = np.repeat(range(len(sizes)), sizes)
+    table = np.random.default_rng(sizes).random((len(sizes), len(owners))).round(2)
+    return table, owners, np.cumsum(sizes) - 1, np.resize([1.0, -1.0], len(sizes))
+
+
+# Lesson 16.
+_MIXTURES = [
+    (_floats([0], [1], [3]), _floats(0.75, 0.25), _floats([0], [2]), _floats([1], [4])),
+    (_scattered(5, 3), _floats(0.3, 0.7), _scattered(2, 3), abs(_scattered(3, 2).T) + 2),
+    (_floats([90, 0], [1, 2]), _floats(0.4, 0.6), _TWO, _floats([2, 3], [2, 1])),  # one is far
+    (_floats([50]), _floats(0.5, 0.5), _floats([0], [0.01]), _floats([1], [1])),
+]
+_TABLES = [_bags_in_a_table(*sizes) for sizes in [(2, 2), (3, 2, 4, 3), (4, 3, 5, 2, 4, 4)]]
+CASES |= {
+    **dict.fromkeys(("squared_distances", "vlad_encode"), _CELLS),
+    "fit_codebook": [(*_CELLS[0], 1), (*_CELLS[1], 2), (_scattered(20, 3), _scattered(4, 3), 2)],
+    "normalise_rows": [_floats([9, -16], [0, 4]), _scattered(3, 4) / 50, _floats([0, 0], [1, 3])],
+    "fit_svm": [
+        (_floats([1], [-2]), _floats(1, -1), 0.5, 1),
+        (_FIVE, _floats(-1, -1, -1, 1, 1), 2.0, 3),
+        (_floats([1, 0], [6, 1], [-1, 2], [-2, 0]), _floats(1, 1, -1, -1), 3.0, 12),
+    ],
+    **dict.fromkeys(("mixture_posteriors", "fisher_encode"), _MIXTURES),
+    "fit_mixture": [
+        (_floats([0], [1], [3]), _floats([0], [2]), 1),
+        (_FIVE, _TWO, 2),
+        (_FIVE, _TWO, 0),
+        (_scattered(12, 3) / 2, _scattered(4, 3) / 4, 3),
+    ],
+    "negative_density": [(*_CELLS[0], 1.0), (*_CELLS[1], 0.5), (*_CELLS[2], 0.3)],
+    "bag_distances": [(*_BAGS[0], _TWO), (*_BAGS[1], _scattered(5, 4))],
+    "move_prototypes": [
+        (*_TABLES[0], _floats(2, -1, 0)),
+        (*_TABLES[1], _floats(3, 0, 2, -4, 0.5)),  # a weight of 0 makes a tie
+        (*_TABLES[2], _floats(4, -3, 2, -4, 3, -2, -1)),
+        (*_TABLES[2], _floats(1, -1, 1, -1, 1, -1, 0)),
+        (*_bags_in_a_table(*[5] * 8), 2 * _scattered(9)),
+    ],
+    "fit_milis": [(*_TABLES[0], 1.0, 2, 1), (*_TABLES[1], 3.0, 3, 0), (*_TABLES[2], 5.0, 4, 2)],
+}
