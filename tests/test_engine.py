@@ -46,14 +46,12 @@ for name in (*NAMES, "compare"):
     print(name)
 
 from milviz import course
-from milviz.live._exercise import run
-import inspect
+from milviz.live._cell import run
 
-earlier = ""
-for name, exercise in course.EXERCISES.items():
-    code = "from __future__ import annotations\\n" + inspect.getsource(exercise.solution)
-    assert run(name, code, earlier)["passed"], name
-    earlier = code
+earlier = []
+for name in course.EXERCISES:
+    earlier.append(course.solution(name).text)
+    assert run(f"course.check({name})", earlier).value, name
 
 smears = datasets.smears(6)
 for name in ("bags", "vlad", "milis", "attention"):

@@ -1,6 +1,7 @@
 """Try a student's function, and say what is probably wrong with it."""
 
 import inspect
+import sys
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -111,6 +112,8 @@ def _help(exercise: Exercise) -> tuple[str, str]:
     """How to ask for it; or, since a user's exercise cannot be asked for by name, its hints."""
     if EXERCISES.get(name := exercise.name) is not exercise:
         return "", _folded(exercise.hints, "A hint")
+    if sys.platform == "emscripten":  # a web page has the hints beneath the editor
+        return "", ""
     return (
         f'For help, run `course.hint("{name}")` or `course.solution("{name}")` in a new cell.',
         "",

@@ -36,7 +36,7 @@ def unwritten(function: Function) -> list[str]:
 
 
 def as_file(*functions: Function) -> Card:
-    """A link that saves these functions, and all that they use, as one file. `.text` is its code."""
+    """A link that saves these functions, and all they use, as one file. `.text` is its code."""
     if not functions or not all(map(inspect.isfunction, functions)):
         raise ValueError("as_file takes your functions themselves, without brackets.")
     used: dict[str, Any] = {}

@@ -10,14 +10,22 @@ frame
 
 import inspect
 import os
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from milviz._methods import WALKTHROUGHS
-from milviz.explore._explorer import Explorer
-from milviz.session import new_session, parse_scene
+from milviz.session import Session, Setup, new_session, parse_scene
+
+if sys.platform == "emscripten":  # a web page has no widgets, and shows the session itself
+
+    def Explorer(start: Setup | Session) -> Session:
+        return start if isinstance(start, Session) else Session(start)
+
+else:
+    from milviz.explore._explorer import Explorer
 
 __all__ = ["Explorer", "load"]
 __all__ += sorted(WALKTHROUGHS)

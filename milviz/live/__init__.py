@@ -4,8 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
+from milviz.drawing import embed
 from milviz.session import (
     Messenger,
     Session,
@@ -15,6 +14,7 @@ from milviz.session import (
     parse_link,
     parse_scene,
 )
+from milviz.walkthroughs import Walkthrough
 
 _messengers: dict[int, Messenger] = {}
 _outbox: list[dict[str, Any]] = []
@@ -30,16 +30,16 @@ def answer(request: str) -> str:
 
 
 def _open(key: int, start: dict[str, Any]) -> None:
-    """From a link, a method's name, or a lesson's scene with the functions that it defined."""
+    """From a link, a method's name, a lesson's scene, or a cell with the lesson's own code."""
+    if "cell" in start:
+        _run(key, start["cell"], start["earlier"])
+        return
     if "link" in start:
         setup = parse_link(start["link"])
     elif "method" in start:
         setup = new_setup(start["method"], None, None, None, {})
     else:
         setup = parse_scene(start["scene"], "This page's scene")
-        for setting, (name, source) in start["rules"].items():
-            exec(source, names := {"np": np})
-            setup = setup.with_settings(**{setting: names[name]})
     _messengers[key] = Messenger(Session(setup), _outbox.append)
 
 
@@ -49,15 +49,31 @@ def _tell(key: int, message: dict[str, Any]) -> list[dict[str, Any]]:
     return _outbox
 
 
-def _check(name: str, code: str, earlier: str) -> dict[str, Any]:
-    from milviz.live._exercise import run  # a page of explorers starts sooner without it
+def _run(key: int, code: str, earlier: list[str]) -> dict[str, Any]:
+    """What a cell `shows`: "text", "html", a "player", an "explorer", or None after an error."""
+    from milviz.live._cell import run  # a page of explorers starts sooner without it
 
-    return run(name, code, earlier)
+    value, printed, error = run(code, earlier)
+    shows, html = "text", ""
+    if isinstance(value, Session):
+        shows, _messengers[key] = "explorer", Messenger(value, _outbox.append)
+    elif isinstance(value, Walkthrough):
+        shows, html = "player", embed(value.frames, value.title)
+    elif hasattr(type(value), "_repr_html_"):
+        shows, html = "html", value._repr_html_() or ""
+    elif value is not None:
+        printed += repr(value)[:5000]
+    return {
+        "shows": None if error else shows,
+        "printed": "\n".join(filter(None, [printed.rstrip(), error])),
+        "html": html,
+        "passed": shows == "html" and getattr(value, "kind", "") == "passed",
+    }
 
 
 _CALLS: dict[str, Callable[..., Any]] = {
     "open": _open,
     "tell": _tell,
     "link": lambda key: link_text(_messengers[key].session.setup),
-    "check": _check,
+    "run": _run,
 }

@@ -75,7 +75,7 @@ def article(
     made = Article(f"{lesson.stem}.html", lesson.stem)
     for position, cell in enumerate(cells):
         if cell.cell_type == "code":
-            made.body += code_cell(cell, live)
+            made.body += code_cell(cell, position, live)
         elif cell.cell_type == "markdown":
             text = cell.source if position else _take_opening(made, cell.source, lesson)
             text = _for_a_page(text, cells[position + 1 : position + 2])

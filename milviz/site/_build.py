@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
@@ -18,9 +19,9 @@ from milviz.demo import STATIC as DEMO_STATIC
 from milviz.drawing import embed, script, stylesheet
 from milviz.session import new_setup
 from milviz.site._article import Article, article
-from milviz.site._cells import CHART, explorer
+from milviz.site._cells import CHART, explorer, explorer_in
 from milviz.site._lessons import executed, find_lessons
-from milviz.site._runtime import Runtime, runtime
+from milviz.site._runtime import Runtime, runtime, tried
 from milviz.site._sweep import for_a_page
 
 _HERE = Path(__file__).parent
@@ -46,12 +47,23 @@ def build(
         for count, lesson in enumerate(lessons, 1):
             print(f"Running {lesson.name} ({count} of {len(lessons)})", flush=True)
             cells = executed(lesson, folder, _SET_UP, env=environment)[1:-1]
+            if python:
+                _try_in_a_page([cell for cell in cells if cell.cell_type == "code"], python)
             articles.append(article(lesson, cells, [path.name for path in lessons], live))
     files = _files(articles, python)
     if python:
         files |= python.files | {f"milviz-files/{path.name}": _alone(path) for path in lessons}
     _write(target, files)
     return target / "index.html"
+
+
+def _try_in_a_page(cells: list[Any], python: Runtime) -> None:
+    """Mark the cells that run there. An explorer that has no scene is opened by its cell."""
+    sources = [cell.source for cell in cells]
+    for i, (cell, shows) in enumerate(zip(cells, tried(python, sources), strict=True)):
+        cell.metadata["runs"] = shows is not None
+        if shows == "explorer" and (shown := explorer_in(cell)) and not shown["start"]:
+            shown["start"] = {"cell": cell.source, "earlier": sources[:i]}
 
 
 def _is_ours(page: Path) -> bool:

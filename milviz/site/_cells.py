@@ -18,12 +18,23 @@ _FURNITURE = re.compile(r"course\.(quiz|colour_key|source)\([^\n]*\)")
 _EXERCISE = re.compile(r"(.*# Your code here.*?)\s*course\.check\((\w+)\)", re.DOTALL)
 
 
-def code_cell(cell: Any, live: bool) -> str:
+def code_cell(cell: Any, position: int, live: bool) -> str:
+    """Its code in a box, which a live page makes into an editor; and then its stored results."""
     source = cell.source.strip()
+    results = list(filter(None, (_output(data, live) for data in _printing_joined(cell.outputs))))
+    if not source or _FURNITURE.fullmatch(source):
+        return "".join(results)
+    kind, about, more = "cell", f'data-position="{position}"', ""
     if found := exercise_in(cell):
-        return _exercise(*found)
-    shown = "" if not source or _FURNITURE.fullmatch(source) else listing(source)
-    return shown + "".join(_output(data, live) for data in _printing_joined(cell.outputs))
+        source, name = found
+        about, more, results = f'{about} data-exercise="{name}"', _help(name), []
+    if found or source.rpartition("\n")[2].startswith("course.check("):
+        kind = "cell exercise"
+    if cell.metadata.get("runs"):
+        about += f' data-results="{len(results)}"'
+    elif live:
+        more += '<p class="stored">To change and run this cell, you need the notebook.</p>'
+    return f'<div class="{kind}" {about}>{listing(source)}{more}</div>{"".join(results)}'
 
 
 def exercise_in(cell: Any) -> tuple[str, str] | None:
@@ -59,12 +70,11 @@ def listing(code: str) -> str:
     return f'<pre class="code"><code>{"".join(lines)}</code></pre>'
 
 
-def _exercise(stub: str, name: str) -> str:
-    """The hints and a solution are folded beneath it. A live page makes an editor of the stub."""
+def _help(name: str) -> str:
+    """An exercise's hints and a solution, folded."""
     folds = {f"Hint {n}": f"<p>{prose(h)}</p>" for n, h in enumerate(EXERCISES[name].hints, 1)}
     folds["A solution"] = listing(solution(name).text)
-    folded = (f"<details><summary>{k}</summary>{body}</details>" for k, body in folds.items())
-    return f'<div class="exercise" data-exercise="{name}">{listing(stub)}{"".join(folded)}</div>'
+    return "".join(f"<details><summary>{k}</summary>{body}</details>" for k, body in folds.items())
 
 
 def _printing_joined(outputs: list[Any]) -> list[dict[str, Any]]:

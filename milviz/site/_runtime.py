@@ -65,20 +65,35 @@ def runtime() -> Runtime:
 
 def _precompiled(files: dict[str, bytes]) -> dict[str, bytes]:
     """The two archives again, with bytecode. They are kept until milviz changes."""
-    files = files | {"precompile.js": (_HERE / "live" / "precompile.js").read_bytes()}
-    kept = _cache() / f"compiled-{hashlib.sha256(b''.join(files.values())).hexdigest()}"
+    recipe = b"".join([*files.values(), (_HERE / "live" / "precompile.js").read_bytes()])
+    kept = _cache() / f"compiled-{hashlib.sha256(recipe).hexdigest()}"
     if not kept.is_file():
-        with tempfile.TemporaryDirectory() as scratch:
-            for name, content in (files | {"package.json": b'{"type": "module"}'}).items():
-                Path(scratch, name).write_bytes(content)
-            _run("node", ["precompile.js"], scratch, "compile milviz for the browser")
-            made = {path.name: path.read_bytes() for path in sorted(Path(scratch).glob("*.zip"))}
+        made = _in_node("precompile.js", files, "*.zip", "compile milviz for the browser")
         for old in _cache().glob("compiled-*"):
             old.unlink()
         with replacing(kept) as new:
             new.write_bytes(_zipped(made))
     with zipfile.ZipFile(kept) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
+
+
+def tried(python: Runtime, cells: list[str]) -> list[str | None]:
+    """What each cell of a lesson shows in a page's Python; None if it cannot run there."""
+    requests = [["run", 0, cell, cells[:i]] for i, cell in enumerate(cells)]
+    files = {posixpath.basename(name): content for name, content in python.files.items()}
+    files["trial.json"] = json.dumps(requests).encode()
+    made = _in_node("trial.js", files, "trial.json", "try a lesson's cells")
+    return list(json.loads(made["trial.json"]))
+
+
+def _in_node(script: str, files: dict[str, bytes], wanted: str, purpose: str) -> dict[str, bytes]:
+    """Run one of our scripts among these files, and read back those that match `wanted`."""
+    files = files | {script: (_HERE / "live" / script).read_bytes()}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, content in (files | {"package.json": b'{"type": "module"}'}).items():
+            Path(scratch, name).write_bytes(content)
+        _run("node", [script], scratch, purpose)
+        return {path.name: path.read_bytes() for path in sorted(Path(scratch).glob(wanted))}
 
 
 def _cache() -> Path:

@@ -1,6 +1,5 @@
 """What stands in for an explorer where Python does not run: a player over its main parameter."""
 
-import inspect
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -35,25 +34,17 @@ def prepare_kernel() -> None:
 
 
 def for_a_page(setup: Setup) -> dict[str, Any]:
-    """Its sweep and, unless it runs code that a page cannot, what a live page starts it from."""
+    """Its sweep and, unless it holds the lesson's own code, the scene that a live page opens."""
     symbol, frames, opening = sweep(setup)
     what = "the scene" if symbol == "scene" else symbol
     text, left_out = scene_text(setup, by_name=ON_THE_LIVE_SITE)
-    rules = {name: _source(rule) for name, rule in setup.settings.items() if callable(rule)}
-    is_live = setup.method.is_live and not left_out and all(rules.values())
+    is_live = setup.method.is_live and not left_out
+    is_live &= not any(map(callable, setup.settings.values()))
     return {
         "player": embed(frames, f"The effect of {what}", step=opening),
         "what": what,
-        "start": {"scene": text, "rules": rules} if is_live else None,
+        "start": {"scene": text} if is_live else None,
     }
-
-
-def _source(rule: Any) -> tuple[str, str] | None:
-    """The name and text of a plain function that needs nothing but `np`."""
-    if not inspect.isfunction(rule) or not rule.__name__.isidentifier() or rule.__closure__:
-        return None
-    needs = inspect.getclosurevars(rule).globals.keys()
-    return (rule.__name__, inspect.getsource(rule)) if needs <= {"np"} else None
 
 
 def sweep(setup: Setup) -> tuple[str, Frames, int]:

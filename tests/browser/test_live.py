@@ -1,6 +1,9 @@
 """The live site, on a plain static host under a sub-path."""
 
+import json
+import re
 import shutil
+import time
 
 import nbformat
 import numpy as np
@@ -10,6 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from milviz import course, datasets, explore, maths
 from milviz._files import bundled
 from milviz.cli import main
+from milviz.course._exercises import STAGES
 from milviz.datasets import BagData, toy
 from milviz.demo import GALLERY
 from milviz.session import link_text, new_setup, parse_link
@@ -33,6 +37,12 @@ OWN = [
     "explore.vlad(codebook=first, frame='codebook', controls=['n_clusters'])",
     "explore.compare(methods=['CCE'], controls=['n_clusters'])",
     "from milviz import charts, datasets\ncharts.projection(datasets.toy())",
+    "from milviz import MiVLAD, course, walkthroughs\nsize = 3",
+    "def spread(bag):\n    print('encoding')\n    return bag.std(axis=0)[:size]",
+    "explore.encoder(datasets.toy('spread'), encoder=spread)",
+    "print('<i>size</i>', size)",
+    "task = course.Exercise(lambda n: size * n, [2, 5], {'You added.': lambda n: size + n})",
+    "def times(n):\n    ...  # Your code here\n\n\ncourse.check(times, task)",
 ]
 
 
@@ -43,7 +53,7 @@ def folder(tmp_path_factory):
     shutil.copytree(bundled("notebooks"), root / "course")
     cells = [new_markdown_cell("# 20 · Own"), *map(new_code_cell, OWN)]
     nbformat.write(new_notebook(cells=cells), root / "course" / "20_own.ipynb")
-    lessons = ["--notebooks", str(root / "course"), "--lessons", "3", "20"]
+    lessons = ["--notebooks", str(root / "course"), "--lessons", "3", "16", "20"]
     assert main(["site", str(root / "a" / "b"), "--live", *lessons]) == 0
     return root / "a" / "b"
 
@@ -214,7 +224,75 @@ def test_a_lesson_s_own_rule_runs_and_what_cannot_says_so(tab, host):
     player = live(tab)
     player.get_by_role("slider", name="K", exact=True).press("ArrowRight")
     expect(marks(player, "plane/centres")).to_have_count(3)
-    expect(tab.locator(".explorer").last).to_contain_text("only in the notebook")
+    expect(tab.locator(".explorer").nth(1)).to_contain_text("only in the notebook")
+    expect(live(tab, 2).locator(".mv-caption")).to_contain_text("Your encoder")
+    for code in ("MILES", "charts.projection"):
+        expect(tab.locator(".cell", has_text=code)).to_contain_text("you need the notebook")
+    expect(tab.locator(".chart")).to_have_count(1)
+
+
+def run_cell(box, code=None):
+    box.get_by_role("textbox").click()
+    if code is not None:
+        box.page.keyboard.press("Control+a")
+        box.page.keyboard.insert_text(code)
+    box.page.keyboard.press("Shift+Enter")
+    expect(box.get_by_role("button", name="Stop")).to_be_hidden()
+    return box.locator(".cell-result")
+
+
+def test_a_lecturer_s_cells_are_edited_run_and_kept(tab, host):
+    tab.goto(f"{host[0]}/20_own.html")
+    encoder, _, free, _, exercise = (tab.locator(".cell").nth(i) for i in range(6, 11))
+    expect(run_cell(free)).to_have_text("<i>size</i> 3")
+    expect(tab.locator(".printed", has_text="size")).to_have_count(1)
+    expect(run_cell(free, "MiVLAD()")).to_contain_text("only in the notebook")
+    expect(run_cell(free, "course.solution('softmax')")).to_contain_text("def softmax(merits)")
+    run_cell(encoder, "def spread(bag):\n    return np.ones(7)")
+    run_cell(free, "walkthroughs.encoder(encoder=spread)")
+    player = free.locator("+ figure .milviz-player")
+    player.press("ArrowRight")
+    expect(player.locator(".mv-caption")).to_contain_text("into 7 numbers")
+    run_cell(free, "explore.kmeans(n_clusters=size, frame='codebook', controls=['n_clusters'])")
+    player.get_by_role("slider", name="K", exact=True).press("ArrowRight")
+    expect(marks(player, "plane/centres")).to_have_count(4)
+
+    answer = "def times(n):\n    return {}\n\ncourse.check(times, task)"
+    expect(run_cell(exercise, answer.format("n + 3"))).to_contain_text("You added.")
+    expect(run_cell(exercise, answer.format("n * 3"))).to_contain_text("is right")
+    tab.reload()
+    expect(exercise).to_have_attribute("data-passed", "true")
+    expect(free).to_contain_text("from before your change")
+    free.get_by_role("button", name="Start again").click()
+    expect(free.get_by_role("textbox")).to_have_text(OWN[8])
+
+
+def test_the_project_is_finished_in_the_page_from_answers_saved_earlier(tab, host):
+    tab.goto(f"{host[0]}/16_build_it_yourself.html")
+    for name in STAGES:
+        saved = {"code": course.solution(name).text + "print('mine')", "passed": True}
+        item = [f"milviz code: {name}", json.dumps(saved)]
+        tab.evaluate("(item) => localStorage.setItem(...item)", item)
+    tab.reload()
+    assert tab.get_by_text("you need the notebook").count() == 0
+    stage = tab.locator("[data-exercise=fit_svm]")
+    expect(stage).to_have_attribute("data-passed", "true")
+    result = run_cell(stage, "def fit_svm(): ...\nfit_svm = course.borrow(fit_svm)")
+    expect(result).to_contain_text("is right")
+    expect(result).not_to_contain_text("mine")
+    run_cell(picture := stage.locator("+ .cell"))
+    expect(picture.locator('+ figure [data-layer="Your fit_svm/margins"] > *')).to_have_count(3)
+
+    start = time.monotonic()
+    result = run_cell(stage.locator("~ .cell").nth(-2))
+    scores = np.array(re.findall(r"library (\d+)% +yours (\d+)%", result.inner_text()), int)
+    print(f"Musk1 took {time.monotonic() - start:.0f} s:", scores.tolist())
+    assert scores.shape == (3, 2)
+    assert np.abs(scores[:, 0] - scores[:, 1]).max() <= 5
+    with tab.expect_download() as download:
+        run_cell(tab.locator(".cell").last).get_by_role("link", name="Download my_mil.py").click()
+    exec(download.value.path().read_text(encoding="utf-8"), names := {})
+    assert course.check(names["fit_milis"])
 
 
 def test_a_swipe_over_a_chart_scrolls_the_page(browser, folder):

@@ -112,7 +112,7 @@ def test_right_answers_come_near_the_library_and_leave_as_one_file(style, capsys
     run(next(cell for cell in CELLS if "musk1" in cell), names)
     scores = np.array(re.findall(r"library (\d+)% +yours (\d+)%", capsys.readouterr().out), int)
     assert scores.shape == (3, 2)
-    assert np.abs(scores[:, 0] - scores[:, 1]).max() <= 6, scores
+    assert np.abs(scores[:, 0] - scores[:, 1]).max() <= 5, scores
 
     code = course.as_file(*(names[method] for method in METHODS)).text
     (tmp_path / "my_mil.py").write_text(code, encoding="utf-8")

@@ -1,7 +1,7 @@
 /** A page of the live site. All of it can be read at once; Python takes over as it arrives. */
 import "../static/site.js";
 import { setText } from "../../drawing/player/dom.js";
-import { downloadNotebook, startExercises } from "./exercises.js";
+import { downloadNotebook, startCells } from "./cells.js";
 import { LiveExplorer } from "./explorer.js";
 import { startPlayground } from "./playground.js";
 import { Python } from "./python.js";
@@ -26,7 +26,7 @@ if (starts.length || isPlayground || location.protocol === "file:") {
   });
 }
 if (location.protocol !== "file:") {
-  startExercises().catch(() => fallBack("The editor could not be loaded. Reload to try again."));
+  startCells().catch(() => fallBack("The editor could not be loaded. Reload to try again."));
 }
 byline?.addEventListener("click", () => {
   downloadNotebook(byline.getAttribute("data-notebook") ?? "").catch(() => {

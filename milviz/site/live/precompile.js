@@ -11,7 +11,7 @@ pyodide.mountNodeFS("/site", ".");
 pyodide.runPython(`
 import shutil, sys
 shutil.unpack_archive("/site/packages.zip")
-import milviz.live, milviz.live._exercise
+import milviz.live, milviz.live._cell, milviz.explore
 from milviz._methods import WALKTHROUGHS
 stories = [method.story for method in WALKTHROUGHS.values()]
 milviz.datasets.load("musk1")
