@@ -22,7 +22,7 @@ def borrow(function: Function) -> Function:
     if not inspect.isfunction(function):
         raise ValueError("borrow takes your function itself: fit_svm = course.borrow(fit_svm).")
     name = one_of("The function's name", function.__name__, tuple(EXERCISES))
-    code, file = f"# Borrowed from the course.\n{solution(name).text}", f"<borrowed {name}>"
+    code, file = solution(name).text, f"<borrowed {name}>"
     linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
     defined: dict[str, Function] = {}
     exec(compile(code, file, "exec"), function.__globals__, defined)
@@ -43,8 +43,9 @@ def as_file(*functions: Function) -> Card:
     for function in functions:
         used |= dict(reversed(used_by(function).items())) | {function.__name__: function}
     parts = [_definition(name, value) for name, value in used.items()]
-    parts.sort(key=lambda part: not part.startswith(("import ", "from ")))
-    code = "\n\n\n".join(parts) + "\n"
+    imports = sorted(part for part in parts if part.startswith(("import ", "from ")))
+    others = [part for part in parts if part not in imports]
+    code = "\n\n\n".join(["\n".join(imports), *others]) + "\n"
     address = f"data:text/x-python;base64,{base64.b64encode(code.encode()).decode()}"
     left = ", ".join(dict.fromkeys(f"`{name}`" for one in functions for name in unwritten(one)))
     state = f"These return nothing yet: {left}." if left else "It needs only numpy."

@@ -69,10 +69,12 @@ def _catch_up(earlier: list[str], needed: set[str], names: dict[str, Any]) -> di
             statements += _statements(cell, f"<cell {number}>", imported)
         except SyntaxError as error:
             lost |= dict.fromkeys(re.findall(r"def (\w+)", cell), _in_words(error))
-    wanted: list[_Statement] = []
-    while wanted != (more := [s for s in statements if needed & (s.sets | s.alters)]):
-        wanted = more
-        needed = needed.union(*(course.names_read(statement.code) for statement in wanted))
+    while True:  # a wanted statement may need further names
+        wanted = [one for one in statements if needed & (one.sets | one.alters)]
+        read = {name for one in wanted for name in course.names_read(one.code)}
+        if read <= needed:
+            break
+        needed = needed | read
     for statement in wanted:
         try:
             exec(statement.code, names)
@@ -104,11 +106,14 @@ def _only_shows(last: ast.stmt, imported: set[str]) -> bool:
 
 def _altered(statement: ast.stmt) -> Iterator[str]:
     """Such as `a` in `a[0] = 1`, and both names in `a.append(b)`."""
-    for node in [] if isinstance(statement, ast.FunctionDef) else ast.walk(statement):
+    if isinstance(statement, ast.FunctionDef):
+        return
+    for node in ast.walk(statement):
         if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
             yield _root(node)
-        elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-            yield from [] if _root(call) == "print" else map(_root, [call, *call.args])
+        call = node.value if isinstance(node, ast.Expr) else None
+        if isinstance(call, ast.Call) and _root(call) != "print":
+            yield from map(_root, [call, *call.args])
 
 
 def _root(node: ast.expr) -> str:
