@@ -13,14 +13,14 @@ from milviz.charts._style import (
     new_figure,
     text,
 )
-from milviz.evaluation import SCORES, score_table
+from milviz.evaluation import SCORES, score_table, with_guessing
 
 _PANELS_IN_A_ROW = 6
 
 
 def scores(results: pd.DataFrame, metric: str = "accuracy") -> go.Figure:
     """`evaluation.compare`'s results as a shaded table of methods by data sets, best mean first."""
-    table = _ordered_table(results, metric)
+    table = _ordered_table(with_guessing(results, metric), metric)
     if table.shape[1] > 1:
         table.insert(
             table.shape[1], "mean", table.mean(axis=1, skipna=False), allow_duplicates=True
@@ -45,6 +45,7 @@ def scores(results: pd.DataFrame, metric: str = "accuracy") -> go.Figure:
 
 def fold_scores(results: pd.DataFrame, metric: str = "accuracy") -> go.Figure:
     """Every fold's figure beside the mean, one panel per data set: is a gap more than noise?"""
+    results = with_guessing(results, metric)
     table = _ordered_table(results, metric)
     n_columns = min(table.shape[1], _PANELS_IN_A_ROW)
     n_rows = -(-table.shape[1] // n_columns)

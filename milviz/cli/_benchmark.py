@@ -16,7 +16,7 @@ from milviz._methods import BY_NAME
 from milviz._words import count
 from milviz.charts import report_page
 from milviz.cli._read_options import add_read_options, in_our_words, read_options
-from milviz.evaluation import data_called, named_methods
+from milviz.evaluation import data_called, named_methods, with_guessing
 
 _OUTPUTS = ("folds.csv", "summary.csv", "report.html")
 _PASSED_OVER = "--tune passed over settings that failed, such as more centres than instances."
@@ -77,13 +77,16 @@ def _run(arguments: argparse.Namespace, said: list[str]) -> int:
     )
     results["error"] = results.error.map(in_our_words)
     if len(results):
-        page = report_page(results, _protocol(arguments), about, said)
+        page = report_page(results, _protocol(arguments, results), about, said)
         files = [_csv(results), _csv(evaluation.summarize(results)), page.encode()]
-        _write_all({folder / name: file for name, file in zip(_OUTPUTS, files, strict=True)})
-        table = 100 * evaluation.score_table(results)
+        kept = _copies_of_earlier(folder, files[0])
+        _write_all(kept | {folder / name: file for name, file in zip(_OUTPUTS, files, strict=True)})
+        table = 100 * evaluation.score_table(with_guessing(results, "accuracy"))
         table = table.rename_axis(index=None, columns="accuracy (%)")
         _say(table.to_string(float_format="{:.1f}".format, na_rep="no result"))
         _say(f"\nWrote {', '.join(_OUTPUTS)} in {folder}")
+        if kept:
+            _say(f"Kept the earlier results as {', '.join(path.name for path in kept)}")
     if results.attrs["interrupted"]:
         print("Run the same command again to go on from here.", file=sys.stderr)
         return 130
@@ -129,18 +132,33 @@ def _description(data: Any, labels: Any) -> str:
     sizes = [count(len(data), "bag"), count(sum(map(len, data.bags)), "instance")]
     sizes.append(count(len(data.feature_names), "feature"))
     about = f"{', '.join(sizes)}. Classes: {', '.join(classes)}."
+    share = max(Counter(data.y.tolist()).values()) / len(data)
+    about += f" Always guessing the commonest class is right on {share:.1%} of the bags."
     if data.groups is None:
         return about
     return f"{about} The folds, inner ones too, keep each of {len(set(data.groups))} groups whole."
 
 
-def _protocol(arguments: argparse.Namespace) -> str:
+def _protocol(arguments: argparse.Namespace, results: Any) -> str:
+    used = results.groupby("dataset").fold.nunique()  # few groups mean fewer folds
+    folds = arguments.folds if results.attrs["interrupted"] else "/".join(map(str, used.unique()))
     tuning = "Parameters were tuned inside the training folds."
     return (
-        f"{arguments.repeats} × {arguments.folds}-fold stratified cross-validation by bag, on the "
+        f"{arguments.repeats} × {folds}-fold stratified cross-validation by bag, on the "
         f"same folds for every method, with seed {arguments.seed}. "
         + (tuning if arguments.tune else "Every method has its default parameters.")
     )
+
+
+def _copies_of_earlier(folder: Path, folds: bytes) -> dict[Path, bytes]:
+    """The last run's files under numbered names, unless the new `folds` hold all of its own."""
+    earlier, table = [folder / name for name in _OUTPUTS], folder / _OUTPUTS[0]
+    if table.exists() and set(table.read_bytes().splitlines()) <= set(folds.splitlines()):
+        return {}
+    number = 1
+    while any(path.with_stem(f"{path.stem}-{number}").exists() for path in earlier):
+        number += 1
+    return {p.with_stem(f"{p.stem}-{number}"): p.read_bytes() for p in earlier if p.exists()}
 
 
 def _write_all(files: dict[Path, bytes]) -> None:

@@ -12,6 +12,7 @@ from milviz.evaluation._tables import METRICS as METRICS
 from milviz.evaluation._tables import SCORES as SCORES
 from milviz.evaluation._tables import require_columns as require_columns
 from milviz.evaluation._tables import score_table, summarize
+from milviz.evaluation._tables import with_guessing as with_guessing
 from milviz.evaluation._timing import fit_times, speedups
 
 __all__ = [

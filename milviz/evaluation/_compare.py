@@ -22,11 +22,27 @@ from milviz.bags import class_numbers
 from milviz.evaluation._checkpoint import Checkpoint
 from milviz.evaluation._fold import Row, run_fold
 from milviz.evaluation._inputs import Labelled, named_data, named_methods
-from milviz.evaluation._splits import derived_seed, rarest_class, splits, with_inner_folds
-from milviz.evaluation._tables import METRICS
+from milviz.evaluation._splits import (
+    derived_seed,
+    first_draw,
+    rarest_class,
+    splits,
+    with_inner_folds,
+)
+from milviz.evaluation._tables import METRICS, summarize
 from milviz.fitting import seeded_copy
 
-_COLUMNS = ["dataset", "method", "repeat", "fold", *METRICS, "parameters", "error"]
+_COLUMNS = [
+    "dataset",
+    "method",
+    "repeat",
+    "fold",
+    *METRICS,
+    "parameters",
+    "error",
+    "majority",
+    "split",
+]
 _SCORING = "0.1.0"  # the release since which a fold's scores are the same; part of its key
 
 
@@ -58,7 +74,8 @@ def compare(
     positive : the label that F1 describes, and that each method gets unless it has a `positive`
         of its own; None is ``data.positive``.
     groups : each bag's patient or source. A group is never split between training and testing,
-        in the inner folds either. None is ``data.groups``.
+        in the inner folds either. None is ``data.groups``. With fewer groups than `n_folds`, fewer
+        folds are used, and a warning says so.
     grids : for some methods' names, a parameter grid to search inside each training fold, by
         accuracy over `inner_folds` folds, or as many as the rarest class can fill.
     n_jobs : as in joblib, whose active backend runs the folds.
@@ -68,18 +85,20 @@ def compare(
     Returns
     -------
     One row per fold: dataset, method, repeat, fold, accuracy, f1, auc, fit_time, predict_time
-    (seconds), parameters (those that tuning chose, as JSON) and error.
+    (seconds), parameters (those that tuning chose, as JSON), error, majority (the accuracy of
+    always guessing the commonest class) and split (equal for folds that test the same bags).
     """
     n_folds, n_repeats = whole_number("n_folds", n_folds, 2), whole_number("n_repeats", n_repeats)
     inner_folds, seed = whole_number("inner_folds", inner_folds, 2), draw_seed(random_state)
     estimators = _with_searches(named_methods(methods), grids or {}, inner_folds, seed)
     sets = named_data(data, positive, groups)
-    for name, labelled in sets.items():
-        _check_sizes(name, labelled, n_folds)
+    fold_counts = {name: _n_folds(name, labelled, n_folds) for name, labelled in sets.items()}
     saved = Checkpoint(checkpoint)
-    tasks = list(_tasks(sets, estimators, n_folds, n_repeats, seed))
+    tasks = list(_tasks(sets, estimators, fold_counts, n_repeats, seed))
     keys = [task[0]["key"] for task in tasks]
-    rows = {key: saved.rows[key] for key in keys if key in saved.rows}
+    rows = {
+        row["key"]: row | saved.rows[row["key"]] for row, *_ in tasks if row["key"] in saved.rows
+    }
     waiting = [joblib.delayed(run_fold)(*task) for task in tasks if task[0]["key"] not in rows]
     parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
     hidden = not flag("progress", progress)
@@ -108,28 +127,52 @@ def compare(
     for name in results[(results.error == "") & results.f1.isna()].dataset.unique():
         message = f"Some test folds of {name!r} lack a class, so have no F1 or AUC. Lower n_folds."
         warnings.warn(message, stacklevel=2)
+    if not results.attrs["interrupted"]:
+        for name, summary in summarize(results).groupby("dataset", sort=False):
+            if summary.accuracy.max() <= summary.majority.max() + 1e-9:
+                warnings.warn(
+                    f"On {name!r}, no method is more accurate than always guessing the commonest "
+                    f"class, which scores {summary.majority.max():.1%}.",
+                    stacklevel=2,
+                )
     return results
 
 
 def _tasks(
-    sets: dict[str, Labelled], estimators: dict[str, Any], n_folds: int, n_repeats: int, seed: int
+    sets: dict[str, Labelled],
+    estimators: dict[str, Any],
+    fold_counts: dict[str, int],
+    n_repeats: int,
+    seed: int,
 ) -> Iterator[tuple[Any, ...]]:
     """The arguments of `run_fold`. A row's key changes with anything that its scores depend on."""
     recipes = {name: _fingerprint(estimator) for name, estimator in estimators.items()}
     for dataset, data in sets.items():
         bags, y, positive, groups = data
-        codes = class_numbers(y, positive)
+        codes, n_folds = class_numbers(y, positive), fold_counts[dataset]
+        is_commonest = codes == np.bincount(codes).argmax()
         setting = joblib.hash((_SCORING, dataset, bags, y, n_folds, seed))
         if groups is not None or not np.array_equal(codes, class_numbers(y)):
             setting += joblib.hash((codes, groups))
+        first = [first_draw(codes, n_folds, repeat, seed, groups) for repeat in range(n_repeats)]
+        numbers: dict[bytes, int] = {}
         for repeat, fold, train, test in splits(codes, n_folds, n_repeats, seed, groups):
+            split = numbers.setdefault(test.tobytes(), len(numbers))
+            # A checkpoint may hold the fold that was drawn first, under the plain key.
+            redrawn = "" if np.array_equal(test, first[repeat][fold][1]) else joblib.hash(test)
             inner = codes[train], None if groups is None else groups[train], seed
             for method, estimator in estimators.items():
-                key = f"{setting} {recipes[method]} {repeat} {fold} {method}"
+                key = f"{setting}{redrawn} {recipes[method]} {repeat} {fold} {method}"
                 row: Row = {"key": key, "dataset": dataset, "method": method}
                 row |= {"repeat": repeat, "fold": fold, "parameters": "", "error": ""}
+                row |= {"majority": float(is_commonest[test].mean()), "split": split}
                 model = seeded_copy(estimator, derived_seed(seed, repeat, fold), positive)
                 yield row, with_inner_folds(model, *inner), data, train, test
+        if groups is not None and n_repeats > 1 and len(numbers) == n_folds:
+            message = (
+                f"The groups of {dataset!r} allow one split only, which each repeat uses again."
+            )
+            warnings.warn(message, stacklevel=3)
 
 
 def _fingerprint(estimator: Any) -> str:
@@ -160,7 +203,20 @@ def _with_searches(
     return estimators | searches
 
 
-def _check_sizes(name: str, data: Labelled, n_folds: int) -> None:
+def _n_folds(name: str, data: Labelled, n_folds: int) -> int:
+    """As many as were asked for, unless there are too few groups."""
+    if data.groups is not None:
+        (label, fewest), n_groups = rarest_class(data.y, data.groups), len(set(data.groups))
+        if fewest < 2:
+            raise ValueError(
+                f"In {name!r}, class {label!r} lies in one group, so it cannot be both learnt and "
+                "tested. Add bags of it from another group, or choose finer groups. If the groups "
+                "are no patients or sources, set data.groups = None."
+            )
+        if n_groups < n_folds:
+            message = f"{name!r} has {n_groups} groups, so it gets {fewest} folds, not {n_folds}."
+            warnings.warn(message, stacklevel=3)
+            n_folds = fewest
     label, n_bags = rarest_class(data.y, None)
     if n_bags < n_folds:
         remedy = f"Lower n_folds to {n_bags}, or add bags." if n_bags > 1 else "Add bags of it."
@@ -168,16 +224,4 @@ def _check_sizes(name: str, data: Labelled, n_folds: int) -> None:
             f"In {name!r}, class {label!r} has {n_bags} bag(s), too few for {n_folds} folds. "
             + remedy
         )
-    if data.groups is None:
-        return
-    (label, fewest), n_groups = rarest_class(data.y, data.groups), len(set(data.groups))
-    if fewest < 2:
-        raise ValueError(
-            f"In {name!r}, class {label!r} lies in one group, so it cannot be both learnt and "
-            "tested. Add bags of it from another group, or choose finer groups."
-        )
-    if n_groups < n_folds:
-        raise ValueError(
-            f"{name!r} has {n_groups} groups, too few for {n_folds} folds. "
-            f"Lower n_folds to {fewest}."
-        )
+    return n_folds

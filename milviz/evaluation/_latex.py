@@ -1,5 +1,6 @@
 """A table of results for a paper."""
 
+import warnings
 from typing import Any
 
 import pandas as pd
@@ -19,12 +20,19 @@ def latex_table(results: pd.DataFrame, metric: str = "accuracy") -> str:
     """A LaTeX ``tabular`` of methods by data sets, which needs no package.
 
     A cell is the mean ± the standard deviation over folds, in percent. Each column's best means
-    are bold, and a method that failed has a dash.
+    are bold, and a method that failed has a dash. An unfinished run has nothing in bold, and says
+    under the table that it is unfinished.
     """
     require_columns(results, [one_of("metric", metric, SCORES)], "compare")
     summary = summarize(results)
     means = (100 * summary[metric]).round(1)
     is_best = means == means.groupby(summary.dataset).transform("max")
+    footer = [r"\hline"]
+    if _is_unfinished(results):
+        warnings.warn("The run was interrupted. Let compare run to the end.", stacklevel=2)
+        is_best[:] = False
+        span = summary.dataset.nunique() + 1
+        footer.append(rf"\multicolumn{{{span}}}{{l}}{{Interrupted: some folds are missing.}} \\")
     summary["cell"] = list(map(_cell, means, 100 * summary[f"{metric}_sd"], is_best))
     cells = summary.pivot(index="method", columns="dataset", values="cell")
     cells = cells.reindex(index=summary.method.unique(), columns=summary.dataset.unique())
@@ -32,7 +40,17 @@ def latex_table(results: pd.DataFrame, metric: str = "accuracy") -> str:
     rows = [[_escaped(name), *row] for name, *row in cells.fillna("--").itertuples()]
     top, *body = (" & ".join(row) + r" \\" for row in [heading, *rows])
     begin = rf"\begin{{tabular}}{{l{'r' * cells.shape[1]}}}"
-    return "\n".join([begin, r"\hline", top, r"\hline", *body, r"\hline", r"\end{tabular}"])
+    return "\n".join([begin, r"\hline", top, r"\hline", *body, *footer, r"\end{tabular}"])
+
+
+def _is_unfinished(results: pd.DataFrame) -> bool:
+    """A CSV file loses the flag, but shows it by a repeat that has fewer folds than another."""
+    if results.attrs.get("interrupted"):
+        return True
+    if "repeat" not in results:
+        return False
+    n_folds = results.groupby(["dataset", "method", "repeat"]).size()
+    return bool(n_folds.groupby("dataset").nunique().max() > 1)
 
 
 def _cell(mean: float, deviation: float, is_best: bool) -> str:

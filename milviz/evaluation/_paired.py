@@ -21,7 +21,7 @@ class PairedTest:
     difference : the first method's mean score less the second's.
     interval : (low, high), which holds the true difference with confidence 1 - `alpha`.
     statistic, p_value : t, and its two-sided p, of the hypothesis that there is no difference.
-    n_pairs : the folds that were compared, over all repeats.
+    n_pairs : the folds that were compared, over all repeats. One that came again counts once.
     """
 
     difference: float
@@ -49,20 +49,20 @@ def paired_test(
     """
     if positive_number("alpha", alpha) >= 1:
         raise ValueError(f"alpha must be below 1; got {alpha!r}.")
-    gaps = _gaps(results, first, second, one_of("metric", metric, SCORES))
-    test_to_train = 1 / (gaps.shape[1] - 1)
+    gaps, n_folds = _gaps(results, first, second, one_of("metric", metric, SCORES))
+    test_to_train = 1 / (n_folds - 1)
     difference = float(gaps.mean())
     error = float(np.sqrt((1 / gaps.size + test_to_train) * gaps.var(ddof=1)))
     with np.errstate(divide="ignore"):  # every fold has the same gap
         statistic = float(np.divide(difference, error)) if difference else 0.0
     reach = float(stats.t.isf(alpha / 2, gaps.size - 1)) * error
     p_value = float(2 * stats.t.sf(abs(statistic), gaps.size - 1))
-    interval = difference - reach, difference + reach
+    interval = max(difference - reach, -1.0), min(difference + reach, 1.0)
     return PairedTest(difference, interval, statistic, p_value, alpha, gaps.size)
 
 
-def _gaps(results: pd.DataFrame, first: str, second: str, metric: str) -> Floats:
-    """(repeats, folds): the first method's score less the second's."""
+def _gaps(results: pd.DataFrame, first: str, second: str, metric: str) -> tuple[Floats, int]:
+    """The first method's score less the second's, on each distinct fold; and the folds a repeat."""
     require_columns(results, ["dataset", "method", "repeat", "fold", metric], "compare")
     known = results.method.unique().tolist()
     names = [
@@ -83,10 +83,18 @@ def _gaps(results: pd.DataFrame, first: str, second: str, metric: str) -> Floats
         both[both.method == name].pivot(index="repeat", columns="fold", values=metric)
         for name in names
     )
-    gaps: Floats = (one - other).loc[one.index.intersection(other.index)].to_numpy(float)
+    repeats = one.index.intersection(other.index)
+    gaps: Floats = (one - other).loc[repeats].to_numpy(float)
     if results.attrs.get("interrupted") or not gaps[:, 1:].size or np.isnan(gaps).any():
         raise ValueError(
             f"results lacks the {metric} of {names[0]!r} or {names[1]!r} on some folds. Mend what "
             "its error column or compare's warnings name, and let compare run to the end."
         )
-    return gaps
+    if "split" not in both or both.split.isna().any():
+        # Older results do not tell their splits, but a repeated one gives the same scores.
+        pairs = zip(one.loc[repeats].to_numpy(), other.loc[repeats].to_numpy(), strict=True)
+        scores = pd.Series([tuple(sorted(zip(*pair, strict=True))) for pair in pairs])
+        return gaps[~scores.duplicated()].ravel(), gaps.shape[1]
+    own = both[both.method == names[0]].pivot(index="repeat", columns="fold", values="split")
+    by_split = pd.Series(gaps.ravel()).groupby(own.loc[repeats].to_numpy().ravel())
+    return by_split.mean().to_numpy(), gaps.shape[1]

@@ -12,7 +12,8 @@ METRICS = (*SCORES, "fit_time", "predict_time")
 
 def summarize(results: pd.DataFrame) -> pd.DataFrame:
     """One row per data set and method: means, the scores' standard deviations over folds
-    (``accuracy_sd``, ...), and how many folds ran and failed.
+    (``accuracy_sd``, ...), and how many folds ran and failed. `majority` is the accuracy of always
+    guessing the commonest class.
 
     A method that failed on any fold has no means, since the other folds might flatter it.
     """
@@ -23,6 +24,8 @@ def summarize(results: pd.DataFrame) -> pd.DataFrame:
     spreads = groups[[score for score in SCORES if score in results]].std().add_suffix("_sd")
     failed = groups["error"].count()
     summary = groups[metrics].mean().join(spreads).where(failed == 0, axis=0)
+    if "majority" in results:
+        summary["majority"] = groups["majority"].mean()
     counts = {"folds": groups.size(), "failed": failed, "error": groups["error"].first().fillna("")}
     return summary.assign(**counts).reset_index()
 
@@ -33,6 +36,16 @@ def score_table(results: pd.DataFrame, metric: str = "accuracy") -> pd.DataFrame
     summary = summarize(results)
     table = summary.pivot(index="method", columns="dataset", values=metric)
     return table.reindex(index=summary.method.unique(), columns=summary.dataset.unique())
+
+
+def with_guessing(results: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Where accuracy is shown, always guessing the commonest class stands among the methods."""
+    require_columns(results, ["dataset", "method"], "compare")
+    if metric != "accuracy" or not {"majority", "repeat", "fold"} <= set(results):
+        return results
+    folds = results.dropna(subset="majority").drop_duplicates(["dataset", "repeat", "fold"])
+    guesses = folds.assign(method="commonest class", accuracy=folds.majority, error="")
+    return pd.concat([results, guesses], ignore_index=True)
 
 
 def errors(results: pd.DataFrame) -> "pd.Series[str]":

@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 from milviz import evaluation
+from milviz.evaluation._splits import splits
 from tests.conftest import need, poppler
 
 
@@ -98,3 +99,42 @@ def test_the_table_compiles_and_names_stay_text(tmp_path):
     subprocess.run(["pdflatex", "-interaction=nonstopmode", "paper"], cwd=tmp_path, check=True)
     printed = poppler("pdftotext", tmp_path / "paper.pdf", "-").replace(" ", "")
     assert all(name.replace(" ", "") in printed for name in names)
+
+
+def test_the_interval_stays_within_what_is_possible():
+    table = results({"a": [[1.0, 0.2]], "b": [[0.1, 0.6]]})
+    assert evaluation.paired_test(table, "a", "b").interval == (-1, 1)
+
+
+def test_an_interrupted_run_has_nothing_in_bold():
+    flagged = results({"a": [[0.9, 0.7]], "b": [[0.6, 0.5]]})
+    cut = flagged[:-1].copy()
+    flagged.attrs["interrupted"] = True
+    for table in (flagged, cut):
+        with pytest.warns(UserWarning, match="interrupted"):
+            latex = evaluation.latex_table(table)
+        assert "Interrupted" in latex
+        assert "textbf" not in latex
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sizes", [[20, 30, 40], range(2, 26, 2)], ids=["3 sites", "12 patients"])
+def test_it_keeps_its_error_rate_with_groups(sizes):
+    """Two nearest-mean rules are equally good, but each suits some groups better than others."""
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)
+    y = np.arange(len(groups)) % 2 if len(sizes) == 3 else groups % 2
+    folds, numbers = list(splits(y, 3, 10, 0, groups)), {}
+    split = [numbers.setdefault(test.tobytes(), len(numbers)) for *_, test in folds]
+    alarms = []
+    for _ in range(400):
+        own = rng.normal(0, 0.5, size=(len(sizes), 2, 2))[groups, y]
+        x, scores = y[:, None] + own + rng.normal(size=(len(y), 2)), []
+        for *_, train, test in folds:
+            cut = sum(x[train][y[train] == label].mean(axis=0) for label in (0, 1)) / 2
+            scores.append(np.mean((x[test] > cut) == y[test, None], axis=0))
+        table = results(dict(zip("ab", np.transpose(scores).reshape(2, 10, 3), strict=True)))
+        alarms.append(
+            evaluation.paired_test(table.assign(split=split * 2), "a", "b").p_value < 0.05
+        )
+    print(f"False alarms: {np.mean(alarms):.1%}")
+    assert np.mean(alarms) < 0.08

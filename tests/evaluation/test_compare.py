@@ -7,15 +7,16 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, cross_validate
+from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, ShuffleSplit, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from milviz import MILIS, MiVLAD, VLADEncoder, datasets, evaluation
+from milviz import MILIS, MiVLAD, VLADEncoder, charts, datasets, evaluation
 from milviz._parameters import draw_seed
 from milviz.baselines import SimpleMI
 from milviz.evaluation._splits import splits
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*always guessing")
 DATA = datasets.toy("ring", 24)
 NUMBERED = ([[[i]] for i in range(24)], np.arange(24) % 3 == 0)
 SCORES = ["dataset", "method", "repeat", "fold", "accuracy", "f1", "auc"]
@@ -245,7 +246,6 @@ def test_a_fold_of_one_class_has_no_f1():
     [
         ({"groups": PATIENTS[1:]}, "groups has 23 entries"),
         ({"groups": DATA.y}, "lies in one group"),
-        ({"groups": np.arange(24) // 12}, "2 groups.*Lower n_folds to 2"),
         ({"positive": "yes"}, "'yes' is not among"),
         ({"data": (DATA.bags, np.arange(24) % 3), "positive": 1}, "needs two classes"),
         ({"data": (DATA.bags, np.arange(24) / 7)}, "continuous"),
@@ -274,3 +274,51 @@ def test_large_sparse_bags_stay_sparse_and_keep_their_checkpoint(tmp_path, monke
     bags[5] = bags[5] * np.inf
     with pytest.raises(ValueError, match="Bag 5 holds infinity"):
         compare((bags, NUMBERED[1]), Spy())
+
+
+def test_few_groups_get_fewer_folds():
+    with pytest.warns(UserWarning, match="5 groups, so it gets 5 folds, not 10"):
+        results = compare(groups=np.arange(24) // 5, n_folds=10)
+    assert results.fold.tolist() == list(range(5))
+
+
+def test_guessing_stands_beside_the_methods_also_after_an_old_checkpoint(tmp_path):
+    compare(NUMBERED, Spy(True), checkpoint=(path := tmp_path / "folds.jsonl"))
+    path.write_bytes(path.read_bytes().replace(b'"majority"', b'"other"'))
+    with pytest.warns(UserWarning, match="no method is more accurate.*66.7%"):
+        results = compare(NUMBERED, Spy(True), checkpoint=path)
+    assert len(Spy.fits) == 3
+    assert evaluation.summarize(results).majority.tolist() == pytest.approx([2 / 3])
+    for chart in (charts.scores, charts.fold_scores):
+        assert chart(results).layout.yaxis.ticktext == ("commonest class", "Spy")
+
+
+def test_repeats_split_unequal_groups_in_different_ways(tmp_path):
+    groups = np.repeat(np.arange(12), np.arange(1, 13))
+    data, path = (np.arange(78.0).reshape(-1, 1, 1), groups % 2), tmp_path / "folds.jsonl"
+    compare(data, Spy(), groups=groups, n_repeats=2, checkpoint=path)
+    results = compare(data, Spy(), groups=groups, n_repeats=5, checkpoint=path)
+    assert len(Spy.fits) == 15
+    assert results.groupby("repeat").split.agg(frozenset).nunique() == 5
+    assert results.f1.notna().all()
+    for seen in Spy.fits:
+        assert not {*groups[[*seen]]} & {*np.delete(groups, [*seen])}
+
+
+def test_the_only_split_counts_once():
+    methods, sites = ["Simple-MI", "miGraph"], np.arange(24) // 8
+    with pytest.warns(UserWarning, match="one split only"):
+        thrice = compare(methods=methods, groups=sites, n_repeats=3)
+    once = evaluation.paired_test(thrice[thrice.repeat == 0], *methods)
+    for results in (thrice, thrice.drop(columns="split")):
+        found = evaluation.paired_test(results, *methods)
+        assert (found.n_pairs, found.p_value) == (3, pytest.approx(once.p_value))
+
+
+def test_an_inner_splitter_that_ignores_groups_is_named():
+    search = GridSearchCV(Spy(), {"answer": [True, False]}, cv=ShuffleSplit(2, random_state=0))
+    with pytest.warns(UserWarning, match="ShuffleSplit splits groups.*cv=5"):
+        compare(NUMBERED, search, groups=PATIENTS)
+    inner = GridSearchCV(LinearSVC(), {"C": [1, 10]}, cv=2)
+    with pytest.warns(UserWarning, match="gridsearchcv__cv cannot be told the groups"):
+        compare(DATA, make_pipeline(VLADEncoder(), inner), groups=PATIENTS)
