@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         MultiView,
         RepresentativeCodebook,
         VLADEncoder,
+        load_model,
     )
 
 __version__ = "0.2.0"
@@ -30,6 +31,7 @@ __all__ = [
     "MultiView",
     "RepresentativeCodebook",
     "VLADEncoder",
+    "load_model",
 ]
 
 _SUBPACKAGES = (

@@ -26,8 +26,11 @@ on a name gives its parameters in full. `python tools/build_api.py` writes this 
 
 `bags` is any sequence of `(n_i, d)` arrays, and `y` has one label per bag. Classifiers follow
 scikit-learn, with `fit(bags, y)`, `predict`, `decision_function`, `score` and `set_params`; most
-also have `instance_scores(bags)`, which gives one array per bag. Encoders have `fit` and
-`transform`. Once fitted, all have `n_features_in_`, classifiers have `classes_`, and each has the
+also have `instance_scores(bags)`, which gives one array per bag. Each of these takes a data set in
+place of `bags`, and then needs no `y`. `positive_` is the class that was taken as positive.
+miVLAD, miFV, miV&F, MILIS and AttentionMIL have [`save(path)`](saving-models.md).
+Encoders have `fit` and `transform`.
+Once fitted, all have `n_features_in_`, classifiers have `classes_`, and each has the
 attributes listed under it. Those with `coef_` have `bag_vectors(bags)`, the vectors that it weighs.
 Of two labels, [`positive`](algorithms.md#the-positive-class) names
 the one whose bags hold the witnesses.

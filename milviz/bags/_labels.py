@@ -10,6 +10,7 @@ from milviz._parameters import one_of, positive_number
 from milviz._types import Floats, Indices, Labels, Mask
 from milviz.bags._bags import Bags, pandas_index
 
+NO_LABEL = "(no label)"  # stands in y for new pictures and documents
 _FEW_CLASSES = 10
 
 
@@ -101,7 +102,13 @@ def against_the_rest(codes: Indices) -> list[Mask]:
     return [codes == code for code in ([1] if n_classes == 2 else range(n_classes))]
 
 
+def refuse_unlabelled(y: Any) -> None:
+    if NO_LABEL in np.ravel(y).tolist():
+        raise ValueError("These bags have no labels. Read them with labels, or only predict them.")
+
+
 def _check_classes(labels: Labels) -> None:
+    refuse_unlabelled(labels)
     classes, counts = np.unique(labels, return_counts=True)
     if len(classes) < 2:
         raise ValueError(

@@ -1,5 +1,6 @@
 """Instance scores, put back on the pictures or documents that the instances came from."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,11 +10,13 @@ import plotly.graph_objects as go
 from PIL import Image
 
 from milviz._palette import LIGHT
-from milviz._types import Floats
-from milviz._words import shortened
+from milviz._types import Floats, Indices, Labels
+from milviz._words import count, short_names, shortened
+from milviz.bags import NO_LABEL
 from milviz.charts._bags import bag_positions, check_data
 from milviz.charts._style import new_figure, text
 from milviz.datasets import BagData, Passages, Patches
+from milviz.models import InstanceScorer
 
 _ACROSS, _MOST_PIXELS = 4, 400
 _LETTERS, _LINE, _MOST_LINES, _MOST_PASSAGES = 84, 21, 6, 12
@@ -36,32 +39,45 @@ class _Shown(NamedTuple):
 
 def evidence(
     data: BagData,
-    scores: Sequence[Any],
+    scores: Any,
     predicted: Sequence[Any] | None = None,
     *,
     bags: Sequence[int] | None = None,
+    title: str | None = None,
 ) -> go.Figure:
     """A heat map over each picture, or each document with its passages highlighted.
 
     Parameters
     ----------
     data : from `datasets.image_bags` or `text_bags`, or a subset or projection of it.
-    scores : ``model.instance_scores(data.bags)``. Of many classes, the predicted one's are shown,
-        or else those of the bag's own.
-    predicted : ``model.predict(data.bags)``, to show beside each label.
+    scores : a fitted model; or an array for each bag, as ``model.instance_scores(data)`` gives. Of
+        many classes, the predicted one's are shown, or else those of the bag's own.
+    predicted : a label for each bag, to show beside its own; None asks the model, if there is one.
     bags : which to show, by position; None is the first three positive bags and a negative one.
+    title : in place of the usual question.
     """
     origins = check_data(data).origins or [None] * len(data)
+    if isinstance(scores, InstanceScorer):
+        predicted = scores.predict(data).tolist() if predicted is None else predicted
+        scores = scores.instance_scores(data)
     if not hasattr(scores, "__len__") or [np.shape(s)[:1] for s in scores] != [
         (len(bag),) for bag in data.bags
     ]:
         raise ValueError(
-            "scores must hold a number per instance: model.instance_scores(data.bags)."
+            "scores must be a model that scores instances, such as MiFV, or hold a number per "
+            "instance: model.instance_scores(data.bags)."
         )
     if predicted is not None and np.shape(predicted) != (len(data),):
         raise ValueError("predicted must hold a label per bag: model.predict(data.bags).")
-    positive, witnesses = data.y == data.positive, data.witnesses
-    usual = [*np.flatnonzero(positive)[:3], *np.flatnonzero(~positive)][:_ACROSS]
+    said = data.y if predicted is None else np.asarray(predicted)
+    is_labelled, witnesses = NO_LABEL not in data.y.tolist(), data.witnesses
+    classes = getattr(scores, "classes", None)  # a model's own scores know what they speak for
+    positive = data.y == data.positive
+    if classes and not is_labelled:
+        positive = said == classes[-1]
+    usual = [*np.flatnonzero(positive)[:3], *np.flatnonzero(~positive)]
+    usual = [*usual, *np.flatnonzero(positive)[3:]][:_ACROSS]
+    columns = classes or (np.union1d(data.y, said) if is_labelled else np.unique(said)).tolist()
     shown = []
     for bag in bag_positions("bags", usual if bags is None else bags, data):
         name, label, origin = data.bag_ids[bag], data.y[bag], origins[bag]
@@ -70,51 +86,73 @@ def evidence(
                 f"Bag {name!r} does not know where its instances came from. Make the data with "
                 "datasets.image_bags or text_bags; a saved .csv or .npz file holds only numbers."
             )
-        said = label if predicted is None else np.asarray(predicted)[bag]
-        verdict = f"label <b>{text(shortened(label, 16))}</b>"
+        verdict = f"label <b>{text(shortened(label, 16))}</b>" if is_labelled else "no label"
         if predicted is not None:
-            tick = "✓" if said == label else "✗"
-            verdict += f"<br>predicted <b>{text(shortened(said, 12))}</b> {tick}"
-        own = _one_column(scores[bag], said, data, name)
+            verdict += f"<br>predicted <b>{text(shortened(said[bag], 12))}</b>"
+            if is_labelled:
+                verdict += " ✓" if said[bag] == label else " ✗"
+        own = _one_column(scores[bag], said[bag], columns, name)
         truth = np.zeros(len(own), bool) if witnesses is None else witnesses[bag]
-        shown.append(_Shown(origin, own, truth, text(shortened(name, 22)), verdict))
+        shown.append(_Shown(origin, own, truth, name, verdict))
     if not shown:
         raise ValueError("bags is empty. List at least one position.")
     reach = max(np.abs(one.scores).max() for one in shown) or 1.0
-    goal = (
-        "the class named" if np.ndim(scores[0]) > 1 else f"label {text(shortened(data.positive))}"
-    )
-    key = f"Orange speaks for {goal}, and blue against, on one scale."
+    if np.ndim(scores[0]) > 1:
+        key = f"Orange speaks for each bag's {'label' if predicted is None else 'predicted class'}"
+        key += ", and blue against."
+    elif classes:
+        key = f"Orange speaks for label {text(shortened(classes[0]))}, and blue against."
+    else:
+        key = "Orange is a score above zero, and blue one below."
     if witnesses is not None:
         key += " ▲ marks a true witness."
-    return (_documents if isinstance(shown[0].origin, Passages) else _pictures)(shown, reach, key)
+    record = _record(data.y, said) if is_labelled and predicted is not None else ""
+    if isinstance(shown[0].origin, Passages):
+        figure = _documents(shown, reach, key + record)
+    else:
+        figure = _pictures(shown, reach, f"{key} The top patch is framed.{record}")
+    return figure if title is None else figure.update_layout(title_text=text(title))
 
 
-def _one_column(scores: Any, label: Any, data: BagData, name: str) -> Floats:
-    values, classes = np.asarray(scores, dtype=float), np.unique(data.y).tolist()
+def _record(y: Labels, predicted: Labels) -> str:
+    """How the model did on all the bags, since the few that are shown may flatter it."""
+    right, guessed = np.mean(y == predicted), np.unique(y, return_counts=True)[1].max() / len(y)
+    words = f"Right on {right:.0%} of {count(len(y), 'bag')}"
+    if guessed == 1:
+        return f"<br>{words}, all of one class."
+    guess = f"always guessing the commonest class ({guessed:.0%})"
+    if right <= guessed:
+        return f"<br><b>{words}: no better than {guess}.</b>"
+    return f"<br>{words}. Compare that with {guess}."
+
+
+def _one_column(scores: Any, label: Any, classes: list[Any], name: str) -> Floats:
+    values = np.asarray(scores, dtype=float)
     if not np.isfinite(values).all():
         raise ValueError(f"The scores of bag {name!r} hold NaN or infinity. Pass finite numbers.")
     if values.ndim > 1 and (values.shape[1:] != (len(classes),) or label not in classes):
         raise ValueError(
-            "The columns of scores are not the classes of these bags. Choose one: "
-            "[s[:, 0] for s in scores]."
+            "The columns of scores are not the classes of these bags. Pass the model in their "
+            "place, or choose one: [s[:, 0] for s in scores]."
         )
     return values if values.ndim == 1 else values[:, classes.index(label)]
 
 
 def _pictures(shown: list[_Shown], reach: float, key: str) -> go.Figure:
     """Each picture as it is, and under it in grey with its heat map, which would hide it."""
+    names = [one.name for one in shown]
+    names = short_names(names, 8 if any(map(_is_wide, names)) else 15)
     across, lines = min(len(shown), _ACROSS), -(-len(shown) // _ACROSS)
     tall = min(1.5, max(one.origin.size[1] / one.origin.size[0] for one in shown))
     pitch = 2 * tall + 0.48  # in widths of a picture
     hidden = {"visible": False, "constrain": "domain"}
     figure = new_figure(
         "Which patch made the difference?",
-        f"{key} The top patch is framed.",
-        height=120 + 200 * pitch * lines,
+        key,
+        height=140 + 200 * pitch * lines,
         xaxis={"range": [-0.02, 1.08 * across - 0.06], **hidden},
         yaxis={"range": [pitch * lines - 0.4, -0.36], "scaleanchor": "x", **hidden},
-        margin={"t": 80, "b": 8},
+        margin={"t": 100, "b": 8},
         coloraxis={"colorscale": _HEAT, "cmin": -reach, "cmax": reach},
     )
     figure.update_coloraxes(colorbar={"title": "score", "thickness": 12, "len": 0.5 / lines})
@@ -130,12 +168,18 @@ def _pictures(shown: list[_Shown], reach: float, key: str) -> go.Figure:
         place = {"x": x, "sizex": width, "sizey": height, "xref": "x", "yref": "y"}
         for top, source in [(y, picture), (below, picture.convert("L"))]:
             figure.add_layout_image(source=source, y=top, sizing="stretch", layer="below", **place)
-        heading = f"bag {one.name}<br>{one.verdict}"
+        heading = f"bag {text(names[i])}<br>{one.verdict}"
         figure.add_annotation(
-            x=x, y=y, text=heading, xanchor="left", yanchor="bottom", align="left"
+            x=x,
+            y=y,
+            text=heading,
+            xanchor="left",
+            yanchor="bottom",
+            align="left",
+            hovertext=text(one.name),
         )
         middles = (origin.boxes[:, :2] + origin.boxes[:, 2:]) / 2 * unit + [x, below]
-        _add_heat(figure, middles, one.scores, float(np.ptp(origin.boxes[0, ::2]) * unit))
+        _add_heat(figure, origin.boxes, one.scores, unit, (x, below))
         left, top, right, bottom = origin.boxes[one.scores.argmax()] * unit + [x, y, x, y]
         if one.scores.max() > 0:
             frame = {"color": f"rgb({_FOR})", "width": 3}
@@ -144,20 +188,39 @@ def _pictures(shown: list[_Shown], reach: float, key: str) -> go.Figure:
         marker = {"symbol": "triangle-up", "size": 10, "color": LIGHT["ink"], "line": edge}
         xs, ys = middles[one.witnesses].T
         figure.add_scatter(x=xs, y=ys, mode="markers", marker=marker, hoverinfo="skip")
-    return figure.update_layout(showlegend=False).update_annotations(font_size=14)
-
-
-def _add_heat(figure: go.Figure, middles: Floats, scores: Floats, side: float) -> None:
-    """A cell round the middle of each patch; smaller than the patch where patches overlap."""
-    (xs, columns), (ys, rows) = (np.unique(along, return_inverse=True) for along in middles.T)
-    cells = np.full((len(ys), len(xs)), np.nan)
-    cells[rows, columns] = scores
-    x, y = (
-        np.r_[at[0] - side / 2, (at[1:] + at[:-1]) / 2, at[-1] + side / 2].tolist()
-        for at in (xs, ys)
+    lines_shown = (
+        re.sub("</?b>", "", note.text).split("<br>") for note in figure.layout.annotations
     )
-    hover = "score %{z:.3g}<extra></extra>"
-    figure.add_heatmap(x=x, y=y, z=cells, coloraxis="coloraxis", hovertemplate=hover)
+    is_crowded = any(len(name) > 14 or max(map(len, rest)) > 20 for name, *rest in lines_shown)
+    return figure.update_layout(showlegend=False).update_annotations(
+        font_size=11 if is_crowded else 14
+    )
+
+
+def _add_heat(
+    figure: go.Figure, boxes: Indices, scores: Floats, unit: float, corner: tuple[float, float]
+) -> None:
+    """A cell on each patch; smaller than the patch where patches overlap."""
+    (xs, columns), (ys, rows) = _cells(*boxes[:, ::2].T), _cells(*boxes[:, 1::2].T)
+    cells = np.full((len(ys) - 1, len(xs) - 1), np.nan)
+    cells[rows, columns] = scores
+    x, y = (corner[0] + unit * xs).tolist(), (corner[1] + unit * ys).tolist()
+    hover = {"hovertemplate": "score %{z:.3g}<extra></extra>", "hoverongaps": False}
+    figure.add_heatmap(x=x, y=y, z=cells, coloraxis="coloraxis", **hover)
+
+
+def _cells(starts: Indices, stops: Indices) -> tuple[Floats, Indices]:
+    """Along one axis: the edges of the cells, gaps included, and each patch's cell."""
+    middles, half = (starts + stops) / 2, (stops - starts).max() / 2
+    at = np.unique(middles)
+    between = (at[1:] + at[:-1]) / 2
+    lows, highs = np.maximum(at[1:] - half, between), np.minimum(at[:-1] + half, between)
+    edges = np.unique([at[0] - half, *lows, *highs, at[-1] + half])
+    return edges, edges.searchsorted(middles) - 1
+
+
+def _is_wide(words: str) -> bool:
+    return bool(np.mean([letter >= "\u2e80" for letter in words or " "]) > 0.3)
 
 
 def _documents(shown: list[_Shown], reach: float, key: str) -> go.Figure:
@@ -172,14 +235,13 @@ def _documents(shown: list[_Shown], reach: float, key: str) -> go.Figure:
         verdict = one.verdict.replace("<br>", ", ")
         if len(kept) < len(one.scores):
             verdict += f" (the {len(kept)} strongest of {len(one.scores)} passages)"
-        write(f"bag {one.name}: {verdict}", 0)
+        write(f"bag {text(shortened(one.name, 40))}: {verdict}", 0)
         y += 1.4
         for row, written in zip(
             kept, (f"{s:+z.2f}".replace("-", "−") for s in one.scores[kept]), strict=True
         ):
             passage, score = " ".join(one.origin.passages[row].split()), one.scores[row]
-            is_wide = np.mean([letter >= "\u2e80" for letter in passage or " "]) > 0.3
-            width = _LETTERS // (2 if is_wide else 1)
+            width = _LETTERS // (2 if _is_wide(passage) else 1)
             lines = textwrap.wrap(passage, width, max_lines=_MOST_LINES, placeholder=" …")
             fill = f"rgba({_FOR if score > 0 else _AGAINST},{0.03 + 0.45 * abs(score) / reach:.2f})"
             box = {"x0": 0, "x1": 1, "y0": y, "y1": y + len(lines) + 0.25, "line_width": 0}
@@ -189,8 +251,8 @@ def _documents(shown: list[_Shown], reach: float, key: str) -> go.Figure:
             y += len(lines) + 0.4
         y += 0.8
     return figure.update_layout(
-        height=96 + _LINE * y,
-        margin={"t": 88, "b": 8},
+        height=112 + _LINE * y,
+        margin={"t": 104, "b": 8},
         xaxis={"visible": False, "range": [0, 1]},
         yaxis={"visible": False, "range": [y, 0]},
     )

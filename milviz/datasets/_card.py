@@ -11,8 +11,9 @@ from html import escape
 import numpy as np
 
 from milviz._palette import EITHER
-from milviz._types import Indices, Labels
+from milviz._types import Indices
 from milviz._words import shortened
+from milviz.bags import NO_LABEL
 from milviz.datasets._fields import Fields
 from milviz.datasets._options import listed
 from milviz.datasets._positive import positive_and_note
@@ -26,7 +27,7 @@ _MOST_CLASSES, _MOST_NAMES, _MOST_BARS = 5, 6, 24
 
 def card_html(data: Fields) -> str:
     sizes = np.array([len(bag) for bag in data.bags])
-    classes = _classes(data.y, *positive_and_note(data.y, data.instance_y, data._positive))
+    classes = _classes(data)
     counts = {"bag": len(sizes), "instance": sizes.sum(), "feature": len(data.feature_names)}
     top = [_div("flex:1 1 auto;font-size:20px;font-weight:600", _text(data.name, 60))] + [
         _div("margin-left:22px", f'<b style="font-size:20px">{count:,}</b> ', _noun(count, noun))
@@ -47,7 +48,9 @@ def card_html(data: Fields) -> str:
     return f'<div class="milviz-data tex2jax_ignore mathjax_ignore">{card}</div>'
 
 
-def _classes(y: Labels, positive: object, note: str) -> str:
+def _classes(data: Fields) -> str:
+    y, names = data.y, data._label_names or {}
+    positive, note = positive_and_note(y, data.instance_y, data._positive)
     labels, counts = np.unique(y, return_counts=True)
     shown = [(at, "", _NEUTRAL) for at in np.argsort(-counts, kind="stable")[:_MOST_CLASSES]]
     if len(labels) == 2:
@@ -57,7 +60,10 @@ def _classes(y: Labels, positive: object, note: str) -> str:
     for at, role, colour in shown:
         share = counts[at] / len(y)
         count = f"{counts[at]:,} {_noun(counts[at], 'bag')} · {share:.0%}"
-        html += _spread(f"{role}label {_text(labels[at])}", count)
+        label = _text(labels[at])
+        if labels[at] in names:
+            label = f"{_text(names[labels[at]])} (y = {label})"
+        html += _spread(NO_LABEL if label == NO_LABEL else f"{role}label {label}", count)
         bar = _div(f"width:{share:.1%};height:7px;background:{colour}")
         html += _div("margin:2px 0 8px;background:rgba(128,136,150,0.2)", bar)
     if len(labels) > len(shown):

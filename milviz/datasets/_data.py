@@ -13,6 +13,7 @@ from milviz.bags import check_bags, check_labels, check_order
 from milviz.datasets._card import card_html
 from milviz.datasets._origins import Origin
 from milviz.datasets._positive import label_called, positive_and_note, witnesses_of
+from milviz.datasets._recipes import Recipe
 from milviz.datasets._save import dataframe, save
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class BagData:
     Attributes
     ----------
     bags : a list of (n_i, d) arrays.
-    y : (n_bags,).
+    y : (n_bags,). New pictures and documents that came without labels have "(no label)".
     instance_y : one array of labels per bag; None where nobody knows. See `witnesses`.
     groups : (n_bags,), the patient or source of each bag; or None.
     origins : for bags of patches or passages, where each bag came from; otherwise None. A picture's
@@ -35,6 +36,9 @@ class BagData:
     name : what the data set is called in pictures.
     variance_share : for a projection, the share of the variance that it keeps; otherwise None.
     """
+
+    _made_by: Recipe | None = None  # for pictures and documents
+    _label_names: dict[Any, str] | None = None  # what `read` turned into 1 and 0
 
     def __init__(
         self,
@@ -130,7 +134,8 @@ class BagData:
         )
         part.origins = self.origins and [self.origins[i] for i in chosen]
         part.variance_share, part._positive = self.variance_share, self._positive
-        part._named = self._named
+        part._named, part._made_by = self._named, self._made_by
+        part._label_names = self._label_names
         if (part.positive, part.positive_note) != (self.positive, self.positive_note):
             part._positive = self.positive  # these bags alone would not show it
         return part
@@ -166,6 +171,7 @@ class BagData:
             groups=self.groups,
         )
         view._positive, view.origins = self._positive, self.origins and list(self.origins)
+        view._label_names = self._label_names
         view.variance_share = float(shares.sum()) * (self.variance_share or 1.0)
         return view
 

@@ -16,6 +16,7 @@ class Fields(Protocol):
     groups: Labels | None
     _positive: Any  # as it was given, or None
     _notes: list[str]
+    _label_names: dict[Any, str] | None
 
     @property
     def witnesses(self) -> list[Mask] | None: ...

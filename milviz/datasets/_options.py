@@ -14,6 +14,10 @@ RECIPE = (
     "Load the arrays yourself and call milviz.datasets.BagData(bags, y), with a list of "
     "(n_instances, n_features) arrays and a label for each."
 )
+THINGS = (
+    "For pictures or documents, call milviz.datasets.image_bags(folder).save('bags.npz') or "
+    "text_bags in Python."
+)
 
 
 @dataclass
@@ -37,6 +41,7 @@ class Options:
     bag_within: Sequence[Column] = ()  # such as a split, in each of which the bags' ids start again
     is_saved: bool = False  # whether milviz wrote the file, so that its labels are to stay exact
     ignore_later: list[Column] = field(default_factory=list)  # features that no table has named
+    asides: list[str] = field(default_factory=list)  # for the card only: not worth a warning
     notes: list[str] = field(default_factory=list)
 
     def note(self, text: str) -> None:

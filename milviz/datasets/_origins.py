@@ -1,5 +1,6 @@
 """Where a bag's instances came from: patches of a picture, or passages of a document."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -47,6 +48,33 @@ class Passages:
 
 
 Origin: TypeAlias = Patches | Passages
+
+
+@dataclass(frozen=True, eq=False)
+class _Sheet:
+    """Ready-cut patches side by side, as one picture. They are read only when it is shown."""
+
+    tiles: list[Any]
+    size: tuple[int, int]
+    boxes: Indices
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Floats:
+        from PIL import Image  # the engine does without
+
+        sheet = Image.new("RGB", self.size, "white")
+        for tile, (x, y, x2, y2) in zip(self.tiles, self.boxes.tolist(), strict=True):
+            picture = Image.fromarray(_shrunk(pixels_of(tile), None).copy())
+            sheet.paste(picture.resize((x2 - x, y2 - y)), (x, y))
+        return np.asarray(sheet)
+
+
+def contact_sheet(tiles: list[Any]) -> Patches:
+    across = math.ceil(math.sqrt(len(tiles)))
+    side = max(1, min(64, 2000 // across))
+    top, left = np.multiply(np.divmod(np.arange(len(tiles)), across), side)
+    boxes = np.column_stack([left, top, left + side, top + side])
+    size = across * side, int(boxes[-1, 3])
+    return Patches(_Sheet(tiles, size, boxes), size, boxes)
 
 
 def _shrunk(pixels: Floats, most: int | None) -> Floats:

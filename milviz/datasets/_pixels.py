@@ -1,7 +1,10 @@
 """A picture in any form, as red, green and blue from 0 to 255."""
 
 import os
+import re
+import struct
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,6 +18,13 @@ _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "PPM")  # some others r
 _CHANNELS = ((), (1,), (2,), (3,), (4,))
 _MOST_PIXELS = 60_000_000
 _TOO_LARGE = f"It has over {_MOST_PIXELS:,} pixels. Shrink it, or cut it into smaller pictures."
+_AS_ARRAYS = (
+    "milviz would misread that. Save it as 8-bit RGB; or read it with tifffile.imread, scale it "
+    "from 0 to 1, and pass a list of (height, width, 3) arrays."
+)
+# By EXIF orientation. Pillow's own function fails on a fault anywhere else in the EXIF.
+_TURNS = {2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE"}
+_TURNS |= {6: "ROTATE_270", 7: "TRANSVERSE", 8: "ROTATE_90"}
 
 
 def pixels_of(picture: Any) -> Floats:
@@ -33,22 +43,53 @@ def decoded(file: IO[bytes]) -> Floats:
             image = Image.open(file, formats=_FORMATS)
         if image.width * image.height > _MOST_PIXELS:
             raise Image.DecompressionBombError
-        image.load()
+        is_deep = re.search(";16[BLN]", str(image.tile))  # of such colour, Pillow keeps 8 bits
+        if not _tiff_fault(image):
+            image.load()
     except Image.DecompressionBombError:
         raise ValueError(_TOO_LARGE) from None
-    except (OSError, ValueError, SyntaxError, EOFError):
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, struct.error):
         raise ValueError(
             "It is damaged, or no picture that milviz reads. Save it again as JPEG or PNG, or "
             "remove it."
         ) from None
-    return _from_image(image)
+    pixels = _from_image(image)
+    if is_deep and image.mode.startswith("RGB") and np.asarray(image)[..., :3].max() < 16:
+        raise ValueError(f"It has 16-bit colour, of which it uses 12 bits or fewer. {_AS_ARRAYS}")
+    return pixels
+
+
+def _tiff_fault(image: Any) -> str:
+    """What Pillow would read wrongly in it, or ""."""
+    tags = getattr(image, "tag_v2", None)
+    if tags is None:
+        return ""
+    bits, n_samples, description = max(tags.get(258, [1])), tags.get(277, 1), str(tags.get(270))
+    is_grey = tags.get(262) in (0, 1)
+    if tags.get(284) == 2 and n_samples > 1 and bits > 8 and tags.get(259, 1) == 1:
+        return f"planar {bits}-bit colour"
+    if tags.get(262) == 0 and bits > 8:
+        return f"{bits}-bit grey in which white is zero"
+    if bits == 12 or (bits == 32 and image.mode != "F"):
+        return f"{bits}-bit integers"
+    channels = re.search(r'(?m)(?:^channels=|SizeC=")(\d+)', description)  # ImageJ's, or OME's
+    n_channels = max(n_samples, int(channels[1]) if channels else 1)
+    if (is_grey or image.mode == "P") and n_channels > len(image.getbands()):
+        return f"{n_channels} separate channels, as in an ImageJ composite"
+    return ""
 
 
 def _from_image(image: Any) -> Floats:
-    from PIL import ExifTags, ImageOps
+    from PIL import ExifTags, Image
 
-    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:  # or it would make a copy
-        image = ImageOps.exif_transpose(image)
+    if fault := _tiff_fault(image):
+        raise ValueError(f"It is a TIFF with {fault}. {_AS_ARRAYS}")
+    image.load()  # a TIFF turns itself here
+    turn = None
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):  # bad EXIF turns nothing
+        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation))
+    if turn:
+        image = image.transpose(Image.Transpose[turn])
     if image.mode == "F" or image.mode.startswith("I"):  # `convert` would clip these at 255
         values = np.asarray(image)
         is_16_bit = image.mode != "F" and values.min() >= 0 and values.max() < 2**16

@@ -45,6 +45,7 @@ def reviewed(data: BagData, options: Options) -> BagData:
         if len(options.features or ()) != len(data.feature_names):  # else each was asked for
             _note_columns(data, options)
     data._notes = [note for note in options.notes if note != data.positive_note]  # shown apart
+    data._notes += dict.fromkeys(options.asides)
     return data
 
 
@@ -65,6 +66,9 @@ def _make_positive(data: BagData, positive: object) -> None:
             f"positive={positive!r} contradicts the instance labels, whose witnesses are in the "
             f"other bags. Pass positive={data.y[y == 0].tolist()[0]!r}, or correct those labels."
         )
+    others = np.unique(data.y[y == 0]).tolist()
+    if data.positive != 1 or others not in ([], [0]):
+        data._label_names = {1: str(data.positive), 0: ", ".join(map(str, others))}
     data.y, data.positive = y, 1
 
 

@@ -9,60 +9,93 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from milviz._types import Floats
+from milviz.bags import NO_LABEL, check_order, pandas_index
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._folder import by_name, label_tables
 from milviz.datasets._formats._labels import read_labels
 from milviz.datasets._options import Options, errors_prefixed, listed
 from milviz.datasets._origins import Origin
+from milviz.datasets._recipes import Recipe
 
 _HIDDEN = re.compile(r"(\.|~\$|__MACOSX).*|thumbs\.db|desktop\.ini", re.IGNORECASE)
 _ABOUT = re.compile(r"(readme|licen[cs]e)(\.txt|\.md)?", re.IGNORECASE)
+_SPLIT = re.compile(r"(?<![a-z])(train|test|val|dev)(?:ing|id|idation)?(?:set)?(?![a-z])")
+_MASK = re.compile(r"(?<![a-z])(mask|seg|segmentation|annotation|gt|label)s?(?![a-z])")
+_NUMBERED_CLASS = re.compile(r"(?i)(class|grade|stage|label|type)?[\W_]?\d")
+_OR_A_LIST = "a list of paths with y, and with groups= for any patients"
 
 
 class Things(NamedTuple):
-    items: list[Any]  # a file is a Path
+    items: list[Any]  # a file, or a folder of ready-cut patches, is a Path
     y: Any
     ids: list[str]
     name: str
     groups: Any = None
 
     def with_bags(
-        self, bags: list[Floats], origins: list[Origin], feature_names: Any, positive: object
+        self,
+        bags: list[Floats],
+        origins: list[Origin],
+        feature_names: Any,
+        recipe: Recipe,
+        options: Options,
+        like: Any,
     ) -> BagData:
         # `BagData` would stack the bags, and so need their memory twice. They are checked already.
         named = {"bag_ids": self.ids, "name": self.name, "groups": self.groups}
-        firsts = [bag[:1] for bag in bags]
-        data = BagData(firsts, self.y, feature_names=feature_names, positive=positive, **named)
-        data.bags, data.origins = bags, list(origins)
+        data = BagData([bag[:1] for bag in bags], self.y, feature_names=feature_names, **named)
+        data.bags, data.origins, data._made_by = bags, list(origins), recipe
+        if options.positive is not None and NO_LABEL not in data.y.tolist():
+            data.positive = options.positive
+        elif like is not None and set(data.y.tolist()) <= set(like.classes_.tolist()):
+            data.positive = like.positive_
+        data._notes = options.notes + options.asides
         return data
 
 
-def gathered(
-    given: Any, y: Any, kind: str, suffixes: tuple[str, ...], options: Options, any_path: bool
-) -> Things:
-    """A string in a list is a path if `any_path`, or if it is one word with one of `suffixes`."""
+class Kind(NamedTuple):
+    name: str
+    suffixes: tuple[str, ...]
+    is_cut: bool = False  # whether a bag is a folder of them
+
+
+def gathered(given: Any, y: Any, kind: Kind, options: Options, like: Any) -> Things:
+    """With a model to be `like`, they need no labels."""
     if isinstance(given, str | os.PathLike):
         folder = Path(given).expanduser()
         if y is not None or not os.path.isdir(folder):  # noqa: PTH112 (a long text is no error)
             raise ValueError(
-                f"Pass a folder that exists, without y; or a list of {kind}, with y. Got "
+                f"Pass a folder that exists, without y; or a list of {kind.name}, with y. Got "
                 f"{str(given)[:200]!r}, {'without' if y is None else 'with'} y."
             )
         with errors_prefixed(f"{folder}:"):
-            return _in_folder(folder.resolve(), kind, suffixes, options)
+            return _in_folder(folder.resolve(), kind, options, like)
+    if hasattr(given, "columns"):
+        raise ValueError(f"Got a whole table. Pass the column of {kind.name}, as table['name'].")
     if not isinstance(given, Iterable) or isinstance(given, Mapping) or not (items := list(given)):
-        raise ValueError(f"There are no {kind}. Pass a list of them, or one folder.")
+        raise ValueError(f"There are no {kind.name}. Pass a list of them, or one folder.")
+    if y is None and like is not None:
+        y = [NO_LABEL] * len(items)
     if y is None or not hasattr(y, "__len__") or len(y) != len(items):
-        raise ValueError(f"y must hold one label for each of the {len(items)} {kind}.")
+        raise ValueError(
+            f"y must hold one label for each of the {len(items)} {kind.name}. For new ones that "
+            "have no labels, pass like=model."
+        )
+    if options.bag is not None or options.label is not None:
+        raise ValueError("bag= and label= name columns of a folder's table. Leave them out.")
+    check_order("y", y, pandas_index(given))
+    check_order("groups", options.groups, pandas_index(given))
 
     def is_path(item: Any) -> bool:
         if not isinstance(item, str):
             return isinstance(item, os.PathLike)
-        is_named_so = item.lower().endswith(suffixes)
-        return any_path or (is_named_so and (len(item.split()) == 1 or os.path.isfile(item)))  # noqa: PTH113
+        if kind.name == "pictures":
+            return True
+        is_named_so = item.lower().endswith(kind.suffixes)
+        return is_named_so and (len(item.split()) == 1 or os.path.isfile(item))  # noqa: PTH113
 
     items = [Path(item).expanduser().absolute() if is_path(item) else item for item in items]
-    return Things(items, y, _ids(items), kind)
+    return Things(items, y, _ids(items, kind), kind.name, options.groups)
 
 
 def checked_features(name: str, values: Any, n: int, what: str, width: int | None) -> Floats:
@@ -80,40 +113,131 @@ def checked_features(name: str, values: Any, n: int, what: str, width: int | Non
     return table.astype(np.float32 if table.dtype == np.float32 else float)
 
 
-def _in_folder(folder: Path, kind: str, suffixes: tuple[str, ...], options: Options) -> Things:
-    every = [
-        file
-        for file in sorted(folder.rglob("*"))
-        if file.is_file()
-        and not any(map(_HIDDEN.fullmatch, file.relative_to(folder).parts))
-        and not _ABOUT.fullmatch(file.name)
+def files_in(folder: Path) -> list[Path]:
+    """All but the hidden ones. Links are followed, unless they lead back upwards."""
+    found = []
+    for place, folders, names in os.walk(folder, followlinks=True):
+        here = Path(place)
+        passed = [above.resolve() for above in (here, *here.parents)]
+        folders[:] = [
+            name
+            for name in folders
+            if not _HIDDEN.fullmatch(name) and (here / name).resolve() not in passed
+        ]
+        found += [here / n for n in names if not (_HIDDEN.fullmatch(n) or _ABOUT.fullmatch(n))]
+    return sorted(found)
+
+
+def without_masks(folder: Path, files: list[Path], options: Options) -> list[Path]:
+    """A mask is called so, and shares the rest of its name with a picture."""
+
+    def rest(file: Path) -> str:
+        return re.sub(r"image|img|[\W_]", "", _MASK.sub("", file.stem.lower()))
+
+    paths = {file: str(file.relative_to(folder)).lower() for file in files}
+    called_so = {file for file in files if _MASK.search(paths[file])}
+    # Beside a class called nomask, mask is a class too.
+    pictures = {rest(f) for f in files if f not in called_so and "mask" not in paths[f]}
+    masks = {file for file in called_so if rest(file) in pictures}
+    if names := listed(file.relative_to(folder).as_posix() for file in sorted(masks)):
+        options.note(f"Left out, as masks of other pictures: {names}. To keep them, pass a list.")
+    return [file for file in files if file not in masks]
+
+
+def _in_folder(folder: Path, kind: Kind, options: Options, like: Any) -> Things:
+    every = files_in(folder)
+    tables = _tables([file for file in every if file.parent == folder], options)
+    files = [
+        f for f in every if f.suffix.lower() in kind.suffixes and f not in tables and f.is_file()
     ]
-    tables = label_tables([file for file in every if file.parent == folder])
-    files = [file for file in every if file.suffix.lower() in suffixes and file not in tables]
     if not files:
-        raise ValueError(f"It has no {kind} in files that milviz reads ({', '.join(suffixes)}).")
-    chosen, groups = [file for file in files if file.parent != folder], None
-    classes = [file.relative_to(folder).parts[0] for file in chosen]
-    y: Any
-    if len(tables) == 1:
-        chosen, y, groups = read_labels(tables[0], by_name(folder, files), options)
-    elif tables or len(set(classes)) < 2:
-        raise ValueError(
-            f"Put the {kind} of each class in a subfolder of their own, or have one table called "
-            "labels.csv, with the columns file and label."
-        )
-    else:
-        y = list(map(int, classes)) if all(map(str.isdecimal, classes)) else classes
+        suffixes = ", ".join(kind.suffixes)
+        raise ValueError(f"It has no {kind.name} in files that milviz reads ({suffixes}).")
     if strays := listed(file.name for file in sorted({*every} - {*files, *tables})):
-        options.note(f"Left out, not being {kind} that milviz reads: {strays}.")
-    if unlabelled := listed(file.name for file in sorted({*files} - {*chosen})):
+        options.note(f"Left out, not being {kind.name} that milviz reads: {strays}.")
+    if kind.name == "pictures" and (kind.is_cut or not tables):
+        files = without_masks(folder, files, options)
+    found = sorted({file.parent for file in files}) if kind.is_cut else files
+    y: Any
+    if tables:
+        remedy = f"Correct it, or pass {_OR_A_LIST}."
+        if kind.name == "pictures" and not kind.is_cut:
+            remedy += " If it names folders of ready-cut patches, pass patch=None."
+        chosen, y, groups = read_labels(tables[0], by_name(folder, found), options, remedy)
+    else:
+        chosen, y = _by_subfolder(folder, found, kind, options, like)
+        groups = None
+    if unlabelled := listed(item.name for item in sorted({*found} - {*chosen})):
         options.note(f"Left out, having no label: {unlabelled}.")
-    return Things(list(chosen), y, _ids(chosen), folder.name, groups)
+    return Things(list(chosen), y, _ids(chosen, kind), folder.name, groups)
 
 
-def _ids(items: list[Any]) -> list[str]:
+def _tables(files: list[Path], options: Options) -> list[Path]:
+    """The one table of labels, or none. Once its columns are named, it may be called anything."""
+    tables = label_tables(files)
+    is_wanted = any(column is not None for column in (options.bag, options.label, options.groups))
+    if is_wanted and not tables:
+        tables = [file for file in files if file.suffix.lower() in (".csv", ".tsv", ".xlsx")]
+    if len(tables) > 1 or (is_wanted and not tables):
+        raise ValueError(
+            "It needs one table of labels, called labels.csv, and has "
+            f"{listed(table.name for table in tables) or 'none'}. Or pass {_OR_A_LIST}."
+        )
+    return tables
+
+
+def _by_subfolder(
+    folder: Path, found: list[Path], kind: Kind, options: Options, like: Any
+) -> tuple[list[Path], list[Any]]:
+    """Those that lie in a subfolder, and its name as their label."""
+    parts = {item: item.relative_to(folder).parts for item in found}
+    chosen = [item for item in found if len(parts[item]) > 1]
+    y = [parts[item][0] for item in chosen]
+    names = sorted(set(y))
+    if like is not None:  # the model knows what a class is called
+        known = {str(label): label for label in like.classes_.tolist()}
+        if names and set(names) <= set(known):
+            return chosen, [known[name] for name in y]
+        if names:
+            options.note(f"Took no labels: not all of {listed(names)} are the model's classes.")
+        return found, [NO_LABEL] * len(found)
+    if len(set(_SPLIT.findall("/".join(names).lower()))) > 1:
+        raise ValueError(
+            f"Its subfolders {listed(names)} look like sets to train and test on, not classes. "
+            f"Read each of them by itself, or pass {_OR_A_LIST}."
+        )
+    if len(names) < 2:
+        what = "folders of patches" if kind.is_cut else kind.name
+        problem = (
+            f"Put the {what} of each class in a subfolder of their own (found: "
+            f"{listed(names) or 'none'}), or have one table called labels.csv, with the columns "
+            "file and label. For new ones that have no labels, pass like=model."
+        )
+        raise ValueError(" ".join([problem, *options.notes]))
+    are_ids = all(re.search(r"\d", name) and not _NUMBERED_CLASS.fullmatch(name) for name in names)
+    if are_ids or len(names) > 5:
+        options.note(
+            f"Took {len(names)} subfolders for classes: {listed(names)}. If they are patients or "
+            f"slides, add a table called labels.csv, or pass {_OR_A_LIST}."
+        )
+    if len(deeper := [item for item in chosen if len(parts[item]) > 2]) > len(chosen) / 2:
+        note = (
+            f"Took {listed(names)} for the classes and {'/'.join(parts[deeper[0]])!r} for one "
+            f"bag. If the folders between them matter, pass {_OR_A_LIST}."
+        )
+        if kind.name == "pictures" and not kind.is_cut:
+            note += " If each is one bag of ready-cut patches, pass patch=None."
+        options.note(note)
+    return chosen, list(map(int, y)) if all(map(str.isdecimal, y)) else y
+
+
+def _ids(items: list[Any], kind: Kind) -> list[str]:
     """Files by name, with as little of their path as tells them apart; all else by position."""
-    for name_of in (lambda path: path.stem, lambda path: f"{path.parent.name}/{path.name}", str):
+
+    def short(path: Path) -> str:
+        return path.name if kind.is_cut else path.stem
+
+    for name_of in (short, lambda path: f"{path.parent.name}/{path.name}", str):
         ids = [name_of(item) if isinstance(item, Path) else str(i) for i, item in enumerate(items)]
         if len(set(ids)) == len(ids):
             break

@@ -6,6 +6,7 @@ The CMU World Wide Knowledge Base project collected the pages in 1997 and classi
 
 import re
 import tarfile
+import warnings
 import zlib
 from collections import Counter
 from html.parser import HTMLParser
@@ -49,7 +50,10 @@ def webkb(category: str) -> BagData:
             texts[i] = text
     if not 0 < n_positive < len(texts):
         raise ValueError(f"{path} lacks the pages of WebKB. Delete it to fetch it again.")
-    data = text_bags(texts.values(), (kinds[list(texts)] == category).astype(np.int64))
+    y = (kinds[list(texts)] == category).astype(np.int64)
+    with warnings.catch_warnings(action="ignore"):  # a page's last few words may all be dropped
+        data = text_bags(texts.values(), y, passage=_N_WORDS)
+    data._notes = []  # they quote passages
     data.name, data.bag_ids = category, [f"{kinds[i]}-{i}" for i in texts]
     data.origins = [
         origin if kinds[i] == "course" else Passages((WITHHELD,) * len(bag))
@@ -88,9 +92,8 @@ class _Words(HTMLParser):
 
 
 def _text(page: bytes) -> str:
-    """The words after the MIME header, with a blank line after each passage."""
+    """The words after the MIME header."""
     parser = _Words()
     parser.feed(_HEADER.sub("", page.decode("latin-1")))
     parser.close()
-    starts = range(0, len(parser.words), _N_WORDS)
-    return "".join(" ".join(parser.words[i : i + _N_WORDS]) + "\n\n" for i in starts)
+    return " ".join(parser.words)

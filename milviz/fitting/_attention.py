@@ -1,6 +1,5 @@
 """Training the attention network, which is an encoding and a linear model in one."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,8 +61,9 @@ def train_attention(
     n_steps: object,
     random_state: Seed,
     costs: Floats | float = 1.0,
-) -> Iterator[Pooling]:
-    """The network at the start, and after each step."""
+    n_init: object = 1,
+) -> list[Pooling]:
+    """The network at the start and after each step, in that of `n_init` runs which ends lowest."""
     kind, prices = one_of("pooling", pooling, attention.POOLINGS), positive_number("C", C) * costs
     origin = bags.instances.mean(axis=0, dtype=float)
     centred = bags.instances - origin
@@ -71,11 +71,16 @@ def train_attention(
     unit = radius / _RADIUS if np.ptp(centred, axis=0).any() and radius else 1.0
     centred /= unit
     rng, count = generator(random_state), whole_number("n_steps", n_steps)
-    start = attention.random_start(bags.n_features, whole_number("n_units", n_units), rng)
     signs = np.where(positive, 1.0, -1.0)
     problem = centred, bags.sizes, signs, prices, kind
-    for step in attention.steps(start, *problem, count, evaluate=quick_gradient):
-        yield Pooling(step.network, step.objective, kind, origin, unit)
+
+    def run() -> list[Pooling]:
+        start = attention.random_start(bags.n_features, whole_number("n_units", n_units), rng)
+        steps = attention.steps(start, *problem, count, evaluate=quick_gradient)
+        return [Pooling(step.network, step.objective, kind, origin, unit) for step in steps]
+
+    runs = (run() for _ in range(whole_number("n_init", n_init)))
+    return min(runs, key=lambda steps: steps[-1].objective)
 
 
 def quick_gradient(

@@ -7,6 +7,7 @@ from milviz.models._attention import AttentionMIL
 from milviz.models._classifier import BagClassifier, InstanceScorer
 from milviz.models._embedding import MiFV, MiVLAD
 from milviz.models._encoders import FisherEncoder, VLADEncoder
+from milviz.models._loading import load_model
 from milviz.models._milis import MILIS
 from milviz.models._mivf import MiVF
 from milviz.models._representatives import RepresentativeCodebook
@@ -24,4 +25,5 @@ __all__ = [
     "MultiView",
     "RepresentativeCodebook",
     "VLADEncoder",
+    "load_model",
 ]

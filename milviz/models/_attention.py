@@ -9,12 +9,13 @@ from scipy.special import log_expit, softmax
 from milviz._parameters import generator
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
-from milviz.fitting import train_attention
-from milviz.models._classifier import InstanceScorer
+from milviz.fitting import Pooling, train_attention
+from milviz.maths.attention import Network
+from milviz.models._saving import Arrays, Saveable
 
 
 @dataclass(eq=False, repr=False)
-class AttentionMIL(InstanceScorer):
+class AttentionMIL(Saveable):
     """A small network that learns how much each instance counts (after Ilse et al. 2018).
     It also has `predict_proba(bags)` and `attention_weights(bags)`.
 
@@ -28,8 +29,14 @@ class AttentionMIL(InstanceScorer):
     C : the price of the log loss, against weight decay; larger fits the training bags more tightly.
     n_units : the size of the hidden layer, and so of a bag's vector.
     n_steps : how many steps of gradient descent to take, each on all bags.
+    n_init : how many random starts to train from. The one that ends with the lowest objective is
+        kept. One start often fails where witnesses are rare, so try 8 on your own data.
     positive, class_weight, standardize, pca_energy : as in `MiVLAD`.
     random_state : seeds the network's start.
+
+    Attributes
+    ----------
+    objective_ : what training lowered, at its end; with more than two classes, the sum over them.
     """
 
     pooling: str = "attention"
@@ -37,7 +44,16 @@ class AttentionMIL(InstanceScorer):
     C: float = 10.0
     n_units: int = 16
     n_steps: int = 150
+    n_init: int = 1
     pca_energy: float | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Checkpoints that are older than `n_init` know the estimator without it."""
+        return {k: v for k, v in super().__getstate__().items() if k != "n_init" or v != 1}
+
+    @property
+    def objective_(self) -> float:
+        return sum(network.objective for network in self._networks)
 
     @property
     def _is_one_sided(self) -> bool:
@@ -56,13 +72,26 @@ class AttentionMIL(InstanceScorer):
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         settings = self.pooling, self.C, self.n_units, self.n_steps, generator(self.random_state)
-        self._networks = []
-        for positive in against_the_rest(codes):
-            *_, trained = train_attention(bags, positive, *settings, costs)
-            self._networks.append(trained)
+        self._networks = [
+            train_attention(bags, positive, *settings, costs, self.n_init)[-1]
+            for positive in against_the_rest(codes)
+        ]
 
     def _decide(self, bags: Bags) -> Floats:
         return np.hstack([network.model.decide(bags) for network in self._networks])
 
     def _score_instances(self, bag: Floats) -> Floats:
         return np.column_stack([np.multiply(*n.weights_and_scores(bag)) for n in self._networks])
+
+    def _arrays(self) -> Arrays:
+        first, networks = self._networks[0], [one.network for one in self._networks]
+        arrays = {name: [getattr(n, name) for n in networks] for name in Network._fields}
+        arrays["objective"] = [one.objective for one in self._networks]
+        return {**arrays, "pooling": first.kind, "origin": first.origin, "unit": first.unit}
+
+    def _from_arrays(self, arrays: Arrays) -> None:
+        shared = str(arrays["pooling"]), arrays["origin"], float(arrays["unit"])
+        self._networks = [
+            Pooling(Network(*(arrays[name][k] for name in Network._fields)), objective, *shared)
+            for k, objective in enumerate(arrays["objective"].tolist())
+        ]

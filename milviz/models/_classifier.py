@@ -20,11 +20,15 @@ from milviz.bags import (
     class_numbers,
     pandas_index,
     positive_note,
+    refuse_unlabelled,
 )
+from milviz.datasets import BagData, Recipe
 from milviz.fitting import fit_rescaling
 
 
 class BagEstimator(BaseEstimator):  # type: ignore[misc]
+    _made_by: Recipe | None = None  # how the training bags were made, if a data set told
+
     def __getstate__(self) -> dict[str, Any]:
         """Checkpoints know an estimator by this, so parameters newer than they are stay out."""
         state = super().__getstate__().items()
@@ -49,14 +53,28 @@ class BagClassifier(ClassifierMixin, BagEstimator):  # type: ignore[misc]
         """Whether the predictions depend on which class is positive."""
         return False
 
-    def fit(self, bags: Any, y: Any) -> Self:
-        """Learn from a sequence of (n_i, d) arrays and one label per bag."""
+    @property
+    def positive_(self) -> Any:
+        """Of two classes, the one that was taken as positive; of more, None."""
+        if len(self.classes_) > 2:
+            return None
+        return self.classes_.tolist()[1 if self._sign > 0 else 0]
+
+    def fit(self, bags: Any, y: Any = None) -> Self:
+        """Learn from a data set, or from a sequence of (n_i, d) arrays and one label per bag."""
+        positive, made_by = self.positive, None
+        if isinstance(bags, BagData):
+            data = bags
+            bags, y, made_by = data.bags, data.y if y is None else y, data._made_by
+            is_settled = len(np.unique(data.y)) == 2 and not data.positive_note
+            if positive is None and is_settled and np.array_equal(y, data.y):
+                positive = data.positive
         views = self._check(bags, None)
         labels = check_labels(y, views[0])
-        classes, codes = np.unique(labels), class_numbers(labels, self.positive)
+        classes, codes = np.unique(labels), class_numbers(labels, positive)
         costs = bag_costs(labels, self.class_weight)
         self.__dict__.pop("classes_", None)  # a fit that fails leaves the model unfitted, not mixed
-        self._note = positive_note(labels, self.positive)
+        self._note, self._made_by = positive_note(labels, positive), made_by
         if self._note and self._is_one_sided:
             warnings.warn(self._note, stacklevel=2)
         self._sign = -1 if codes[labels == classes[0]][0] else 1  # from our scores to classes_[1]'s
@@ -80,8 +98,12 @@ class BagClassifier(ClassifierMixin, BagEstimator):  # type: ignore[misc]
         labels: Labels = self.classes_[codes]
         return labels
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The share of the bags that are predicted rightly."""
+        if y is None and not isinstance(X, BagData):
+            raise ValueError("y is missing. Pass one label per bag.")
+        y = X.y if y is None else y
+        refuse_unlabelled(y)
         check_order("y", y, pandas_index(X))
         return float(super().score(X, y, sample_weight))
 
@@ -97,6 +119,10 @@ class BagClassifier(ClassifierMixin, BagEstimator):  # type: ignore[misc]
 
     def _prepare(self, bags: Any) -> list[Bags]:
         check_is_fitted(self)
+        if isinstance(bags, BagData):
+            if self._made_by and bags._made_by:
+                self._made_by.check(bags._made_by)
+            bags = bags.bags
         return self._rescaled(self._check(bags, self._layouts))
 
     def _fit_views(self, views: list[Bags], codes: Indices, costs: Floats) -> None:
@@ -107,6 +133,12 @@ class BagClassifier(ClassifierMixin, BagEstimator):  # type: ignore[misc]
 
     def _decide(self, bags: Bags) -> Floats:
         raise NotImplementedError
+
+
+class Scores(list[Floats]):
+    """Instance scores, an array per bag, that know which class each of their columns speaks for."""
+
+    classes: list[Any]
 
 
 class InstanceScorer(BagClassifier):
@@ -122,7 +154,9 @@ class InstanceScorer(BagClassifier):
         (prepared,) = self._prepare(bags)
         if self._note and not self._is_one_sided:
             warnings.warn(self._note, stacklevel=2)
-        return [_squeezed(self._score_instances(prepared[i])) for i in range(len(prepared))]
+        scores = Scores(_squeezed(self._score_instances(prepared[i])) for i in range(len(prepared)))
+        scores.classes = self.classes_.tolist() if self.positive_ is None else [self.positive_]
+        return scores
 
     def _score_instances(self, bag: Floats) -> Floats:
         raise NotImplementedError

@@ -7,8 +7,9 @@ from typing import Any
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
 from milviz.fitting import FISHER_BLOCKS, MAX_INSTANCES, Encoding, LinearModel, reads_labels
-from milviz.models._classifier import BagClassifier, InstanceScorer
+from milviz.models._classifier import BagClassifier, describe_input
 from milviz.models._encoders import Encoder, FisherEncoder, VLADEncoder
+from milviz.models._saving import Arrays, Saveable
 
 
 class EncodeThenSVM(BagClassifier):
@@ -42,7 +43,7 @@ class EncodeThenSVM(BagClassifier):
         self._model = LinearModel.train(encodings, views, against_the_rest(codes), self.C, costs)
 
 
-class BuiltInEncoders(EncodeThenSVM, InstanceScorer):
+class BuiltInEncoders(EncodeThenSVM, Saveable):
     """Each of the encoders takes those of the classifier's parameters that it has."""
 
     _encoder_types: tuple[type[Encoder], ...]
@@ -51,12 +52,15 @@ class BuiltInEncoders(EncodeThenSVM, InstanceScorer):
     def _is_one_sided(self) -> bool:
         return reads_labels(getattr(self, "codebook", None))
 
-    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
+    def _new_encoders(self) -> list[Encoder]:
         given = self.get_params(deep=False) | {"positive": None}  # they get the class numbers
-        encoders = [
+        return [
             kind(**{name: given[name] for name in kind().get_params() if name in given})
             for kind in self._encoder_types
         ]
+
+    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
+        encoders = self._new_encoders()
         self.encoders_ = tuple(encoder.fit(bags, codes) for encoder in encoders)
         self._train(
             [encoder._encoding() for encoder in encoders], [bags] * len(encoders), codes, costs
@@ -67,6 +71,22 @@ class BuiltInEncoders(EncodeThenSVM, InstanceScorer):
 
     def _score_instances(self, bag: Floats) -> Floats:
         return self._model.drops(bag)
+
+    def _arrays(self) -> Arrays:
+        arrays = {"weights": self._model.weights}
+        for encoder in self.encoders_:
+            arrays |= {key: getattr(encoder, name) for key, name in encoder._saved.items()}
+        return arrays
+
+    def _from_arrays(self, arrays: Arrays) -> None:
+        self.encoders_ = tuple(self._new_encoders())
+        width = arrays["axes"].shape[1] if "axes" in arrays else self.n_features_in_
+        for encoder in self.encoders_:
+            for key, name in encoder._saved.items():
+                setattr(encoder, name, arrays[key] if arrays[key].ndim else arrays[key].item())
+            encoder._layout = width, None
+            describe_input(encoder, [encoder._layout])
+        self._model = LinearModel([e._encoding() for e in self.encoders_], arrays["weights"])
 
 
 class OneEncoder(BuiltInEncoders):

@@ -4,7 +4,7 @@ import warnings
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
@@ -19,6 +19,8 @@ from milviz.models._classifier import BagEstimator, describe_input
 
 class Encoder(TransformerMixin, BagEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """A bag's vector is the normalised sum of one term per instance."""
+
+    _saved: ClassVar[dict[str, str]]  # an array's name in a model's file -> the attribute
 
     def fit(self, bags: Any, y: Any = None) -> Self:
         """Learn the codebook from the instances of all bags."""
@@ -73,6 +75,8 @@ class VLADEncoder(Encoder):
     centroids_ : (K, d)
     """
 
+    _saved: ClassVar = {"centroids": "centroids_", "root": "root", "unit_length": "unit_length"}
+
     n_clusters: int = 2
     _: KW_ONLY
     codebook: Any = "kmeans"
@@ -114,6 +118,15 @@ class FisherEncoder(Encoder):
     weights_ : (K,)
     means_, variances_ : (K, d)
     """
+
+    _saved: ClassVar = {
+        "mixture_weights": "weights_",
+        "means": "means_",
+        "variances": "variances_",
+        "kept": "_kept",
+        "root": "root",
+        "unit_length": "unit_length",
+    }
 
     n_components: int = 2
     _: KW_ONLY

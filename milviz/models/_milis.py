@@ -8,12 +8,19 @@ import numpy as np
 from milviz._parameters import flag, generator
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
-from milviz.fitting import Density, MilisTraining, Progress, refuse_if_too_big
-from milviz.models._classifier import InstanceScorer
+from milviz.fitting import (
+    Density,
+    LinearModel,
+    MilisTraining,
+    Progress,
+    Similarities,
+    refuse_if_too_big,
+)
+from milviz.models._saving import Arrays, Saveable
 
 
 @dataclass(eq=False, repr=False)
-class MILIS(InstanceScorer):
+class MILIS(Saveable):
     """MILIS (Fu, Robles-Kelly and Zhou 2011): a linear SVM on similarities to chosen instances.
 
     Parameters
@@ -57,7 +64,7 @@ class MILIS(InstanceScorer):
         generator(self.random_state)  # unused, but refused if it is no seed, as everywhere
         training = MilisTraining(bags, Progress(flag("progress", self.progress)))
         refuse_if_too_big("MILIS", training.bytes_needed, self.max_memory_gb)
-        self.gamma_, self._models, facts = training.gamma(self.gamma), [], []
+        self.gamma_, self._models, self._facts = training.gamma(self.gamma), [], []
         for positive in against_the_rest(codes):
             density = Density(training, positive, self.beta, self.squared, self.n_neighbors)
             start = density.first_prototypes(self.start)
@@ -65,10 +72,13 @@ class MILIS(InstanceScorer):
             trainings = [step for step in steps if step.name == "train"]
             objectives = np.array([step.objective for step in trainings])
             self._models.append(training.model(trainings[-1], self.gamma_))
-            facts.append((trainings[-1].prototypes, objectives, density.beta))
+            self._facts.append((trainings[-1].prototypes, objectives, density.beta))
+        self._tell_facts()
+
+    def _tell_facts(self) -> None:
         self.prototype_indices_, self.objective_history_, self.beta_ = (
-            per_class[0] if len(facts) == 1 else list(per_class)
-            for per_class in zip(*facts, strict=True)
+            per_class[0] if len(self._facts) == 1 else list(per_class)
+            for per_class in zip(*self._facts, strict=True)
         )
 
     def _decide(self, bags: Bags) -> Floats:
@@ -76,3 +86,20 @@ class MILIS(InstanceScorer):
 
     def _score_instances(self, bag: Floats) -> Floats:
         return np.hstack([model.drops(bag) for model in self._models])
+
+    def _arrays(self) -> Arrays:
+        arrays: Arrays = {"gamma": self.gamma_, "weights": [m.weights for m in self._models]}
+        for k, (indices, objectives, beta) in enumerate(self._facts):
+            similarities: Any = self._models[k].encodings[0]
+            arrays |= {f"prototypes_{k}": similarities.prototypes, f"indices_{k}": indices}
+            arrays |= {f"objectives_{k}": objectives, f"beta_{k}": beta}
+        return arrays
+
+    def _from_arrays(self, arrays: Arrays) -> None:
+        self.gamma_, self._models, self._facts = float(arrays["gamma"]), [], []
+        for k, weights in enumerate(arrays["weights"]):
+            similarities = Similarities(arrays[f"prototypes_{k}"], self.gamma_)
+            self._models.append(LinearModel([similarities], weights))
+            beta = float(arrays[f"beta_{k}"])
+            self._facts.append((arrays[f"indices_{k}"], arrays[f"objectives_{k}"], beta))
+        self._tell_facts()

@@ -1,8 +1,10 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from milviz import charts
+from milviz import AttentionMIL, charts
 from milviz.datasets import image_bags, text_bags, toy
 
 PICTURES = image_bags([np.zeros((20, 30)), np.ones((20, 30))], ["ill", "well"], 10, positive="ill")
@@ -56,3 +58,72 @@ def test_passages_and_file_names_stay_text(page, tmp_path):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         charts.evidence(*arguments)
+
+
+def key(figure):
+    return figure.layout.title.subtitle.text
+
+
+def spotted(labels):
+    """Dark pictures, with a bright first patch in the channel that their label numbers."""
+    pictures = np.random.default_rng(0).integers(50, size=(len(labels), 20, 20, 3), dtype=np.uint8)
+    for picture, label in zip(pictures, labels, strict=True):
+        if label != "healthy":
+            picture[:10, :10, "abc".index(label[0])] = 255
+    return pictures
+
+
+def test_the_key_names_the_class_that_the_scores_speak_for():
+    y = ["cancer", "healthy"] * 4
+    train = image_bags(spotted(y), y, 10, positive="cancer")
+    model = AttentionMIL(n_steps=20, random_state=0).fit(train)
+    for new in (image_bags(spotted(y), y, 10), image_bags(spotted(y), like=model)):
+        for scores in (model, model.instance_scores(new.bags)):
+            figure = charts.evidence(new, scores, bags=[0])
+            assert "speaks for label cancer" in key(figure)
+            assert figure.data[0].z[0][0] > 0
+    assert words(charts.evidence(new, model))[0].endswith("no label<br>predicted <b>cancer</b>")
+    with pytest.warns(UserWarning, match="sorts last"):
+        untold = model.fit(train.bags, train.y).instance_scores(train.bags)
+    assert "speaks for label healthy" in key(charts.evidence(train, untold))
+    assert "label" not in key(charts.evidence(train, [-bag for bag in untold]))
+
+
+def test_three_classes_on_pictures_that_lack_one():
+    data = image_bags(spotted("abc" * 3), [*"abc" * 3], 10)
+    model, few = AttentionMIL(n_steps=20, random_state=0).fit(data), data.subset([2])
+    scores = model.instance_scores(few)
+    for given in (model, scores):
+        assert_array_equal(np.ravel(charts.evidence(few, given).data[0].z), scores[0][:, 2])
+
+
+@pytest.mark.parametrize(
+    ("stride", "edges"), [(20, [0, 10, 20, 30]), (10, [0, 10, 20, 30]), (8, [0, 9, 17, 26])]
+)
+def test_a_patch_is_painted_where_it_lies(stride, edges):
+    data = image_bags([np.zeros((10, 30))], [1], 10, stride=stride)
+    heat = charts.evidence(data, [np.ones(len(data.bags[0]))]).data[0]
+    assert np.multiply(heat.x, 30) == pytest.approx(edges)
+    assert np.isnan(heat.z[0][1]) == (stride == 20)
+
+
+def test_a_failed_model_looks_failed_and_the_title_is_text():
+    figure = charts.evidence(PICTURES, SCORES, ["ill", "ill"], bags=[0], title="<Mine>")
+    assert "50% of 2 bags: no better than always guessing" in key(figure)
+    assert figure.layout.title.text == "&lt;Mine&gt;"
+    assert "no better" not in key(charts.evidence(PICTURES, SCORES, ["ill", "well"]))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", ["TCGA-A1-A0SB-01Z-00-DX1-B34C267B-{}", "病理切片第一批扫描图像文件{}"]
+)
+def test_long_names_stay_apart(page, name):
+    data = image_bags([np.zeros((20, 20))] * 4, [0, 1] * 2, 10)
+    data.bag_ids = [name.format(i) for i in range(4)]
+    page.set_content(charts.evidence(data, np.ones((4, 4))).update_layout(width=760).to_html())
+    shown = page.locator(".annotation-text")
+    shown.last.wait_for()
+    boxes = [one.bounding_box() for one in shown.all()]
+    assert all(a["x"] + a["width"] < b["x"] for a, b in pairwise(boxes))
+    assert len({words.partition("label")[0] for words in shown.all_text_contents()}) == 4

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from sklearn.model_selection import ParameterGrid
 
 from milviz import datasets, evaluation
@@ -92,6 +93,28 @@ def test_other_files_are_not_overwritten(tmp_path):
     (tmp_path / "out" / "report.html").write_bytes(b"mine")
     assert benchmark("witness") == 1
     assert (tmp_path / "out" / "report.html").read_bytes() == b"mine"
+
+
+def test_a_run_on_other_data_keeps_the_earlier_report(capsys):
+    benchmark("witness")
+    first = Path("out/report.html").read_bytes()
+    for _ in range(2):
+        assert benchmark("ring") == 0
+    assert [path.read_bytes() for path in Path("out").glob("report-*")] == [first]
+    assert "commonest class is right on 50.0%" in report()
+    said = capsys.readouterr().out
+    assert "report-1.html" in said
+    assert "commonest class" in said
+
+
+def test_a_folder_of_pictures_is_sent_to_image_bags(capsys):
+    for i, origin in enumerate(datasets.smears(4).origins):
+        Path(f"slides/{i % 2}").mkdir(parents=True, exist_ok=True)
+        Image.fromarray(origin.picture()).save(f"slides/{i % 2}/{i}.png")
+    assert benchmark("slides") == 1
+    assert "image_bags(folder).save('bags.npz')" in capsys.readouterr().err
+    datasets.image_bags("slides").save("bags.npz")
+    assert benchmark("bags.npz") == 0
 
 
 def table(n_bags=12, names=("healthy", "cancer")):

@@ -83,7 +83,7 @@ def test_faulty_groups(groups, message):
         relabelled((0, 1), groups=groups)
 
 
-@pytest.mark.parametrize(("name", "given"), [("groups", None), ("Patient ID", None), ("p", "p")])
+@pytest.mark.parametrize(("name", "given"), [("groups", None), ("p", "p")])
 def test_a_column_of_groups_is_no_feature(file, name, given):
     frame = relabelled((0, 1), groups=np.arange(8) // 2).to_frame().rename(columns={"groups": name})
     for data in (from_frame(frame, groups=given), read(file(frame.to_csv()), groups=given)):
@@ -91,3 +91,46 @@ def test_a_column_of_groups_is_no_feature(file, name, given):
     frame.loc[1, name] = 5
     with pytest.raises(ValueError, match=r"Bag '0' needs the same patient.*'0', '5'"):
         from_frame(frame, groups=name)
+
+
+@pytest.mark.parametrize("name", ["donor", "Patient ID"])
+def test_a_column_taken_for_the_groups_is_named_and_each_remedy_works(file, name):
+    frame = TOY.to_frame()
+    path = file(frame.assign(**{name: frame.bag.astype(int) // 2}).to_csv(index=False))
+    with pytest.warns(UserWarning, match=f"Took '{name}' for the groups"):
+        assert read(path).groups.tolist() == list("00112233")
+    assert read(path, groups=name).feature_names == ["x1", "x2"]
+    assert read(path, ignore=[name]).groups is None
+    kept = read(path, features=["x1", name])
+    assert (kept.feature_names, kept.groups) == (["x1", name], None)
+
+
+def test_the_card_names_the_classes_and_the_ids_that_were_left_out():
+    frame = relabelled(("healthy", "cancer")).to_frame()
+    data = from_frame(frame.assign(nr=frame.index), positive="cancer")
+    assert "as an id: &#x27;nr&#x27;" in data._repr_html_()
+    card = data.subset(slice(4))._repr_html_()
+    assert "positive</b> · label cancer (y = 1)" in card
+    assert "negative</b> · label healthy (y = 0)" in card
+
+
+@pytest.mark.parametrize(
+    ("slides", "bag"), [(list("abcd"), "slide"), (list("abab"), ["patient", "slide"])]
+)
+def test_the_advice_keeps_a_patient_s_slides_apart(file, slides, bag):
+    rows = (
+        f"{p},{s},{int(p == 'q')},{i}.5"
+        for i, (p, s) in enumerate(zip("ppqq", slides, strict=True))
+    )
+    path = file("patient,slide,label,x1\n" + "\n".join(rows))
+    with pytest.raises(ValueError, match="could be the bag") as refusal:
+        read(path)
+    assert f"bag={bag!r} with groups='patient'" in str(refusal.value)
+    assert read(path, bag=bag, groups="patient").groups.tolist() == list("ppqq")
+
+
+def test_a_data_file_with_its_label_elsewhere_keeps_every_feature(file):
+    path = file("0.5,a,1,2.5,3.5\n0.7,a,1,1.5,4.5\n0.1,b,0,0.5,7.5\n", "bags.data")
+    assert read(path, bag=1, label=2).bags[1].tolist() == [[0.1, 0.5, 7.5]]
+    path = file("1,a,1,2.5,3.5\n2,a,1,1.5,4.5\n3,b,0,0.5,7.5\n", "bags.data")
+    assert read(path, bag=1, label=2).bags[1].tolist() == [[0.5, 7.5]]

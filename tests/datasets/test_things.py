@@ -1,14 +1,18 @@
 """Bags from pictures and documents."""
 
 import io
+import struct
+import unicodedata
 
 import numpy as np
+import pandas as pd
 import pytest
+import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from scipy import sparse
 
-from milviz.datasets import _pixels, image_bags, smears, text_bags
+from milviz.datasets import _pixels, image_bags, read, smears, text_bags
 
 pytestmark = pytest.mark.filterwarnings("error")
 RGB = np.random.default_rng(0).integers(256, size=(40, 70, 3), dtype=np.uint8)
@@ -152,10 +156,10 @@ def test_drawn_smears_are_seeded_and_their_witnesses_are_the_blue_patches():
 
 
 def test_blank_lines_part_passages_in_strings_and_files(file):
-    text = "\nOne\r\nline on\r\n \r\n\r\n汤是凉的\n\nThree\n"
+    text = "\nOne\r\nline on\r\n \r\n\r\n汤是凉的\n\nTrees\n"
     paths = [file(text.encode(code), f"{code}.txt") for code in ("utf-8-sig", "utf-16")]
     data = text_bags([text, paths[0], str(paths[1])], [0, 1, 1])
-    assert {origin.passages for origin in data.origins} == {("One\nline on", "汤是凉的", "Three")}
+    assert {origin.passages for origin in data.origins} == {("One\nline on", "汤是凉的", "Trees")}
     old = file(text.encode("gbk"), "old.txt")
     with pytest.raises(ValueError, match=r"old\.txt: .*encoding='gbk'"):
         text_bags([old], [0])
@@ -180,3 +184,203 @@ def test_own_embeddings_and_bad_documents():
     ]:
         with pytest.raises(ValueError, match=message):
             text_bags(*arguments)
+
+
+@pytest.fixture
+def folder(file, tmp_path):
+    def write(names, table=None):
+        for name in names.split():
+            file(encoded(), f"set/{name}")
+        if table:
+            file(table, "set/labels.csv")
+        return tmp_path / "set"
+
+    return write
+
+
+def labels(data):
+    return dict(zip(data.bag_ids, data.y.tolist(), strict=True))
+
+
+@pytest.mark.parametrize("header", ["id,filename", "id,picture", ",name"])
+def test_a_row_counter_is_not_the_file_name(folder, header):
+    path = folder("0.png 1.png 2.png", f"{header},label\n0,2.png,1\n1,1.png,0\n2,0.png,0\n")
+    assert labels(image_bags(path)) == {"2": 1, "1": 0, "0": 0}
+
+
+def test_two_columns_that_could_name_the_files(folder):
+    path = folder("0.png 1.png 2.png", "id,picture,label\n0,2,1\n1,1,0\n2,0,0\n")
+    with pytest.raises(ValueError, match=r"'id', 'picture'.*bag="):
+        image_bags(path)
+    assert labels(image_bags(path, bag="picture")) == {"2": 1, "1": 0, "0": 0}
+
+
+def test_columns_can_be_named_and_the_advice_names_only_real_arguments(folder, file):
+    path = folder("a.png b.png", "image_id,site,diagnosis\na,x,ill\nb,y,well\n")
+    with pytest.raises(ValueError, match=r"Pass label= with a name or a position\.$"):
+        image_bags(path)
+    (path / "labels.csv").rename(path / "train.csv")
+    data = image_bags(path, bag="image_id", label="diagnosis", groups="site")
+    assert (labels(data), data.groups.tolist()) == ({"a": "ill", "b": "well"}, ["x", "y"])
+    file("file,label\nc,1\nd,0\n", "set/labels.csv")
+    with pytest.raises(ValueError, match=r"such as 'a\.png'") as refusal:
+        image_bags(path)
+    assert "labels=" not in str(refusal.value)
+    with pytest.raises(ValueError, match="image_bags"):
+        read(path)
+
+
+def test_paths_match_by_their_ends_and_missing_ones_are_counted(folder):
+    table = "file,label\nD:\\old\\ill\\1.png,1\n/home/x/well/1.png,0\n"
+    path = folder("all/ill/1.png all/well/1.png all/ill/2.png", table + "ill/2,1\n")
+    assert labels(image_bags(path)) == {"ill/1.png": 1, "well/1.png": 0, "ill/2.png": 1}
+    with pytest.raises(ValueError, match=r"2 of 4 are missing: 'well/2\.png', '3\.png'"):
+        image_bags(folder("", table + "well/2.png,0\n3.png,0\n"))
+
+
+def test_train_and_test_are_no_classes(folder):
+    path = folder("train/ill/a.png train/well/b.png test/ill/c.png test/well/d.png")
+    with pytest.raises(ValueError, match=r"'test', 'train' look like sets.*each of them"):
+        image_bags(path)
+    assert labels(image_bags(path / "train")) == {"a": "ill", "b": "well"}
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ("p01/a.png p02/b.png p03/c.png", "If they are patients"),
+        ("anna/ill/a.png bob/well/b.png", "Took 'anna', 'bob' for the classes"),
+        ("ill/s1/0.png ill/s1/1.png well/s2/0.png", "patch=None"),
+    ],
+)
+def test_a_folder_that_could_mean_something_else_says_so(folder, names, message):
+    paths = sorted(folder(names).rglob("*.png"))
+    with pytest.warns(UserWarning, match=message):
+        image_bags(folder(""))
+    groups = [path.parent.name for path in paths]
+    assert image_bags(paths, range(len(paths)), groups=groups).groups.tolist() == groups
+
+
+@pytest.mark.parametrize("mask", ["ill/a_mask.png", "ill/masks/a.png", "masks/a.png"])
+def test_masks_are_left_out(folder, mask):
+    with pytest.warns(UserWarning, match=f"as masks.*{mask}"):
+        data = image_bags(folder(f"ill/a.png well/b.png well/mask.png {mask}"))
+    assert labels(data) == {"a": "ill", "b": "well", "mask": "well"}
+
+
+def test_a_linked_folder_is_read_and_a_loop_is_not(folder, file):
+    path = folder("ill/a.png")
+    try:
+        (path / "well").symlink_to(file(encoded(), "elsewhere/b.png").parent)
+        (path / "ill" / "up").symlink_to(path.parent)
+    except OSError:
+        pytest.skip("this system makes no links")
+    assert labels(image_bags(path)) == {"a": "ill", "b": "well"}
+
+
+def test_ready_cut_patches(folder):
+    path = folder("ill/s1/0.png ill/s1/1.png well/s2/0.png well/s2/1.png well/s2/2.png")
+    data = image_bags(path, patch=None)
+    assert (labels(data), list(map(len, data.bags))) == ({"s1": "ill", "s2": "well"}, [2, 3])
+    assert_allclose(data.bags[1][2, :3], RGB.mean(axis=(0, 1)), rtol=1e-5)
+    assert labels(image_bags(folder("", "slide,label\ns2,7\ns1,8"), patch=None)) == {
+        "s2": 7,
+        "s1": 8,
+    }
+    listed = image_bags([path / "ill" / "s1", [RGB, 0 * RGB, RGB]], [1, 0], None)
+    assert_array_equal(listed.bags[0], data.bags[0])
+    assert [tile.any() for tile in listed.origins[1].patches([0, 1])] == [True, False]
+    with pytest.raises(ValueError, match="Bag 0 holds no patches"):
+        image_bags([RGB], [0], None)
+
+
+DEEP = RGB * np.uint16(257)
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "message"),
+    [
+        (np.moveaxis(DEEP, 2, 0), {"photometric": "rgb", "planarconfig": "separate"}, "planar"),
+        (DEEP >> 4, {"photometric": "rgb"}, "12 bits"),
+        (GREY.astype(np.int32), {}, "32-bit integers"),
+        (DEEP[..., 0], {"photometric": "miniswhite"}, "white is zero"),
+        (np.moveaxis(RGB, 2, 0), {"imagej": True, "metadata": {"axes": "CYX"}}, "3 separate"),
+        (np.moveaxis(RGB, 2, 0)[:2], {"ome": True, "metadata": {"axes": "CYX"}}, "2 separate"),
+    ],
+)
+def test_a_tiff_that_would_be_misread_is_refused_by_name(tmp_path, values, options, message):
+    tifffile.imwrite(path := tmp_path / "odd.tif", values, **options)
+    with pytest.raises(ValueError, match=rf"odd\.tif: .*{message}.*tifffile\.imread"):
+        image_bags([path], [0])
+
+
+def test_other_tiffs_are_read_rightly_and_so_is_the_remedy(tmp_path):
+    path, planar = tmp_path / "a.tif", {"photometric": "rgb", "planarconfig": "separate"}
+    for values, options, expected in [
+        (DEEP, {"photometric": "rgb"}, RGB),
+        (np.moveaxis(RGB, 2, 0), planar, RGB),
+        (np.moveaxis(DEEP, 2, 0), planar | {"compression": "zlib"}, RGB),
+        (255 - GREY, {"photometric": "miniswhite"}, np.dstack([GREY] * 3)),
+        (np.rot90(RGB), {"extratags": [(274, "H", 1, 6)], "compression": "zlib"}, RGB),
+    ]:
+        tifffile.imwrite(path, values, **options)
+        assert_allclose(seen(path), expected)
+    tifffile.imwrite(path, DEEP >> 4, photometric="rgb")
+    assert_allclose(seen(tifffile.imread(path) / 4095), RGB, atol=0.1)
+
+
+def test_bad_exif_does_not_stop_the_load(file):
+    turned = struct.pack("<HHIHH", 0x0112, 3, 1, 6, 0)
+    text_for_a_number = struct.pack("<HHI4s", 0x011A, 2, 4, b"abc\0")
+    exif = b"Exif\0\0II*\0\x08\0\0\0\2\0" + turned + text_for_a_number + bytes(4)
+    assert_allclose(seen(file(encoded(np.rot90(RGB), exif=exif), "a.png")), RGB)
+    assert_allclose(seen(file(encoded(exif=b"Exif\0\0rubbish"), "a.png")), RGB)
+
+
+def test_documents_without_blank_lines():
+    texts = ["The soup was hot.\nThe tea was cold.\nWe paid.", "\u3000汤很热。\n\u3000茶是凉的。"]
+    with pytest.warns(UserWarning, match="2 of 2 documents.*passage='line'"):
+        text_bags(texts, [0, 1])
+    assert list(map(len, text_bags(texts, [0, 1], passage="line").bags)) == [3, 2]
+    words = text_bags(["hot  soup\n\ncold tea rice", "汤很热"], [0, 1], passage=2)
+    assert [o.passages for o in words.origins] == [
+        ("hot  soup", "cold tea", "rice"),
+        ("汤很", "热"),
+    ]
+    for passage in ("lines", 0, 2.5):
+        with pytest.raises(ValueError, match="passage"):
+            text_bags(texts, [0, 1], passage=passage)
+
+
+def test_words_in_any_script_and_passages_that_have_none():
+    hindi = text_bags(["खाना ठंडा था", "खाना"], [0, 1])
+    assert [np.count_nonzero(bag) for bag in hindi.bags] == [3, 1]
+    forms = [unicodedata.normalize(form, "café brûlé 한국어") for form in ("NFC", "NFD")]
+    assert_array_equal(*text_bags(forms, [0, 1]).bags)
+    assert_array_equal(*text_bags(["not cold", "no cold"], [0, 1]).bags)
+    with pytest.warns(UserWarning, match="1 of 2 passages are empty.*'No, not I.'"):
+        text_bags(["Soup.\n\nNo, not I."], [0])
+
+
+def test_documents_from_pandas():
+    table = pd.DataFrame({"text": ["soup", "tea"], "label": [0, 1]})
+    with pytest.warns(UserWarning, match="different orders"):
+        text_bags(table.text, table.label[::-1])
+    with pytest.raises(ValueError, match="Pass the column"):
+        text_bags(table, table.label)
+    assert text_bags(table.text, table.label).origins[1].passages == ("tea",)
+
+
+@pytest.mark.parametrize(
+    "names", ["mask nomask", "test_negative test_positive", "grade1 grade2 grade3", "car train"]
+)
+def test_classes_with_suspect_names_are_read_in_silence(folder, names):
+    path = folder(" ".join(f"{name}/1.png" for name in names.split()))
+    assert image_bags(path).y.tolist() == names.split()
+
+
+def test_masks_among_ready_cut_patches_are_told_once(folder):
+    path = folder("ill/s1/0.png ill/s1/0_mask.png ill/s1/masks/0.png well/s2/0.png")
+    with pytest.warns(UserWarning, match="as masks") as said:
+        assert list(map(len, image_bags(path, patch=None).bags)) == [1, 1]
+    assert len(said) == 1

@@ -57,10 +57,14 @@ def test_things_that_are_not_bags(estimator, make_bags):
         (None, "sequence of bags"),
         ("bags.csv", "sequence of bags"),
         (dict(enumerate(bags)), "sequence of bags"),
-        (milviz.datasets.toy(), "data.bags and data.y"),
     ]:
         with pytest.raises(ValueError, match=message):
             estimator.fit(given, y)
+
+
+def test_an_encoder_takes_no_whole_data_set(encoder):
+    with pytest.raises(ValueError, match=r"data\.bags and data\.y"):
+        encoder.fit(milviz.datasets.toy())
 
 
 def test_other_columns_than_in_training(estimator, make_bags, output):

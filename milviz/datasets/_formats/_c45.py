@@ -27,18 +27,21 @@ def read(path: Path, options: Options) -> BagData:
     if table.has_header:  # .data also names ordinary tables
         return group(labelled_rows(table, options), options)
     names = _declared_names(path, len(table.names) - 1, options)
+    last = "class"
     if names is None:
         names = [f"x{column}" for column in range(len(table.names) - 1)]
         if len(names) > 2 and _names_instances(table.sample_of(1), options):
-            names = ["", "instance", *names[1:-1]]
+            is_feature = options.bag == 1 and not _names_instances(table.sample_of(0), options)
+            names = ["x0" if is_feature else "", "instance", *names[1:-1]]
+        label = options.instance_label if options.label is None else options.label
+        if label not in (None, "class", -1, len(names)):  # so the last column is not the class
+            last = f"x{len(names) - names.count('instance')}"
 
     def rows() -> Iterator[Row]:
         for line, cells in table.rows():
             yield line, [*cells[:-1], cells[-1].rstrip().removesuffix(".")]
 
-    named = Table(
-        [*names, "class"], rows, n_rows=table.n_rows, settings=table.settings, usual_bag=0
-    )
+    named = Table([*names, last], rows, n_rows=table.n_rows, settings=table.settings, usual_bag=0)
     return group(labelled_rows(named, options), options)
 
 

@@ -16,7 +16,7 @@ from milviz.datasets._data import BagData
 from milviz.datasets._formats._arrays import FEATURE_NAMES, Arrays, choose_variable, optional_vector
 from milviz.datasets._formats._labels import labels_file, read_labels, table_in
 from milviz.datasets._formats._npz import array_in, arrays_in
-from milviz.datasets._options import RECIPE, Options, errors_prefixed, listed
+from milviz.datasets._options import RECIPE, THINGS, Options, errors_prefixed, listed
 from milviz.datasets._tables._cells import labels_from, tidy_name
 from milviz.datasets._tables._columns import INSTANCE_LABEL_NAMES
 from milviz.datasets._tables._extent import counts_up
@@ -42,7 +42,8 @@ def read(folder: Path, options: Options) -> BagData:
     files = [file for file in files if not file.samefile(source)]
     if not files:
         raise ValueError(
-            f"It has no bags in files that milviz reads ({', '.join(_SUFFIXES)}). {RECIPE}"
+            f"It has no bags in files that milviz reads ({', '.join(_SUFFIXES)}). {THINGS} "
+            f"For anything else: {RECIPE}"
         )
     chosen, y, groups = read_labels(source, by_name(folder, files), options)
     if unlabelled := listed(file.name for file in sorted(set(files) - set(chosen))):
@@ -86,7 +87,8 @@ def _label_file(folder: Path, files: list[Path], options: Options) -> Path:
         raise ValueError(
             f"It needs one table of labels, such as labels.csv with the columns bag and label, "
             f"and has {listed(file.name for file in found) or 'none'}. Pass labels=... to name it. "
-            f"milviz does not read labels from folders or from a file for each bag. {RECIPE}"
+            f"milviz does not read labels from folders or from a file for each bag. {THINGS} "
+            f"For anything else: {RECIPE}"
         )
     return found[0]
 
@@ -95,8 +97,8 @@ def by_name(folder: Path, files: list[Path]) -> dict[str, set[Path]]:
     """Names from the table are looked up here, never opened, so none can lead out of the folder."""
     known = defaultdict(set)
     for file in files:
-        inside = file.relative_to(folder)
-        for path in (Path(file.name), inside):
+        parts = file.relative_to(folder).parts
+        for path in (Path(*parts[start:]) for start in range(len(parts))):
             for form in (path, unpacked(path).with_suffix("")):
                 known[tidy_name(form.as_posix())].add(file)
     for name, paths in list(known.items()):

@@ -1,16 +1,22 @@
 """A table of its own for the bags' labels, beside a folder of bags or a table of instances."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
 from milviz._types import Labels
 from milviz.datasets._formats._xlsx import sheet_table
-from milviz.datasets._options import RECIPE, Options, errors_prefixed, quoted
-from milviz.datasets._tables._cells import groups_from, labels_from, on_lines, tidy_name
-from milviz.datasets._tables._columns import BAG_NAMES, LABEL_NAMES, find_roles, named_like
+from milviz.datasets._options import RECIPE, THINGS, Options, errors_prefixed, listed, quoted
+from milviz.datasets._tables._cells import groups_from, is_number, labels_from, on_lines, tidy_name
+from milviz.datasets._tables._columns import (
+    BAG_NAMES,
+    LABEL_NAMES,
+    find_roles,
+    named_like,
+    position,
+)
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._table import Table
 from milviz.datasets._text import file_bytes, unpacked
@@ -31,16 +37,24 @@ def labels_file(folder: Path, name: Path) -> Path:
 
 
 def read_labels(
-    source: Path, known: Mapping[str, set[Bag]], given: Options
+    source: Path, known: Mapping[str, set[Bag]], given: Options, remedy: str = ""
 ) -> tuple[list[Bag], Labels, Labels | None]:
-    """The bags that the table lists, their labels and their groups. `known` is by name."""
+    """The bags that the table lists, their labels and their groups. `known` is by name.
+
+    `remedy` is for a table that names none of them.
+    """
     options = Options(given.bag, given.label, groups=given.groups, encoding=given.encoding)
+
+    folders = {name.split("/")[-2] for name in known if "/" in name}
 
     def called(cell: str) -> set[Bag]:
         path = PureWindowsPath(tidy_name(cell))  # takes either slash; may be another machine's
-        names = [tidy_name(cell), path.as_posix(), path.name]
+        ends = ["/".join(path.parts[start:]) for start in range(len(path.parts))]
+        if path.parent.name in folders:  # well/1.png is not ill/1.png
+            ends.pop()
+        names = [tidy_name(cell), *ends]
         for _ in range(2):  # it may name the picture that the features came from: a.ome.tiff
-            names += [re.sub(r"\.[A-Za-z]\w{0,4}$", "", name) for name in names[-2:]]
+            names += [re.sub(r"\.[A-Za-z]\w{0,4}$", "", name) for name in names]
         return next(
             (known[n] for name in names for n in (name, name.casefold()) if n in known), set()
         )
@@ -53,34 +67,64 @@ def read_labels(
             for column, cell in enumerate(table.sample[0][1])
         )
         table = table_in(source, replace(options, header=has_header, notes=given.notes))
-        table.settings = ""
-        hits = [len(set(filter(called, table.sample_of(c)))) for c in range(len(table.names))]
-        for column in named_like(table.names, LABEL_NAMES):
-            hits[column] = 0  # 0 and 1 may well be the names of bags too
-        if not any(hits) or len(hits) < 2:
+        table.settings, table.holds_features = "", False
+        bag = _bag_column(table, called, given)
+        if bag is None or len(table.names) < 2:
+            remedy = remedy or (
+                f"If one table holds all instances, read that with labels={source.name!r}. "
+                f"{THINGS} milviz reads no other layout. {RECIPE}"
+            )
             raise ValueError(
                 "It needs a column of labels and one with the bags' names, such as "
-                f"{quoted(next(iter(known)))}. If one table holds all instances, read that with "
-                f"labels={source.name!r}. milviz reads no other layout. {RECIPE}"
+                f"{quoted(next(iter(known), 'a'))}. {remedy}"
             )
-        named = named_like([n if hits[c] else "" for c, n in enumerate(table.names)], BAG_NAMES)
-        bag = max(named or range(len(hits)), key=hits.__getitem__)
-        if len(hits) == 2:
+        if len(table.names) == 2:
             table.usual_label = 1 - bag
-        roles = find_roles(table, replace(options, bag=bag) if given.bag is None else options)
+        options.notes, options.asides = given.notes, given.asides
+        roles = find_roles(table, replace(options, bag=bag))
         lines, rows = zip(*table.full_rows(), strict=True)
         columns = list(zip(*rows, strict=True))
         chosen: dict[Bag, int] = {}
-        for line, cell in zip(lines, columns[roles.bag], strict=True):
-            if len(bags := called(cell)) != 1:
+        cells = dict(zip(lines, columns[roles.bag], strict=True))
+        if missing := {line: cell for line, cell in cells.items() if not called(cell)}:
+            line = min(missing)
+            raise ValueError(
+                f"Line {line} names the bag {quoted(cells[line])}, which fits 0 files or bags. In "
+                f"all, {len(missing):,} of {len(cells):,} are missing: {listed(missing.values())}. "
+                "Add them, or correct or remove those lines."
+            )
+        for line, cell in cells.items():
+            if len(bags := called(cell)) > 1:
                 raise ValueError(
                     f"Line {line} names the bag {quoted(cell)}, which fits {len(bags)} files or "
-                    f"bags. {'Give its path' if bags else 'Correct it'}, or remove that line."
+                    "bags. Give its path, or remove that line."
                 )
             if (first := chosen.setdefault(next(iter(bags)), line)) != line:
                 raise ValueError(f"Lines {first} and {line} name the same bag. Remove one.")
-        options.notes = given.notes
         y = labels_from(columns[roles.label], on_lines(lines), options)
         if roles.groups is None:
             return list(chosen), y, None
         return list(chosen), y, groups_from(columns[roles.groups], columns[roles.bag], options)
+
+
+def _bag_column(table: Table, called: Callable[[str], set[Bag]], given: Options) -> int | None:
+    """The column that names the bags. Row numbers and labels may well look like their names."""
+    if given.bag is not None:
+        return position(table.names, given.bag, "bag")
+    cells = [table.sample_of(column) for column in range(len(table.names))]
+    hits = [len(set(filter(called, column))) for column in cells]
+    labels = named_like(table.names, LABEL_NAMES)
+    if given.label is not None:
+        labels = [position(table.names, given.label, "label")]
+    fits = [column for column, n in enumerate(hits) if n and column not in labels]
+    fits = [c for c in fits if not all(map(is_number, filter(called, cells[c])))] or fits
+    fits = [c for c in fits if not re.fullmatch(r"|Unnamed: 0|index", table.names[c])] or fits
+    named = named_like([table.names[c] for c in fits], (*BAG_NAMES[:2], "file(?:name)?"))
+    fits = [fits[at] for at in named] or fits
+    best = [column for column in fits if hits[column] == max(hits[c] for c in fits)]
+    if any(list(map(called, cells[c])) != list(map(called, cells[best[0]])) for c in best[1:]):
+        raise ValueError(
+            f"Any of {listed(table.names[c] for c in best)} could name the bags, and they "
+            "disagree. Choose one with bag=..."
+        )
+    return best[0] if best else None

@@ -142,6 +142,16 @@ def find_roles(table: Table, options: Options) -> Roles:
     groups = given.get(
         "groups", next((c for c in named if within or _is_per_bag(table, c, bag)), None)
     )
+    if groups is not None and "groups" not in given and free[groups] != "groups":
+        name = free[groups]
+        took = f"Took {quoted(name)} for the groups, which compare keeps within one fold."
+        if table.holds_features:
+            options.note(
+                f"{took} It is no feature. Confirm that with groups={name!r}, list it in "
+                f"features=... to have it as one, or drop it with ignore={[name]}."
+            )
+        else:
+            options.asides.append(took)
     return Roles(bag, label, instance_label, groups, within, by_position)
 
 
@@ -163,7 +173,10 @@ def find_features(table: Table, taken: Sequence[int], options: Options) -> list[
     roles = "|".join([*BAG_NAMES[:1], *LABEL_NAMES[:2], *INSTANCE_LABEL_NAMES, _CLASS + r"\d+"])
     for column, name in enumerate(table.names):
         is_id = re.fullmatch(_PLAIN_ID, normal_name(name))
-        if column in barred or (is_id and not has_fractions(table.sample_of(column))):
+        if column in barred:
+            continue
+        if is_id and not has_fractions(table.sample_of(column)):
+            options.asides.append(f"Left out of the features, as an id: {quoted(name)}.")
             continue
         if column == 0 and name in ("", "#"):  # the row numbers that pandas and R write
             continue
@@ -199,12 +212,24 @@ def _positions(table: Table, options: Options, argument: str) -> list[int]:
 
 
 def _only_column(table: Table, found: list[int], role: str) -> int | None:
-    if len(found) > 1 and not (role == "bag" and _group_alike(table, found)):
-        raise ValueError(
-            f"Any of {listed(table.names[column] for column in found)} could be the {role} "
-            f"column. Choose one, as in {role}={quoted(table.names[found[0]])}."
-        )
-    return found[0] if found else None
+    if len(found) < 2:
+        return found[0] if found else None
+    names = [table.names[column] for column in found]
+    choice = f"{role}={quoted(names[0])}"
+    if role == "bag":
+        patients = [found[at] for at in named_like(names, GROUP_NAMES)]
+        # Any column but the patient's, and the finest of them: a coarser one would merge bags.
+        bag = max(found, key=lambda c: (c not in patients, len(set(table.sample_of(c)))))
+        if _group_alike(table, found):
+            return bag
+        choice = f"bag={quoted(table.names[bag])}"
+        if patients and bag not in patients:
+            if not _is_per_bag(table, patients[0], bag):  # each patient has a slide 1
+                choice = f"bag={[table.names[patients[0]], table.names[bag]]}"
+            choice += f" with groups={quoted(table.names[patients[0]])}"
+    raise ValueError(
+        f"Any of {listed(names)} could be the {role} column. Choose one, as in {choice}."
+    )
 
 
 def _group_alike(table: Table, columns: list[int]) -> bool:

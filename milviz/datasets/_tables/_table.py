@@ -33,6 +33,7 @@ class Table:
     settings: str = ""  # the arguments that change how the file is cut into cells
     usual_bag: int | None = None  # where the format keeps these when no name says so
     usual_label: int | None = None
+    holds_features: bool = True  # a table of labels does not
 
     @cached_property
     def sample(self) -> list[Row]:

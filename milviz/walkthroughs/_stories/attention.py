@@ -53,14 +53,15 @@ def attention(
     C: float = 10.0,
     n_units: int = 16,
     n_steps: int = 150,
+    n_init: int = 1,
     random_state: Seed = 0,
 ) -> Story:
     """Mean and max pooling, then the training of `AttentionMIL`, whose parameters these are."""
     seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
-    settings: dict[str, Any] = {"C": C, "n_units": n_units, "n_steps": n_steps}
+    settings: dict[str, Any] = {"C": C, "n_units": n_units, "n_steps": n_steps, "n_init": n_init}
 
     def train(kind: str) -> list[Pooling]:
-        return list(train_attention(plot.bags, plot.positive, kind, **settings, random_state=seed))
+        return train_attention(plot.bags, plot.positive, kind, **settings, random_state=seed)
 
     shown = _AttentionFrames(plot, train(pooling))
     steps = [*(step for step in _SHOWN_STEPS if step < n_steps), n_steps]

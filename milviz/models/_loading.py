@@ -1,0 +1,38 @@
+"""Opening a model that `save` wrote."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+
+from milviz.datasets import arrays_in
+from milviz.models._attention import AttentionMIL
+from milviz.models._embedding import MiFV, MiVLAD
+from milviz.models._milis import MILIS
+from milviz.models._mivf import MiVF
+from milviz.models._saving import VERSION, Saveable
+
+_KINDS = {kind.__name__: kind for kind in (MiVLAD, MiFV, MiVF, MILIS, AttentionMIL)}
+
+
+def load_model(path: str | os.PathLike[str]) -> Saveable:
+    """The fitted model that ``model.save(path)`` wrote. Nothing in the file is run as code."""
+    raw = Path(path).expanduser().read_bytes()
+    try:
+        arrays = {name: array.copy(order="K") for name, array in arrays_in(raw).items()}
+        if (version := int(arrays["milviz_model"])) <= VERSION:
+            about = json.loads(str(arrays["about"]))
+            model: Saveable = _KINDS[about["model"]]()
+            model._restore(about, arrays)
+            # One bag shows whether the parts fit together.
+            scores = model.decision_function([arrays["shift"][None]])
+            if not np.isfinite(scores).all() or max(2, scores.size) != len(model.classes_):
+                raise ValueError
+            return model
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise ValueError(
+            f"{path} is damaged, or was not written by model.save. Save the model again; or, if "
+            "it is a data set, open it with datasets.read."
+        ) from None
+    raise ValueError(f"{path} was saved by a newer milviz (format {version}). Upgrade milviz.")

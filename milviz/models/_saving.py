@@ -1,0 +1,79 @@
+"""A fitted model as an .npz file of plain arrays. docs/saving-models.md describes the format."""
+
+import json
+import os
+from typing import Any
+
+import numpy as np
+
+from milviz._files import replacing
+from milviz.datasets import Recipe
+from milviz.fitting import Rescaling
+from milviz.models._classifier import InstanceScorer, describe_input
+from milviz.models._representatives import RepresentativeCodebook
+
+VERSION = 1
+Arrays = dict[str, Any]
+_LEFT_OUT = "(your own object was not saved: set it again)"
+
+
+class Saveable(InstanceScorer):
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an .npz file for `milviz.load_model`. A failure keeps the old file."""
+        if not self.__sklearn_is_fitted__():
+            raise ValueError("The model has learnt nothing yet. Call fit before save.")
+        if not type(self).__module__.startswith("milviz.models."):
+            raise ValueError(f"A file cannot hold the code of {type(self).__name__}. Use pickle.")
+        if self.classes_.dtype.hasobject:
+            raise ValueError("Cannot save labels of this type. Use numbers or text.")
+        about = {
+            "model": type(self).__name__,
+            "parameters": {name: _to_json(v) for name, v in self.get_params(deep=False).items()},
+            "recipe": self._made_by and self._made_by.__getstate__(),
+            "columns": self._layouts[0][1],
+            "sign": self._sign,
+            "note": self._note,
+        }
+        arrays: Arrays = {"milviz_model": VERSION, "about": json.dumps(about)}
+        arrays |= {name: v for name, v in vars(self._rescalings[0]).items() if v is not None}
+        with replacing(path) as scratch, scratch.open("wb") as file:
+            np.savez(file, classes=self.classes_, **arrays, **self._arrays())
+
+    def _restore(self, about: dict[str, Any], arrays: Arrays) -> None:
+        self.set_params(**{name: _from_json(v) for name, v in about["parameters"].items()})
+        self._made_by = about["recipe"] and Recipe(**about["recipe"])
+        self._sign, self._note, self.classes_ = about["sign"], about["note"], arrays["classes"]
+        self._layouts = [(len(arrays["shift"]), about["columns"])]
+        describe_input(self, self._layouts)
+        parts = arrays["shift"], arrays["scale"], arrays["rest"], arrays.get("axes")
+        self._rescalings = [Rescaling(*parts)]
+        self._from_arrays(arrays)
+
+    def _arrays(self) -> Arrays:
+        """What this kind of model has learnt."""
+        raise NotImplementedError
+
+    def _from_arrays(self, arrays: Arrays) -> None:
+        raise NotImplementedError
+
+
+def _to_json(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return list(map(_to_json, value))
+    if isinstance(value, dict):  # its keys may be numbers
+        return {"dict": _to_json(list(value.items()))}
+    if type(value) is RepresentativeCodebook:
+        return {"representatives": _to_json(list(value.get_params().items()))}
+    return value if isinstance(value, str | int | float | None) else _LEFT_OUT
+
+
+def _from_json(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_from_json, value))
+    if isinstance(value, dict) and "dict" in value:
+        return dict(value["dict"])
+    if isinstance(value, dict):
+        return RepresentativeCodebook(**dict(value["representatives"]))
+    return value
