@@ -65,7 +65,9 @@ def test_12_milis_takes_mostly_platelets_from_positive_bags():
 def test_12_heat_maps_point_to_platelets_to_ink_and_to_the_known_word():
     code, names = lesson(12)
     exec(next(cell for cell in code if "set_params" in cell), names)
-    assert len(shown(12, "def show").layout.shapes) == 4  # even the negative one has a frame
+    assert (
+        len(shown(12, "evidence(test, models").layout.shapes) == 4
+    )  # even the negative one has a frame
     assert [frame.y0 for frame in shown(12, "cheat").layout.shapes[:3]] == [0, 0, 0]
     notes = [note.text for note in shown(12, "gripes").layout.annotations]
     assert [note[-1] for note in notes if "predicted" in note] == ["✓", "✗"]
@@ -124,3 +126,22 @@ def test_real_smears_are_harder_and_attention_drops_less(monkeypatch):
         0.75 < fisher.score(test.bags, test.y) < 0.88 <= attention.score(test.bags, test.y) < 0.95
     )
     assert hit_rate(attention, test) >= 0.9
+
+
+def test_12_a_mistyped_folder_is_refused_and_nothing_is_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code, names = lesson(12)
+    cell = next(cell for cell in code if "your own folder" in cell)
+    with pytest.raises(ValueError, match=r"folder that exists.*my_picturs"):
+        exec(cell.replace("example_pictures", "my_picturs"), dict(names))
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_12_a_hopeless_folder_looks_hopeless(capsys):
+    noise = np.random.default_rng(0).integers(256, size=(36, 64, 64, 3), dtype=np.uint8)
+    names = lesson(12)[1]
+    names |= {"mine": datasets.image_bags(noise, np.arange(36) // 18)}
+    assert "commonest class" in shown(12, "charts.scores").layout.yaxis.ticktext
+    assert "guessing" in shown(12, "held_back").layout.title.subtitle.text
+    assert "do not trust" in capsys.readouterr().out

@@ -15,7 +15,7 @@ from nbclient import NotebookClient
 from milviz import evaluation
 from tools.build_notebooks import NOTEBOOKS
 
-EXAMPLES = ("example_bags.csv", "example_pictures")
+EXAMPLES = ("example_bags.csv", "example_pictures", "example_model.npz")
 KEEP_RESULTS = """
 import pathlib, pickle, numpy, pandas
 kinds = (numpy.ndarray, pandas.DataFrame, pandas.Series, list)
@@ -185,12 +185,18 @@ def lesson_12(ran):
     with_ink, without = ran.percents("cheat")
     assert with_ink >= 90 > 60 > without
     assert "bccd.zip" in ran.shown('load("platelets")')
-    assert "100 bags" in ran.shown("image_bags(folder")
+    assert "100 bags" in ran.shown("your own folder")
+    score, guess = ran.percents("held_back")
+    assert score >= 90 > 55 > guess
+    assert "do not trust" not in ran.shown("held_back")
+    assert "'clear'" in ran.shown("next_week")
 
 
 def lesson_13(ran):
     mean, maximum, attention = ran.chart_means("poolings")
     assert max(mean, maximum) < 65 < 80 < attention < 95  # some seeds are trapped
+    one, eight = ran.chart_means("best of eight")
+    assert eight >= one + 5
     weight, part, *swapped = map(float, re.findall(r"\S\d*\.\d+", ran.shown("swapped")))
     assert part > 1
     assert swapped == [weight, -part]
