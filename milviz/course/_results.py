@@ -46,7 +46,7 @@ def same(yours: Any, right: Any, rounding: float = 0.0) -> bool:
         size = np.abs(np.nan_to_num(right.astype(float)))
         slack = 1e-5 * size + rounding
         slack = np.where((size % 1 == 0) & (size < 1e12), np.minimum(slack, 1e-4), slack)
-        return np.allclose(yours, right, rtol=0, atol=slack, equal_nan=True)  # type: ignore[arg-type]
+        return np.allclose(yours, right, rtol=0, atol=slack, equal_nan=True)
     if isinstance(yours, Exception):
         return type(yours) is type(right)
     if isinstance(yours, Mapping) and isinstance(right, Mapping):

@@ -44,7 +44,9 @@ def names_read(code: CodeType) -> list[str]:
 
 def used_by(function: Any) -> dict[str, Any]:
     """What it uses of its notebook, by name: itself, or through the notebook's other functions."""
-    notebook, found, waiting = getattr(function, "__globals__", {}), {}, [function]
+    notebook: dict[str, Any] = getattr(function, "__globals__", {})
+    found: dict[str, Any] = {}
+    waiting = [function]
     while waiting:
         if getattr(caller := waiting.pop(), "__globals__", None) is notebook:
             new = [n for n in names_read(caller.__code__) if n in notebook and n not in found]

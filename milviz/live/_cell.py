@@ -63,7 +63,9 @@ def run(code: str, earlier: list[str]) -> Ran:
 
 def _catch_up(earlier: list[str], needed: set[str], names: dict[str, Any]) -> dict[str, str]:
     """Define the needed names. Returns why, for each that an error has left undefined."""
-    statements, imported, lost = list[_Statement](), set[str](), {}
+    statements: list[_Statement] = []
+    imported: set[str] = set()
+    lost: dict[str, str] = {}
     for number, cell in enumerate(earlier, 1):
         try:
             statements += _statements(cell, f"<cell {number}>", imported)
