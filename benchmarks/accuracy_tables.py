@@ -54,21 +54,21 @@ def tuned_baselines(results):
 
 
 def tuning(results):
+    means = results.groupby(["method", "dataset"], sort=False)[list(_PROTOCOLS)].mean()
     rows = {}
-    for method, part in results.groupby("method", sort=False):
-        by_set = part.groupby("dataset", sort=False)[list(_PROTOCOLS)].mean()
-        rows |= {f"{method}, {name.capitalize()}": row for name, row in by_set.iterrows()}
+    for method, by_set in means.groupby("method", sort=False):
         if len(by_set) == len(SETS):
-            rows[f"**{method}, mean**"] = by_set.mean()
+            rows[f"{method}, five sets"] = by_set.mean()
+        else:
+            rows |= {f"{method}, {name.capitalize()}": row for (_, name), row in by_set.iterrows()}
     return {"tuning": percent(pd.DataFrame(rows).T).rename(columns=_PROTOCOLS)}
 
 
 def codebooks(results):
     table = score_table(results)
-    return {
-        "codebooks": percent(with_mean(table[SMALL_SETS])).rename(columns=str.capitalize),
-        "codebooks on toys": percent(with_mean(table[list(SCENES)])),
-    }
+    kinds = {"Real sets": SMALL_SETS, "Toy scenes": list(SCENES)}
+    means = {kind: table[names].mean(axis=1, skipna=False) for kind, names in kinds.items()}
+    return {"codebooks": percent(pd.DataFrame(means))}
 
 
 def witnesses(results):

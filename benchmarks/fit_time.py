@@ -4,15 +4,11 @@ Writes data/results/fit_time*.csv, the tables of docs/fit-time.md and, with Chro
 its picture. Run it on an idle computer. It needs WebKB, which `milviz.datasets.load` fetches.
 """
 
-import os
-import platform
 import shutil
-import time
 from functools import partial
 
 import numpy as np
 import pandas as pd
-import psutil
 
 from benchmarks._timing import cpu_seconds, within
 from benchmarks.accuracy import methods_for_words
@@ -33,6 +29,7 @@ SHAPES = {  # bags, instances in each, features
 }
 RIVALS = ("MILIS", "MIWrapper", "CCE", "MILES", "EM-DD", "mi-SVM", "MIBoosting", "miGraph")
 LIMIT = 30  # seconds
+SMALL = 8000  # instances: the table of small fits ends here, and that of large ones starts after
 
 
 def timed(method, bags, y):
@@ -81,7 +78,7 @@ def large_tables(times):
     table = cells.pivot(index="method", columns="dataset", values="cell").fillna("")
     return {
         "webkb": table.loc[list(evaluation.METHODS), WEBKB].rename(columns=str.capitalize),
-        "large": table.loc[[*FAST, *RIVALS], list(SHAPES)],
+        "large": table.loc[[*FAST, *RIVALS], [name for name in SHAPES if name != f"{SMALL:,}"]],
     }
 
 
@@ -98,6 +95,7 @@ def tables(times):
 
     cells = times.assign(cell=[cell(row) for row in times.itertuples()])
     seconds = cells.pivot(index="method", columns="n_instances", values="cell").fillna("")
+    seconds = seconds.loc[:, :SMALL]
     finished = times.dropna(subset="fit_time").set_index(["method", "n_instances"])
     rows = {}
     for name in evaluation.METHODS:
@@ -108,7 +106,7 @@ def tables(times):
         for fast in FAST:
             ratios = (own / finished.fit_time[fast]).dropna()
             rows[name][f"{fast} is faster by"] = f"{rounded(ratios.min())}–{rounded(ratios.max())}×"
-        rows[name]["Accuracy: it, miVLAD, miFV"] = ", ".join(
+        rows[name]["Accuracy: method, miVLAD, miFV"] = ", ".join(
             f"{finished.accuracy[method, own.index[-1]]:.0%}" for method in (name, *FAST)
         )
     return {
@@ -135,27 +133,13 @@ def photograph(figure, path):
         page.locator(".js-plotly-plot").screenshot(path=path)
 
 
-def own_seconds():
-    """Processor time so far, with that of the forks."""
-    return sum(os.times()[:4])
-
-
 def main():
-    before, own, started = psutil.cpu_times(), own_seconds(), time.monotonic()
     times = evaluation.fit_times(n_bags=N_BAGS, n_repeats=3, time_limit=2)
     large = large_fits()
-    after, seconds = psutil.cpu_times(), time.monotonic() - started
-    busy = sum(getattr(after, kind) - getattr(before, kind) for kind in ("user", "system"))
-    others = max(0, busy - (own_seconds() - own)) / seconds
     save("fit_time", times)
     save("fit_time_large", large)
     for name, table in stored_tables().items():
         fill("fit-time.md", name, table)
-    conditions = (
-        f"The run took {seconds / 60:.0f} minutes, with Python {platform.python_version()}. Other "
-        f"work kept {others:.1f} of the {psutil.cpu_count()} cores busy meanwhile."
-    )
-    fill("fit-time.md", "conditions", conditions)
     photograph(charts.fit_times(times), ROOT / "docs" / "images" / "fit-time.png")
 
 

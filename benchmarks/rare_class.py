@@ -24,10 +24,9 @@ def row(model):
     cells = {}
     for name, weight in WEIGHTS.items():
         model.set_params(class_weight=weight, random_state=0)
-        means = {scene: np.mean([*accuracies(model, scene)]) for scene in datasets.SCENES}
-        cells[f"witness, `{name}`"] = f"{100 * means['witness']:.0f}"
-        cells[f"all scenes, `{name}`"] = f"{100 * np.mean([*means.values()]):.0f}"
-    return {column: cells[column] for column in sorted(cells, reverse=True)}
+        mean = np.mean([[*accuracies(model, scene)] for scene in datasets.SCENES])
+        cells[f"`{name}`"] = f"{100 * mean:.0f}"
+    return cells
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
-MATHS = ("kmeans", "vlad", "gmm", "fisher", "normalization", "density", "milis", "svm")
+MATHS = "kmeans vlad gmm fisher normalization density milis svm attention"
 MODULES = {
     "milviz": "algorithms.md",
     "milviz.baselines": "baselines.md",
@@ -17,24 +17,34 @@ MODULES = {
     "milviz.charts": "evaluation.md",
     "milviz.course": "writing-lessons.md",
     "milviz.maths": "algorithms.md",
-    **{f"milviz.maths.{name}": "algorithms.md" for name in MATHS},
+    **{f"milviz.maths.{name}": "" for name in MATHS.split()},
 }
-INTRODUCTION = """# API
+# Keyword arguments that the page states once, for all the names that take the whole group.
+CLASSIFIER = "positive=None, class_weight=None, standardize=True, random_state=None"
+WALKTHROUGH = "bag=None, reveal=False, view=None, standardize=None"
+LAYER = "key=None, colour='ink', opacity=1.0, link=None, tip=None, legend=()"
+EXPLORER = "(data=None, *, controls=None, frame=None, **settings)"
+LINEAR = "  - `.classes_`, `.coef_`, `.intercept_`<br>as in scikit-learn's linear classifiers."
 
-Everything here is public, and keeps working in later releases; other names may change. `help()`
-on a name gives its parameters in full. `python tools/build_api.py` writes this page.
+INTRODUCTION = f"""# API
 
-`bags` is any sequence of `(n_i, d)` arrays, and `y` has one label per bag. Classifiers follow
-scikit-learn, with `fit(bags, y)`, `predict`, `decision_function`, `score` and `set_params`; most
-also have `instance_scores(bags)`, which gives one array per bag. Each of these takes a data set in
-place of `bags`, and then needs no `y`. `positive_` is the class that was taken as positive.
-miVLAD, miFV, miV&F, MILIS and AttentionMIL have [`save(path)`](saving-models.md).
-Encoders have `fit` and `transform`.
-Once fitted, all have `n_features_in_`, classifiers have `classes_`, and each has the
-attributes listed under it. Those with `coef_` have `bag_vectors(bags)`, the vectors that it weighs.
-Of two labels, [`positive`](algorithms.md#the-positive-class) names
-the one whose bags hold the witnesses.
+These names are public, and keep working in later releases. `help()` describes their parameters.
+`python tools/build_api.py` writes this page.
+
+`bags` is a sequence of `(n_i, d)` arrays, and `y` has one label per bag. Encoders have `fit` and
+`transform`. Classifiers follow scikit-learn, with `fit(bags, y)`, `predict`, `decision_function`,
+`score` and `set_params`. Most have `instance_scores(bags)`, and some have
+[`save(path)`](saving-models.md). A data set can replace `bags` and `y`.
+
+Every classifier also takes `{CLASSIFIER}`.
+Once fitted, it has `classes_` and [`positive_`](algorithms.md#the-positive-class). Encoders and
+classifiers then have `n_features_in_`. `MiVLAD`, `MiFV`, `MiVF`, `MultiView` and `MILES` have
+`coef_`, `intercept_` and `bag_vectors(bags)`, the vectors that `coef_` weighs.
 """
+NOTES = {
+    "milviz.walkthroughs": f"Every function also takes `{WALKTHROUGH}`. "
+    f"Every layer of marks also takes `{LAYER}`.",
+}
 
 
 def call(name, function):
@@ -75,15 +85,44 @@ def entries(name, thing):
                 yield entry(f".{usage}", value, "  ")
 
 
-def page():
+def shortened(line, module):
+    """An entry without what the page says once for many names, or what its guide says."""
+    usage, _, summary = line.partition("<br>")
+    for shared in (CLASSIFIER, WALKTHROUGH, LAYER):
+        if shared in usage:
+            usage = usage.replace(f", {shared}", "").replace(", *)", ")")
+            if shared == WALKTHROUGH or module == "milviz.baselines":
+                return usage  # the guide describes each of these
+    return f"{usage}<br>{summary}" if summary else usage
+
+
+def section(name, full):
+    module = import_module(name)
+    explorers = []
+    for public in module.__all__:
+        if inspect.ismodule(thing := getattr(module, public)):
+            continue
+        lines = list(entries(public, thing))
+        if full:
+            yield from lines
+        elif EXPLORER in lines[0]:
+            explorers.append(f"`{public}`")
+        elif name == "milviz.maths":  # described below, in its own module
+            yield lines[0].partition("<br>")[0]
+        else:
+            yield from (shortened(line, name) for line in lines if line != LINEAR)
+    if explorers:
+        yield f"\nEach explorer takes `{EXPLORER}`: {', '.join(explorers)}."
+
+
+def page(*, full=False):
+    """With `full`, every name has its own entry with all its arguments, as a release pins them."""
     lines = [INTRODUCTION]
     for name, guide in MODULES.items():
-        module = import_module(name)
-        lines += [f"## {name}", "", f"See [{guide}]({guide}).", ""]
-        for public in module.__all__:
-            if not inspect.ismodule(thing := getattr(module, public)):
-                lines += entries(public, thing)
-        lines.append("")
+        lines += [f"## {name}", ""]
+        if guide:
+            lines += [f"See [{guide}]({guide}). {NOTES.get(name, '')}".strip(), ""]
+        lines += [*section(name, full), ""]
     return "\n".join(lines)
 
 
