@@ -32,6 +32,7 @@ class PlayerWidget(AnyWidget):
     _css = stylesheet("explorer.css")
     _theme = Dict(THEME).tag(sync=True)
     _still = Unicode().tag(sync=True)  # the class of the still, which a live player hides
+    _box = Unicode().tag(sync=True)  # the id of the explorer, which carries the messages
 
 
 class Explorer(widgets.VBox):  # type: ignore[misc]
@@ -44,9 +45,10 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         session = start if isinstance(start, Session) else Session(start)
         super().__init__()
         self._still = f"milviz-still-{secrets.token_hex(6)}"
-        self._messenger: Messenger | None = Messenger(session, self._send_to_player)
+        self._messenger: Messenger | None = Messenger(session, self.send)
         self._last_setup = session.setup
-        self._replace_player()
+        self.children = (PlayerWidget(_still=self._still, _box=self.model_id),)
+        self.on_msg(self._receive)
         _close_on_rerun(self)
 
     def __repr__(self) -> str:
@@ -111,8 +113,9 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         """Free the widgets, in the kernel and in the browser."""
         if getattr(self, "_messenger", None):
             self._last_setup, self._messenger = self._setup, None
-            self._replace_player()
-            self.layout.close()
+            (player,) = self.children
+            for widget in (player.layout, player, self.layout):
+                widget.close()
         super().close()
 
     def _ipython_display_(self) -> None:
@@ -136,25 +139,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             raise ValueError("This explorer was closed when its cell ran again. Make a new one.")
         return self._messenger
 
-    def _send_to_player(self, message: dict[str, Any]) -> None:
-        self.children[0].send(message)
-
     def _receive(self, _: object, message: dict[str, Any], __: object) -> None:
-        if message["type"] == "replace-me":
-            self._replace_player()
-        else:
-            self._open_messenger().receive(message)
-
-    def _replace_player(self) -> None:
-        old: tuple[Any, ...] = self.children
-        self.children: tuple[Any, ...] = (
-            (PlayerWidget(_still=self._still),) if self._messenger else ()
-        )
-        for player in self.children:
-            player.on_msg(self._receive)
-        for player in old:
-            player.layout.close()
-            player.close()
+        self._open_messenger().receive(message)
 
 
 def _close_on_rerun(explorer: Explorer) -> None:

@@ -22,7 +22,15 @@ from tests.browser.reading import (
     wait_for_step,
     wait_until_still,
 )
-from tests.lab import ask_kernel, command, run_all, show_cell, shut_down_kernel, watched_page
+from tests.lab import (
+    ask_kernel,
+    command,
+    run_all,
+    show_cell,
+    shut_down_kernel,
+    wait_until_idle,
+    watched_page,
+)
 
 VLAD_NOW = """
 bag = e.data.bags[e.settings["bag"]]
@@ -304,20 +312,39 @@ def test_the_accuracy_map_is_drawn(notebook):
     expect(notebook.locator('[data-layer="map/scores"] > *')).to_have_count(25)
 
 
-def test_an_explorer_recovers_if_anywidget_gives_up_on_it(notebook):
-    notebook.evaluate(
+def test_explorers_start_in_five_open_lessons_although_anywidget_gives_up_on_each(page, lab):
+    """As on a busy machine, where it stops waiting for a widget after two seconds."""
+    lessons = sorted(path.name for path in lab.folder.glob("0[1-5]*.ipynb"))
+    lab.open(page, lessons[0])
+    page.evaluate(
         """() => {
-            const real = AbortSignal.timeout;
             AbortSignal.timeout = () => {
-                AbortSignal.timeout = real;
                 const controller = new AbortController();
                 queueMicrotask(() => controller.abort());
                 return controller.signal;
             };
         }"""
     )
-    assert_bars_are_the_library_s(notebook, explorer(notebook, "vlad()"))
-    expect(notebook.locator(".milviz-still")).to_be_hidden()
+    for name in lessons:
+        command(page, "docmanager:open", path=name)
+        wait_until_idle(page)
+        page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells') }")
+    for name in lessons:
+        command(page, "docmanager:open", path=name)
+        for index, cell in enumerate(nbformat.read(lab.folder / name, 4).cells):
+            if cell.cell_type == "code" and cell.source.splitlines()[-1].startswith("explore."):
+                page.wait_for_function(
+                    "(i) => jupyterapp.shell.currentWidget.model.cells.get(i).outputs.length",
+                    arg=index,
+                )
+                show_cell(page, index)
+                page.wait_for_function(
+                    """(i) => jupyterapp.shell.currentWidget.content.widgets[i].node
+                        .querySelector(".mv-control button:enabled")""",
+                    arg=index,
+                )
+        expect(page.locator(".milviz-still:visible")).to_have_count(0)
+        shut_down_kernel(page)
 
 
 def test_rerunning_a_cell_leaks_no_widgets(notebook):

@@ -59,7 +59,8 @@ export type Control = {
 /** The part of anywidget's model that the player uses. */
 export type Model = {
   get(name: string): any;
-  send(message: object, callbacks?: object): void;
+  widget_manager: { get_model(id: string): Promise<Model> };
+  send(message: object): void;
   on(event: string, listener: (...values: any[]) => void): void;
   off(event: string, listener: (...values: any[]) => void): void;
 };
