@@ -33,7 +33,18 @@ EITHER = {
     + bytes((x + y) // 2 for x, y in zip(*(bytes.fromhex(c[1:]) for c in pair), strict=True)).hex()
     for name, pair in COLOURS.items()
 }
-CSS_VARIABLES = "".join(f"--mv-{name}:light-dark({a},{b});" for name, (a, b) in COLOURS.items())
+
+
+def themed(selector: str) -> str:
+    """CSS that gives an element the colours of its notebook's or its system's theme."""
+    light = "".join(f"--mv-{name}:{pair[0]};" for name, pair in COLOURS.items())
+    dark = "".join(f"--mv-{name}:{pair[1]};" for name, pair in COLOURS.items())
+    return (
+        f"{selector}{{{light}color-scheme:light}}"
+        f':is([data-jp-theme-light="false"],.vscode-dark) {selector}{{{dark}color-scheme:dark}}'
+        "@media (prefers-color-scheme:dark){"
+        f":is(.milviz-page,.milviz-follows-system) {selector}{{{dark}color-scheme:dark}}}}"
+    )
 
 
 def _polygon(radii: list[float], repeats: int, turn: float = 0.0) -> list[list[float]]:

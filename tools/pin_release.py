@@ -32,7 +32,7 @@ def write(path, text):
 
 def api():
     """The headings and usages of the API page. Attributes have no usage to compare."""
-    lines = (line.partition("<br>")[0] for line in build_api.page().splitlines())
+    lines = (line.partition("<br>")[0] for line in build_api.page(full=True).splitlines())
     return "".join(f"{line}\n" for line in lines if re.match(r"## |- |  - `\.\w+\(", line))
 
 

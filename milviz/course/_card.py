@@ -6,7 +6,7 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
-from milviz._palette import CSS_VARIABLES
+from milviz._palette import themed
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +23,7 @@ class Card:
     def _repr_html_(self) -> str:
         script = f"<script>{{{_part('quiz.js')}}}</script>" if self.kind == "quiz" else ""
         return (
-            f"<style>.milviz-card{{{CSS_VARIABLES}}}{_part('card.css')}</style>"
+            f"<style>{themed('.milviz-card')}{_part('card.css')}</style>"
             f'<div class="milviz-card milviz-{self.kind} mathjax_ignore">{self.body}</div>{script}'
         )
 

@@ -5,7 +5,7 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
-from milviz._palette import CSS_VARIABLES
+from milviz._palette import themed
 from milviz.drawing._frames import Frames
 from milviz.drawing._packing import THEME, Packer, to_json
 
@@ -37,7 +37,7 @@ def script(entry: str | Path) -> str:
 @cache
 def stylesheet(*more: str) -> str:
     sheets = ((_PLAYER / name).read_text(encoding="utf-8") for name in ("player.css", *more))
-    return f".milviz-player{{{CSS_VARIABLES}}}" + "".join(sheets)
+    return themed(".milviz-player") + "".join(sheets)
 
 
 def embed(frames: Frames, title: str, fallback: str = "", step: int = 0) -> str:

@@ -10,18 +10,31 @@ const FLAGS = ["link", "dashed", "hollow", "bold", "halo"];
 /** @type {Record<string, string>} */
 const TAGS = { ellipses: "ellipse", texts: "text", heatmap: "image", segments: "g", pictures: "g" };
 
+const CAN_MIX = CSS.supports("color", "color-mix(in srgb, red, blue)");
+
+/**
+ * An older browser gets the colour with the larger share.
+ * @param {string} first
+ * @param {number} percent
+ * @param {string} second
+ */
+function mix(first, percent, second) {
+  if (CAN_MIX) return `color-mix(in srgb, ${first} ${percent}%, ${second})`;
+  return percent < 50 ? second : first;
+}
+
 /** @param {string} name a colour, or a blend such as "k0 k1 70" */
 function cssColour(name) {
   const [first, second, percent] = name.split(" ");
   if (!second) return `var(--mv-${first})`;
-  return `color-mix(in srgb, var(--mv-${first}) ${percent}%, var(--mv-${second}))`;
+  return mix(`var(--mv-${first})`, Number(percent), `var(--mv-${second})`);
 }
 
 /** @param {Mark} mark */
 function colourOf({ colour, fadingFrom = colour, faded }) {
   if (fadingFrom === colour) return cssColour(colour);
   const percent = 20 * Math.round(5 * faded); // few steps, since each restyles the mark
-  return `color-mix(in srgb, ${cssColour(colour)} ${percent}%, ${cssColour(fadingFrom)})`;
+  return mix(cssColour(colour), percent, cssColour(fadingFrom));
 }
 
 /**

@@ -5,6 +5,9 @@ import { Player } from "./player.js";
 /** @type {Theme} as the last show gave it; all have the same */
 export let theme;
 
+/** @type {Map<Element, Player>} by their roots */
+export const players = new Map();
+
 export function startPlayers() {
   for (const data of document.querySelectorAll('.milviz-host > script[type="application/json"]')) {
     const host = /** @type {HTMLElement} */ (data.parentElement);
@@ -12,6 +15,7 @@ export function startPlayers() {
     theme = show.theme;
     host.replaceChildren();
     const player = new Player(host, show.title, show.theme);
+    players.set(player.root, player);
     player.show = show;
     player.step = show.step;
     player.draw(false);

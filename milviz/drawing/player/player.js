@@ -100,6 +100,8 @@ export class Player {
       this.pictures[side].svg.classList.toggle("mv-unused", !layers.length);
       this.pictures[side].aim(layers.map((part) => this.layer(part)));
     });
+    const isOneSide = frame.sides.some(({ layers }) => !layers.length);
+    this.hover.stage.classList.toggle("mv-one-side", isOneSide);
     this.glide(duration);
     setAttributes(this.root, { "data-step": this.step, "data-steps": this.show.phases.length });
     this.onDraw();
