@@ -16,7 +16,8 @@ from subprocess import DEVNULL
 import psutil
 
 from milviz._files import bundled
-from milviz.site._lessons import executed, find_lessons
+from milviz.site._course import read_course
+from milviz.site._lessons import executed
 
 LIMIT_MB = 500
 # Runs in the kernel. Its own high-water mark catches peaks that sampling would miss.
@@ -94,7 +95,7 @@ def main(wanted: list[str]) -> int:
 
     print_header("Lesson", "Peak MB", "CPU seconds", "Files saved", "Faults")
     failed = False
-    for lesson in find_lessons(bundled("notebooks"), wanted):
+    for lesson in read_course(bundled("notebooks"), wanted).lessons:
         found = measure(lesson)
         faults = [f"over {LIMIT_MB} MB"] * (found["MB"] > LIMIT_MB)
         faults += [f"writes {path}" for path in found["outside"]]

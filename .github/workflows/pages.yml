@@ -26,7 +26,13 @@ jobs:
           python-version: "3.12"
           cache: pip
       - run: pip install .
-      - run: milviz site _site --live
+      # With these downloads kept, the build survives a pinned version's deletion from the index.
+      - uses: actions/cache@v5
+        with:
+          path: ~/.cache/milviz/runtime
+          key: runtime-${{ hashFiles('milviz/site/runtime.toml') }}
+          restore-keys: runtime-
+      - run: milviz site _site --live --notebooks notebooks
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _site

@@ -22,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--notebooks",
         type=Path,
         metavar="FOLDER",
-        help="run your own edited notebooks from this folder (default: the course's)",
+        help="run your own notebooks from this folder, as its course.toml says if it has one "
+        "(default: the course's)",
     )
 
 

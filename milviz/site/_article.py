@@ -145,7 +145,7 @@ def _point_at_page(link: Token, published: Collection[str]) -> None:
     if address.scheme or address.netloc:
         return
     if path and unquote(path) not in published:
-        del link.attrs["href"]
+        link.attrs = {"data-unpublished": unquote(path)}
     else:
         page = path and f"{path.removesuffix('.ipynb')}.html"
         link.attrs["href"] = page + (address.fragment and f"#{address.fragment.lower()}")

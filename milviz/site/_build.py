@@ -20,7 +20,9 @@ from milviz.drawing import embed, script, stylesheet
 from milviz.session import new_setup
 from milviz.site._article import Article, article
 from milviz.site._cells import CHART, explorer, explorer_in
-from milviz.site._lessons import executed, find_lessons
+from milviz.site._course import Course, read_course
+from milviz.site._lessons import executed
+from milviz.site._mentions import missing_lessons
 from milviz.site._runtime import Runtime, runtime, tried
 from milviz.site._sweep import for_a_page
 
@@ -35,7 +37,8 @@ def build(
     """Write the site and return its index page. Nothing is written unless every lesson runs."""
     target = target.expanduser().resolve()
     source = bundled("notebooks") if notebooks is None else notebooks.expanduser().resolve()
-    lessons = find_lessons(source, wanted)
+    course = read_course(source, wanted)
+    lessons = course.lessons
     stems = (["index", "playground"] if live else ["index"]) + [one.stem for one in lessons]
     _refuse_to_overwrite(target, [f"{stem}.html" for stem in stems])
     python = runtime() if live else None
@@ -50,10 +53,12 @@ def build(
             if python:
                 _try_in_a_page([cell for cell in cells if cell.cell_type == "code"], python)
             articles.append(article(lesson, cells, [path.name for path in lessons], live))
-    files = _files(articles, python)
+    files = _files(course, articles, python)
     if python:
         files |= python.files | {f"milviz-files/{path.name}": _alone(path) for path in lessons}
     _write(target, files)
+    if mentions := list(missing_lessons(articles)):
+        print("These places speak of a lesson that is not published:", *mentions, sep="\n  ")
     return target / "index.html"
 
 
@@ -91,12 +96,13 @@ def _alone(lesson: Path) -> bytes:
     return re.sub(rb"\]\(([\w/-]+\.png)\)", inlined, lesson.read_bytes())
 
 
-def _files(articles: list[Article], python: Runtime | None) -> dict[str, bytes]:
+def _files(course: Course, articles: list[Article], python: Runtime | None) -> dict[str, bytes]:
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined
     )
-    templates.globals |= {"articles": articles, "version": __version__}
-    templates.globals |= {"live": python}
+    numbers = [int(a.number) for a in articles if a.number]
+    templates.globals |= {"course": course, "articles": articles, "version": __version__}
+    templates.globals |= {"live": python, "in_order": numbers == sorted(numbers)}
     pages = {a.page: templates.get_template("lesson.html.j2").render(lesson=a) for a in articles}
     tour = walkthroughs.vlad()
     player = embed(tour.frames, tour.title, step=tour.frames.position(None))

@@ -98,7 +98,9 @@ def _output(data: dict[str, Any], live: bool) -> str:
         if 'class="milviz-chart"' in html:  # a notebook's style for the next chart
             return ""
         if 'class="milviz-host"' in html:
-            return f'<figure class="wide">{html}</figure>'
+            return f'<figure class="wide player">{html}</figure>'
+        if 'class="milviz-card milviz-source' in html:
+            return f'<div class="card source">{html}</div>'
         if 'class="milviz-card' in html:
             return f'<div class="card">{html}</div>'
         return f'<div class="result scrolls" tabindex="0">{html}</div>'
@@ -125,9 +127,9 @@ def _chart(figure: dict[str, Any]) -> str:
     # A grid of numbers, panels or labels cannot shrink to a phone's width; it scrolls instead.
     is_grid = "xaxis2" in layout or any(t.get("type") == "heatmap" for t in figure["data"])
     is_grid |= len(layout.get("annotations", ())) > _FEW_LABELS
-    classes = "scrolls grid" if is_grid else "scrolls"
+    classes = "wide grid" if is_grid else "wide"
     return (
-        f'<figure class="wide">{caption}<div class="{classes}" tabindex="0">'
+        f'<figure class="{classes}">{caption}<div class="scrolls" tabindex="0">'
         f'{CHART} style="height:{height:.0f}px">'
         f"{_in_a_script(figure | {'layout': layout})}</div></div></figure>"
     )

@@ -1,7 +1,9 @@
-"""Find the lessons, and run them."""
+"""Run a lesson in a kernel of its own."""
 
+import atexit
+import logging
 import re
-from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
@@ -13,21 +15,6 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
-
-
-def find_lessons(folder: Path, wanted: Sequence[str] | None = None) -> list[Path]:
-    """The numbered notebooks, in order; "3", "03" and "03_mivlad" all ask for the same one."""
-    lessons = sorted(folder.glob("[0-9]*.ipynb"))
-    if not lessons:
-        raise ValueError(f"{folder} has no notebook whose name begins with a number.")
-    chosen = set()
-    for word in wanted or ():
-        matches = {p for p in lessons if word.zfill(2) in (p.name, p.stem, p.stem.split("_")[0])}
-        if not matches:
-            known = ", ".join(path.stem for path in lessons)
-            raise ValueError(f"There is no lesson {word!r}. There are: {known}.")
-        chosen |= matches
-    return sorted(chosen) or lessons
 
 
 def executed(lesson: Path, folder: Path, before: str, after: str = "", **options: Any) -> list[Any]:
@@ -47,8 +34,26 @@ def executed(lesson: Path, folder: Path, before: str, after: str = "", **options
         kernel.transport_encryption = "auto"  # or else each kernel warns of plain text
     client = NotebookClient(notebook, kernel, store_widget_state=False, startup_timeout=300)
     try:
-        client.execute(cwd=str(folder), cleanup_kc=True, **options)
+        _execute_until_ctrl_c(client, cwd=str(folder), cleanup_kc=True, **options)
     except (CellExecutionError, DeadKernelError) as error:
         reason = _COLOUR_CODE.sub("", str(error)).strip()
         raise ValueError(f"{lesson.name} stopped. {reason}") from None
     return list(notebook.cells)
+
+
+def _execute_until_ctrl_c(client: Any, **options: Any) -> None:
+    """In the main thread, nbclient would take Ctrl+C for itself, and end with a traceback."""
+    kernel = client.km
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(client.execute, **options)
+        try:
+            while not running.done():
+                wait([running], timeout=0.1)  # an endless wait could miss the signal
+        except KeyboardInterrupt:
+            client.log = logging.Logger("silent", logging.CRITICAL)  # that the kernel has died
+            while wait([running], timeout=0.1).not_done:  # it may not have started yet
+                if process := getattr(kernel.provisioner, "process", None):
+                    process.kill()
+            atexit.unregister(client._cleanup_kernel)
+            raise
+    running.result()

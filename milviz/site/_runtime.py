@@ -32,6 +32,13 @@ _PYODIDE = (
 )
 _NPM = ["npm", "pack", "--ignore-scripts"]
 _PIP = ["pip", "download", "--no-deps", "--only-binary=:all:", *_PINS["pip-options"]]
+_REPIN = f"""
+If the network works, that version may have been deleted, as NumPy's release candidates are. \
+Upgrade milviz, or pin another version. For numpy:
+  1. In an empty folder, run: {" ".join(_PIP)} --pre numpy
+  2. Run pip hash on the file that arrives.
+  3. Write its version and that hash under [wheels] in {_HERE / "runtime.toml"}, or in your \
+copy of the repository if a workflow builds the site."""
 _NOT_RUN = {"tests", "include", "f2py", "__pycache__", "_bundled", "cli", "demo", "site"}
 
 
@@ -48,6 +55,7 @@ def runtime() -> Runtime:
     files["packages.zip"] = _zipped(dict(_python_files()))
     files["worker.js"] = (_HERE / "live" / "worker.js").read_bytes()
     files |= _precompiled(files)
+    files |= {f"{p.stem}-LICENSE.txt": p.read_bytes() for p in sorted(_HERE.glob("licences/*"))}
     imports = {}
     for package in map(_members, _fetched("editor").values()):
         about = json.loads(package["package.json"])
@@ -143,7 +151,8 @@ def _fetched(kind: str) -> dict[str, Path]:
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
             tool, *words = _PIP if kind == "wheels" else _NPM
-            _run(tool, [*words, *wanted], scratch, f"fetch {', '.join(wanted)} from the network")
+            purpose = f"fetch {', '.join(wanted)} from the network"
+            _run(tool, [*words, *wanted], scratch, purpose, _REPIN if kind == "wheels" else "")
             for download in Path(scratch).iterdir():
                 with replacing(cache / _sha256(download)) as kept:
                     shutil.copyfile(download, kept)
@@ -155,7 +164,7 @@ def _fetched(kind: str) -> dict[str, Path]:
     return paths
 
 
-def _run(tool: str, words: list[str], folder: str, purpose: str) -> None:
+def _run(tool: str, words: list[str], folder: str, purpose: str, remedy: str = "") -> None:
     command = [sys.executable, "-m", tool] if tool == "pip" else [shutil.which(tool) or ""]
     if not command[0]:
         raise ValueError(
@@ -166,7 +175,8 @@ def _run(tool: str, words: list[str], folder: str, purpose: str) -> None:
         [*command, *words], cwd=folder, capture_output=True, encoding="utf-8", errors="replace"
     )
     if done.returncode:
-        raise ValueError(f"{tool} could not {purpose}. It said:\n{done.stderr.strip()[-600:]}")
+        said = done.stderr.strip()[-600:]
+        raise ValueError(f"{tool} could not {purpose}. It said:\n{said}{remedy}")
 
 
 def _sha256(path: Path) -> str:

@@ -116,6 +116,8 @@ def test_a_lesson_s_explorer_is_dragged_and_handed_on_by_a_link(tab, host):
     assert bars == library_s_bars(setup)
     expect(player.locator(".mv-status-value")).to_have_text(f"{setup.walkthrough().accuracy:.0%}")
     assert len(link) < 1500
+    player.press("ArrowRight")
+    expect(tab.get_by_label("The link")).to_have_count(0)  # it would be out of date
 
     sent.clear()
     tab.goto(link)
@@ -293,6 +295,20 @@ def test_the_project_is_finished_in_the_page_from_answers_saved_earlier(tab, hos
         run_cell(tab.locator(".cell").last).get_by_role("link", name="Download my_mil.py").click()
     exec(download.value.path().read_text(encoding="utf-8"), names := {})
     assert course.check(names["fit_milis"])
+
+
+def test_on_a_phone_the_accuracy_and_a_message_are_in_view_with_the_controls(browser, host):
+    with watched_page(browser, **PHONE) as page:
+        page.goto(f"{host[0]}/playground.html#fisher")
+        player = live(page)
+        player.locator(".mv-controls").evaluate(
+            "(node) => node.scrollIntoView({ block: 'center' })"
+        )
+        expect(player.locator(".mv-status-value")).to_be_in_viewport(ratio=1)
+        player.get_by_role("button", name="Share").click()
+        file = {"name": "a.json", "mimeType": "application/json", "buffer": b"{"}
+        player.locator("[type=file]").set_input_files(file)
+        expect(player.locator(".mv-message", has_text="a.json")).to_be_in_viewport(ratio=1)
 
 
 def test_a_swipe_over_a_chart_scrolls_the_page(browser, folder):

@@ -11,12 +11,13 @@ from milviz.demo import GALLERY
 from milviz.session import Outcome, Session, new_setup
 from milviz.site import _build, _runtime
 from milviz.site._article import article
-from milviz.site._lessons import find_lessons
+from milviz.site._course import read_course
 from milviz.site._sweep import EXPLORER, sweep
 from tests.lab import watched_page
 
 pytestmark = pytest.mark.slow
 
+LESSONS = read_course(bundled("notebooks")).lessons
 OWN_TEXT = """# 20 · Größe & <b>β</b>
 
 ## Sums
@@ -67,6 +68,12 @@ def test_a_reader_goes_through_it_with_no_network(site, page):
     for words in ("Drag an orange instance", "Write the three parts", "to 0.01: how many"):
         assert "live site" in page.locator(".needs", has_text=words).inner_text().lower()
 
+    page.get_by_role("button", name="Present").click()
+    page.goto(f"{(site / '03_mivlad.html').as_uri()}#slide-5")
+    page.keyboard.press("PageDown")
+    assert page.inner_text(".on-show .mv-caption").startswith("K = 4")
+    page.keyboard.press("Escape")
+
     page.locator("[rel=next]").click()
     page.wait_for_function("document.querySelectorAll('.chart .point').length === 4")
     assert page.inner_text(".printed") == "<i>naïve</i>"
@@ -110,7 +117,7 @@ def test_a_sweep_varies_the_control_that_the_lesson_offers():
     assert frames[0].formula != frames[-1].formula
 
 
-@pytest.mark.parametrize("path", find_lessons(bundled("notebooks")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 def test_a_page_never_asks_for_the_impossible_without_a_mark(path):
     cells = nbformat.read(path, 4).cells
     for cell in cells:
@@ -139,6 +146,13 @@ def test_a_runtime_that_cannot_be_had_is_named(tmp_path, monkeypatch, capsys, np
     assert not (tmp_path / "out").exists()
 
 
+def test_a_wheel_that_was_deleted_gets_advice_on_pinning_another(tmp_path, monkeypatch):
+    monkeypatch.setattr(_runtime, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    with pytest.raises(ValueError, match=r"(?s)numpy==.*pip download.*pip hash.*runtime\.toml"):
+        _runtime._fetched("wheels")
+
+
 def test_warnings_stay_off_the_page(tmp_path):
     streams = [("stdout", "a"), ("stderr", "/home/me: warning"), ("stdout", "b")]
     outputs = [new_output("stream", name=name, text=text) for name, text in streams]
@@ -147,7 +161,7 @@ def test_warnings_stay_off_the_page(tmp_path):
 
 
 def test_every_lesson_is_found_and_a_wrong_number_is_named(tmp_path, capsys):
-    assert find_lessons(bundled("notebooks")) == sorted(bundled("notebooks").glob("*.ipynb"))
+    assert sorted(bundled("notebooks").glob("*.ipynb")) == LESSONS
     assert main(["site", str(tmp_path), "--lessons", "77"]) == 1
     assert "no lesson '77'" in capsys.readouterr().err
 

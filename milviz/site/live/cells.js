@@ -126,7 +126,7 @@ function bringToLife(box, index, cm) {
         box.after(figure);
         figure.innerHTML = html;
         figure.querySelector("style")?.remove(); // the page has it already
-        figure.classList.toggle("explorer", shows === "explorer");
+        figure.classList.add(shows);
         startPlayers();
         if (shows === "explorer") explorer = new LiveExplorer(figure, python, index);
         await explorer?.takeOver();

@@ -15,6 +15,8 @@ export class LiveExplorer {
     this.python = python;
     this.key = key;
     this.isClosed = false;
+    /** Holds the link, until the scene changes. */
+    this.linkBox = document.createElement("span");
     /** Called when the reader has changed something. */
     this.onChange = () => {};
   }
@@ -39,7 +41,9 @@ export class LiveExplorer {
       const answers = await this.python.ask("tell", this.key, message).catch(() => undefined);
       if (!answers) return connection.end();
       for (const answer of answers) connection.receive(answer);
-      if (!/hello|rest|drag|slide/.test(message.type)) this.onChange();
+      if (/hello|rest/.test(message.type)) return;
+      if (message.name !== "json") this.linkBox.replaceChildren();
+      if (!/drag|slide/.test(message.type)) this.onChange();
     };
     const connection = new Connection(host, theme, send);
     await send({ type: "hello" });
@@ -55,15 +59,17 @@ export class LiveExplorer {
     const line = addHtml("p", "aside share", this.figure);
     const button = addHtml("button", "", line, { type: "button" });
     setText(button, "Copy a link to this scene");
-    const result = addHtml("span", "", line, { role: "status" });
+    const result = line.appendChild(this.linkBox);
+    result.setAttribute("role", "status");
     button.addEventListener("click", async () => {
       try {
         const address = await this.address();
-        setText(result, "");
+        result.replaceChildren();
         const attributes = { readonly: "", "aria-label": "The link", value: address };
-        addHtml("input", "", result, attributes).select();
+        const input = addHtml("input", "", result, attributes);
+        input.select();
         navigator.clipboard?.writeText(address).then(
-          () => result.append("Copied."),
+          () => input.after("Copied."),
           () => {},
         );
       } catch (error) {

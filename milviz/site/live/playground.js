@@ -23,7 +23,7 @@ export function startPlayground(python) {
       task.toggleAttribute("hidden", !named(name)(/** @type {HTMLElement} */ (task)));
     }
     const heading = document.querySelector(".task:not([hidden]) h1")?.textContent;
-    document.title = `${heading ?? "Playground"} · milviz`;
+    document.title = `${heading ?? "Playground"} · ${document.querySelector(".brand")?.textContent}`;
   };
 
   const keepInAddress = async (/** @type {LiveExplorer} */ explorer) => {

@@ -8,6 +8,7 @@ export class Python {
     /** @type {{ resolve: (value: any) => void, reject: (error: Error) => void }[]} */
     this.asked = [];
     this.steps = 0;
+    this.isReady = false;
     /** @type {Set<HTMLProgressElement>} */
     this.bars = new Set();
     /** @type {Error | undefined} */
@@ -19,10 +20,35 @@ export class Python {
     } else if (!window.WebAssembly || !window.Worker) {
       this.fail("this browser is too old, or has WebAssembly switched off");
     } else {
-      const address = `${document.documentElement.dataset.runtime}/worker.js`;
-      this.worker = new Worker(address, { type: "module" });
-      this.worker.onmessage = ({ data }) => this.hear(data);
-      this.worker.onerror = ({ message }) => this.hear({ failure: message ?? "no answer" });
+      this.start();
+    }
+  }
+
+  start() {
+    this.runtime = document.documentElement.dataset.runtime;
+    const address = `${this.runtime}/worker.js?touch=${navigator.maxTouchPoints}`;
+    this.worker = new Worker(address, { type: "module" });
+    this.worker.onmessage = ({ data }) => this.hear(data);
+    this.worker.onerror = ({ message }) => this.hear({ failure: message ?? "no answer" });
+  }
+
+  /**
+   * If the site was published again while this page was open, its Python is in a new folder.
+   * @param {string} failure
+   */
+  async startAgainOrFail(failure) {
+    this.worker?.terminate();
+    const index = await fetch("index.html", { cache: "no-store" })
+      .then((response) => response.text())
+      .catch(() => "");
+    const newest = index.match(/data-runtime="([^"]+)"/)?.[1];
+    if (this.failure) return; // the reader has pressed Stop meanwhile
+    if (newest && newest !== this.runtime && !this.isReady) {
+      document.documentElement.dataset.runtime = newest;
+      this.start();
+    } else {
+      const cause = `the connection was lost, or this browser is too old (${failure.slice(0, 80)})`;
+      this.fail(`${cause}. Reload the page to try again`);
     }
   }
 
@@ -32,11 +58,9 @@ export class Python {
       this.steps += 1;
       for (const bar of this.bars) bar.value = this.steps;
     } else if (failure !== undefined) {
-      this.fail(
-        `the connection was lost, or this browser is too old (${failure.slice(0, 80)}). ` +
-          "Reload the page to try again",
-      );
+      this.startAgainOrFail(failure);
     } else {
+      this.isReady = true;
       const { value, error } = JSON.parse(reply ?? "{}");
       const asked = this.asked.shift();
       if (error) asked?.reject(new Error(error));

@@ -2,6 +2,10 @@
 const RUNTIME = new URL(".", import.meta.url).href;
 const download = fetch;
 
+// Pyodide avoids a crash on iPads, which it knows by their touch points. Only the page has those.
+const touchPoints = Number(new URL(import.meta.url).searchParams.get("touch"));
+Object.defineProperty(navigator, "maxTouchPoints", { value: touchPoints });
+
 /** A static host may ask for no caching, and a browser's own cache may refuse files this large. */
 async function keptOrFetched(/** @type {RequestInfo | URL} */ address) {
   const cache = await self.caches?.open(RUNTIME).catch(() => undefined);

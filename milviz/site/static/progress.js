@@ -1,27 +1,30 @@
 /** What the browser keeps for the reader, and how far the contents page says that they are. */
 
+/** Two courses on one host share its storage, so each name starts with the course's folder. */
+const COURSE = new URL(".", location.href).pathname;
+
 /**
  * Read the value of this name, after setting it if one is given.
  * @param {string} name
  * @param {unknown} [value]
  */
 export function kept(name, value) {
+  const [own, ofVersion1] = [`milviz ${COURSE} ${name}`, `milviz ${name}`];
   try {
-    if (value !== undefined) localStorage.setItem(`milviz ${name}`, JSON.stringify(value));
-    return JSON.parse(localStorage.getItem(`milviz ${name}`) ?? "null");
+    if (value !== undefined) localStorage.setItem(own, JSON.stringify(value));
+    return JSON.parse(localStorage.getItem(own) ?? localStorage.getItem(ofVersion1) ?? "null");
   } catch {
     return value; // the reader has forbidden storage, and the page must work all the same
   }
 }
 
 export function noteProgress() {
-  const { page } = document.querySelector("article")?.dataset ?? {};
-  const count = (/** @type {string} */ kind, /** @type {string} */ done) =>
-    [kind + done, kind].map((selector) => document.querySelectorAll(selector).length);
-  if (!page) return;
-  kept(`progress: ${page}`, {
-    questions: count(".milviz-question", ":has(.milviz-right[open])"),
-    exercises: count(".exercise[data-passed]", "[data-passed=true]"),
+  const article = document.querySelector("article");
+  if (!article) return;
+  const count = (/** @type {string} */ selector) => article.querySelectorAll(selector).length;
+  kept(`progress: ${article.dataset.page}`, {
+    questions: [count(".milviz-right[open]"), count(".milviz-question")],
+    exercises: [count(".exercise[data-passed=true]"), count(".exercise[data-passed]")],
   });
 }
 
