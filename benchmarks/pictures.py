@@ -54,8 +54,8 @@ def cost(size, n):
 
 
 if __name__ == "__main__":
-    page, loads = "pictures-and-documents.md", [((640, 480), 1000), ((4000, 3000), 50)]
+    loads = [((640, 480), 1000), ((4000, 3000), 50)]
     with threadpool_limits(1):
-        fill(page, "platelets", platelets())
+        fill("pictures-and-documents.md", "platelets", platelets())
         costs = {"{:,} of {} × {}".format(n, *size): cost(size, n) for size, n in loads}
-        fill(page, "cost", pd.DataFrame(costs).T)
+        fill("speed.md", "cost", pd.DataFrame(costs).T)
