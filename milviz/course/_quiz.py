@@ -1,8 +1,11 @@
 """Quizzes. Each option is a folded <details>, so choosing one needs neither script nor style."""
 
+import json
 import os
+import re
 import tomllib
 from functools import cache
+from html import unescape
 from itertools import chain
 from pathlib import Path
 from string import ascii_uppercase
@@ -26,6 +29,7 @@ class Option(NamedTuple):
 class Question(NamedTuple):
     text: str
     options: list[Option]
+    was: dict[str, str]  # from words that were changed, to what stood there before
 
 
 def quiz(name: str | os.PathLike[str], part: str | None = None) -> Card:
@@ -44,7 +48,20 @@ def quiz(name: str | os.PathLike[str], part: str | None = None) -> Card:
         + "".join(map(_as_html, questions))
         for kind, questions in parts.items()
     )
-    return Card("quiz", body, "\n\n".join(map(_as_text, chain(*parts.values()))))
+    every = list(chain(*parts.values()))
+    return Card("quiz", body, "\n\n".join(map(_as_text, every)), script=_carry_over(body, every))
+
+
+def _carry_over(body: str, questions: list[Question]) -> str:
+    """quiz.js keeps answers under the card's whole text, so new words would lose them."""
+    now = before = "milviz quiz: " + unescape(re.sub(r"<[^>]*>", "", body))
+    for question in questions:
+        for new, old in question.was.items():
+            before = before.replace(new, old)
+    if before == now:
+        return ""
+    new, old = (json.dumps(name).replace("<", r"\u003c") for name in (now, before))
+    return f'localStorage[{new}] ??= localStorage[{old}] ?? "";'
 
 
 @cache
@@ -75,7 +92,7 @@ def _question(table: Any, where: str) -> Question:
             Option(str(o["right" if "right" in o else "wrong"]), "right" in o, str(o["why"]))
             for o in table["options"]
         ]
-        question = Question(str(table["ask"]), options)
+        question = Question(str(table["ask"]), options, {**table.get("was", {})})
     except (KeyError, TypeError):
         raise ValueError(
             f'{where} must have ask = "..." and a list of options, each {{ right = "...", '
