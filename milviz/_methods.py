@@ -149,7 +149,7 @@ _ALL = (
         hint=_GAUSSIAN_HINT,
         family=VECTORS,
         question="What if a landmark knew its own size and shape?",
-        task="Stretch a Gaussian by its grips, then resume the fit and watch EM mend it.",
+        task="Stretch a Gaussian by its grips, then resume the fit and watch EM correct it.",
     ),
     Method(
         "miFV",
@@ -199,7 +199,7 @@ _ALL = (
         opens_on="result",
         is_quadratic=True,
         family=LIKENESS,
-        question="Can the classifier mend a bad guess?",
+        question="Can the classifier correct a bad guess?",
         task="Step back to each hop of a prototype. Which of them land on a witness?",
     ),
     Method(
@@ -274,7 +274,7 @@ _ALL = (
             ladder("C", "C", "boundary"),
         ),
         question="Is it enough to know which cells a bag touches?",
-        task="Drag both witnesses of the bag down into a cloud. When does its bit go out?",
+        task="Drag both witnesses of the bag down into a cloud. When does its bit become 0?",
     ),
     Method(
         "MILES",
@@ -343,7 +343,7 @@ _ALL = (
             count("n_estimators", "rounds", 50, "result"),
             classifiers("depth 3", "linear", "stump", "depth 2", None, "depth 5"),
         ),
-        question="Can weak learners mend each other’s mistakes?",
+        question="Can weak learners correct each other’s mistakes?",
         task="Lower the rounds to 1, then raise them one by one. Which bags grow heavy?",
     ),
     Method(

@@ -1,4 +1,4 @@
-"""``milviz doctor``: look for the usual causes of blank widgets, and say how to mend each.
+"""``milviz doctor``: look for the usual causes of blank widgets, and say how to fix each.
 
 A widget has two halves: a Python package in the kernel, and an extension that the server hands to
 the browser. It is blank when either is missing, or when they do not match.
@@ -46,7 +46,7 @@ class Finding(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "The exit status is 1 if there is something to mend."
+    parser.epilog = "The exit status is 1 if there is something to fix."
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -57,18 +57,20 @@ def run(arguments: argparse.Namespace) -> int:
             findings = list(check())
         except Exception as error:  # a broken installation is just what this command is for
             reason = f"Could not check the {check.__name__[1:]}: {type(error).__name__}: {error}"
-            findings = [Finding(reason, "Mend any other problem, or the file named, and retry.")]
+            findings = [
+                Finding(reason, "Fix the file named here, or any other problem, and try again.")
+            ]
         for text, remedy in findings:
-            print(f"PROBLEM  {text}\n         Mend: {remedy}" if remedy else f"ok       {text}")
+            print(f"PROBLEM  {text}\n         Fix: {remedy}" if remedy else f"ok       {text}")
             faults += bool(remedy)
     if faults:
-        print("\nAfter mending, stop JupyterLab, start it again and reload the page.")
+        print("\nAfter fixing, stop JupyterLab, start it again and reload the page.")
         if _PYTHON.startswith("&"):
             print("These commands are for PowerShell. In cmd.exe, leave out the &.")
     else:
         print(
             "\nNothing is wrong here. If a widget is still blank, reload the page and choose\n"
-            "Run > Run All Cells: a saved notebook's widgets wake only when their cells run."
+            "Run > Run All Cells: a saved notebook's widgets work only when their cells run."
         )
     return int(faults > 0)
 

@@ -131,7 +131,7 @@ def _earlier_fault(function: Function, exercise: Exercise) -> str:
         earlier = EXERCISES.get(name)
         is_an_answer = earlier and earlier.solution is ours and yours.get(name, ours) is not ours
         if is_an_answer and not check(yours[name], earlier):
-            return f"It uses your `{name}`, which does not pass yet. Mend that one first."
+            return f"It uses your `{name}`, which does not pass yet. Fix that one first."
     return ""
 
 
@@ -159,7 +159,7 @@ def _named_mistakes(
         if any(explains(mistaken, i) for i in telling) and all(
             explains(mistaken, i) for i in passed
         ):
-            return f"{message} Something else is wrong too: mend this, and check again."
+            return f"{message} Something else is wrong too: fix this, and check again."
     return ""
 
 

@@ -7,8 +7,8 @@ _CENTRES = [(str(centre_shapes(k)), str(centre_colours(k))) for k in range(3)]
 _MEANINGS = {
     "Orange triangle: a positive bag, or an instance in one": [("triangle", "positive")],
     "Blue circle: a negative bag, or an instance in one": [("circle", "negative")],
-    "Star: a witness, when we peek at the truth": [("star", "positive")],
-    "Grey: an instance, with its label left aside": [("circle", "grey")],
+    "Star: a witness, when we show the truth": [("star", "positive")],
+    "Grey: an instance, with its label ignored": [("circle", "grey")],
     "Other colours: one for each cluster": _CENTRES,
     "Cross: an instance of the bag being tested": [("spark", "ink")],
 }

@@ -110,9 +110,7 @@ def _distances(f: Function) -> Steps:
     ways, colour = _CENTROIDS[table.argmin(axis=1)] - _POOL[:36], centre_colours(table.argmin(1))
     ways *= np.sqrt(np.abs(table.min(axis=1)) / np.sum(ways**2, axis=1))[:, None]
     lines = Segments("lines", _POOL[:36], _POOL[:36] + ways, colour=colour, opacity=0.6)
-    caption = (
-        "Each line is as long as the root of a row's least entry. It should end on a centroid."
-    )
+    caption = "A line's length is the root of its row's minimum. It should end on a centroid."
     yield caption, [lines, Points("pool", _POOL[:36], colour=colour), _centres(_CENTROIDS)]
 
 
@@ -187,7 +185,7 @@ def _density(f: Function) -> Steps:
     shade = Heatmap("density", corners[0], corners[1], (3 * values).clip(0, 1), colour="negative")
     rarest = np.array([bag[f(bag, negatives, 1.0).argmin()] for bag in _CLOUDS.bags[1::2]])
     caption = (
-        "The density of negatives in blue, and each positive bag's instance where it is least."
+        "The density of negatives in blue, and each positive bag's instance of lowest density."
     )
     yield caption, [shade, Points("rarest", rarest, colour="positive", shape="triangle", size=5)]
 

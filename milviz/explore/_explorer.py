@@ -22,7 +22,7 @@ from milviz.walkthroughs import Walkthrough
 _WITHOUT_A_KERNEL = (
     "<style>.jp-OutputArea-child:has(+ * .milviz-still):not(:has(.widget-vbox)){display:none}"
     "[data-jp-theme-light=false] .milviz-still img{filter:invert(.933) hue-rotate(180deg)}</style>"
-    "<p><b>This is a still picture.</b> Run the cells down to this one to bring it to life.</p>"
+    "<p><b>This is a still picture.</b> Run the cells down to this one to get the controls.</p>"
 )
 _by_cell: dict[str, tuple[str, list["Explorer"]]] = {}  # cell id -> its run's id, and what it made
 
@@ -52,7 +52,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         _close_on_rerun(self)
 
     def __repr__(self) -> str:
-        return f"<Explorer of {self._setup.method.walkthrough}: run its cell to bring it to life>"
+        return f"<Explorer of {self._setup.method.walkthrough}: run its cell to get the controls>"
 
     @property
     def data(self) -> BagData:

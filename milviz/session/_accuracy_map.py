@@ -42,7 +42,7 @@ def accuracy_map(plot: PlottedData, method: Method) -> Frame:
     )
     return Frame(
         f"The accuracy of {method.name} for each {label} and C, over {len(folds)} folds; the best "
-        "cell flatters, since it is chosen on the same folds that score it.",
+        "cell looks too good, since it is chosen on the same folds that score it.",
         panels=[bags.panels[0], Panel("Cross-validated accuracy", layers, x, y, RIGHT, "map")],
     )
 

@@ -21,7 +21,7 @@ _MOST_LETTERS, _MOST_BYTES, _MOST_INSTANCES = 100_000, 2_000_000, 20_000
 
 class _TooLarge(ValueError):
     def __str__(self) -> str:
-        return "This scene is too large for a link. Pass it on as a file: Share, Save the scene."
+        return "This scene is too large for a link. Send it as a file: Share, Save the scene."
 
 
 def link_text(setup: Setup) -> str:

@@ -22,12 +22,12 @@ from milviz.session._setup import Setup, new_setup
 from milviz.walkthroughs import Held, PlottedData
 
 _TOOL_HINTS = {
-    "move-bag": "Drag any instance, and its whole bag comes along.",
+    "move-bag": "Drag any instance, and its whole bag moves with it.",
     "add": "Click the picture to add an instance to bag {}.",
     "positive": "Click the picture where the new positive bag should begin.",
     "negative": "Click the picture where the new negative bag should begin.",
     "erase": "Click an instance to delete it.",
-    "test": "Click the picture to add instances to a bag that is not learnt from, only judged.",
+    "test": "Click the picture to add instances to a test bag, which is not used for training.",
 }
 _MOST_UNDOS = 100
 

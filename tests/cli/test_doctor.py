@@ -32,7 +32,7 @@ def problem(capsys):
     """The one problem that is reported, and its remedy."""
     assert main(["doctor"]) == 1
     (_, found) = capsys.readouterr().out.split("PROBLEM")
-    text, remedy = found.split("Mend: ")
+    text, remedy = found.split("Fix: ")
     return text, remedy.splitlines()[0]
 
 

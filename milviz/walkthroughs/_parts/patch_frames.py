@@ -97,7 +97,7 @@ class _Fall:
         look = {"colour": colours, "width": 1.2, "legend": _LABEL_LEGEND}
         others = tiles(plot, "crowd", rows, in_the_plane(plot, rows, 23), **look)
         return Frame(
-            "The other pictures fall apart in the same way, and patches that look alike land "
+            "The other pictures are cut up in the same way, and patches that look alike land "
             "together; from here on, each is drawn as a dot.",
             rf"{len(plot.bags)}\text{{ bags}}, \qquad N = {len(plot.points)}\text{{ instances}}",
             [plane(plot, "A patch from every part of the plane", others), self._source()],
@@ -143,7 +143,7 @@ def nearest_patches(
         n = _NEAREST - 1 if leaders else _NEAREST
         nearest = squared_distances(centres, plot.points).argsort(axis=1)[:8, :n]
         groups = [(f"{noun} {k + 1}", str(centre_colours(k)), r) for k, r in enumerate(nearest)]
-        caption = f"A {noun} is no {one}, but the {several} nearest to it show what it stands for."
+        caption = f"A {noun} is not a real {one}, but the nearest {several} show what it means."
         title = f"The nearest {several}"
         if leaders:
             caption = f"A {noun} is an average of {several}, so it is a blurred {one} itself."

@@ -112,7 +112,7 @@ class _AttentionFrames(Closing):
         a = np.full(n, 1 / n)
         return Frame(
             f"To pool {bag.name} is to share a weight of 1 among its {count(n, 'instance')}: the "
-            "mean gives each the same, so a rare witness is drowned out.",
+            "mean gives each the same, so a rare witness hardly counts.",
             rf"z = \sum a_j \, h(x_j), \qquad a_j = 1 / {n} \approx {tex(1 / n)}",
             [self._plane("Mean pooling", bag, a), self._weights(bag, a, RIGHT)],
         )
@@ -122,8 +122,8 @@ class _AttentionFrames(Closing):
         bag = self.plot.focus
         a, s = train("max")[-1].weights_and_scores(bag.instances)
         return Frame(
-            "The maximum gives all the weight to the instance that scores highest, so the bag "
-            "stands or falls by that one, and the others teach nothing.",
+            "The maximum gives all the weight to the instance that scores highest, so that one "
+            "decides the bag's label, and the others teach nothing.",
             rf"s_j = w \cdot h(x_j) + b, \qquad f = \max s_j = s_{{{s.argmax() + 1}}} \approx "
             f"{{{tex(s.max())}}}",
             [self._plane("Max pooling", bag, a), self._weights(bag, a, RIGHT)],

@@ -134,7 +134,7 @@ class DensityRun:
         shade = Shade("bump", "its bump", "negative", bump, bump.max() - 5.0 * _DEPTHS)
         left = [*self._map.under(self._negatives(0.3), shade), marker]
         return Frame(
-            f"Each negative raises a small bump round itself, which falls to half its height at a "
+            f"Each negative raises a small bump around itself, which falls to half its height at a "
             f"distance of {number(half)}.",
             rf"\exp(-\beta \, {self._distance}), \qquad \beta = {tex(self.beta)}",
             [plane(plot, "One bump", *left), Panel("From the side", layers, *axes, RIGHT, "bump")],

@@ -185,7 +185,7 @@ class _FisherFrames(SumFrames):
         wish = self._wish(block, (place - 1) % self.d, value)
         if block == "mu":
             return (
-                "Mean: each instance tugs the Gaussians that share it towards itself, and the "
+                "Mean: each instance pulls the Gaussians that share it towards itself, and the "
                 f"strongest pull takes {gaussian} {wish}.",
                 rf"f_{{\mu_{n}}} = \sum g \, u / \sqrt{{w_{n}}} \approx "
                 rf"{_scaled(value, w)}, \qquad u = (x - \mu_{n}) / \sigma_{n}",
@@ -238,7 +238,7 @@ class _FisherFrames(SumFrames):
             layers.append(gmm.outlines(name, ghost, colour=bag.kind, dashed=True, legend=legend))
         return Frame(
             f"The dot product of two bags' vectors is the Fisher kernel: here {number(total)}, so "
-            f"on the whole these two pull in {'the same' if total > 0 else 'opposite'} directions.",
+            f"overall these two pull in {'the same' if total > 0 else 'opposite'} directions.",
             rf"k(A, B) = v_A \cdot v_B \approx {terms} + \ldots \approx {{{tex(total)}}}",
             [plane(self.plot, "The ghosts of both bags", *layers, *markers), panel],
         )

@@ -187,7 +187,7 @@ class EMRun:
             caption = f"The Gaussians are pinned, and share the instances out; {sharing}."
         elif is_last:
             settled = step.iteration < self.max_iter
-            outcome = "the likelihood has all but stopped climbing" if settled else "EM is stopped"
+            outcome = "the likelihood has almost stopped climbing" if settled else "EM is stopped"
             caption = f"After {count(step.iteration, 'round')} {outcome}, and this is the mixture."
         else:
             caption = (

@@ -82,7 +82,7 @@ class _BoostingFrames(InstanceFrames):
             f"{lead}; a bag's error is its share of wrong votes, and bag {plot.names[worst]} has "
             f"the most, {e:.0%}.",
             rf"e = {round(e * n)} / {n} \approx {tex(e)}, \qquad \sum W_i \, e_i \approx "
-            rf"{tex(float(now.weights @ now.errors))}, \qquad \text{{its say }} c_{{{r}}} \approx "
+            rf"{tex(float(now.weights @ now.errors))}, \qquad \text{{factor }} c_{{{r}}} \approx "
             rf"{tex(now.say)}",
             [
                 plane(plot, f"The votes of learner {r}", *layers),
@@ -97,7 +97,7 @@ class _BoostingFrames(InstanceFrames):
         right = np.sum((ByInstances(plot, "", votes).scores > 0) == plot.positive)
         caption = (
             f"Weight flows to the {count(n_grown, 'bag')} on which learner {r} did worst; the "
-            f"votes so far, each times its say, get {right} of {len(plot.bags)} bags right."
+            f"votes so far, each times its factor, get {right} of {len(plot.bags)} bags right."
         )
         if self.was_cut_short and r == len(self.rounds):
             caption = (

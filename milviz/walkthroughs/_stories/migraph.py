@@ -192,7 +192,7 @@ class _GraphFrames(Closing):
             tip=Tip("Bag {0}: a = {1}", plot.ids[bags], numbers(a[bags])),
         )
         return Frame(
-            f"The SVM leans on {np.count_nonzero(a)} of the {len(a)} training bags; the colours "
+            f"The SVM uses {np.count_nonzero(a)} of the {len(a)} training bags; the colours "
             "show what an instance would score if it were a bag by itself.",
             self.score_in_tex(plot.focus),
             [self.everything(), weights],

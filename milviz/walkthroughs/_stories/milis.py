@@ -284,7 +284,7 @@ class _MilisFrames(SvmFrames):
     def _fold(self, snapshot: Snapshot) -> Frame:
         first, last = (self.plot.names[snapshot.bags[end]] for end in (0, -1))
         moved, gain = len(snapshot.moves), sum(move.gain for move in snapshot.moves)
-        worth = f"takes {number(gain) if gain >= 1e-6 else 'a trifle'} off Q"
+        worth = f"lowers Q by {number(gain) if gain >= 1e-6 else 'a tiny amount'}"
         if len(snapshot.bags) == 1:
             what = f"makes a small move, which {worth}" if moved else "stays where it is"
             caption = f"Round {snapshot.iteration}: the prototype of bag {first} {what}."

@@ -104,7 +104,7 @@ class _Frames(InstanceFrames):
             )
         elif n_forced:
             caption = (
-                f"{caption[:-1]}; but each such bag must keep a witness, which holds {n_forced}."
+                f"{caption[:-1]}; but each bag needs a witness, which keeps {n_forced} orange."
             )
         rows = plot.drawn[flips[plot.drawn]]
         rings = Points(

@@ -71,8 +71,8 @@ class _Choice:
             return ""
         return (
             f"K = {K}, but there {'is' if len(self.result.centroids) == 1 else 'are'} only "
-            f"{count(len(self.result.centroids), 'centroid')}: no side gives more than it has, "
-            f"which is n = {len(self.chosen)} and m = {len(self.kept.bags)}."
+            f"{count(len(self.result.centroids), 'centroid')}: there are too few points, "
+            f"with n = {len(self.chosen)} and m = {len(self.kept.bags)}."
         )
 
     @frame("Choose", "negatives")
@@ -150,7 +150,7 @@ class _Choice:
             *centroid_marks(self.plot, centroids, handle="fixed"),
         ]
         return Frame(
-            f"These few points are boiled down to {count(len(centroids), 'centroid')}, {shares}; "
+            f"These few points are reduced to {count(len(centroids), 'centroid')}, {shares}; "
             "from here on it is miVLAD as usual.",
             marks.centres_in_tex(centroids),
             [plane(self.plot, "The codebook", *layers), self._pick_bars()],

@@ -224,7 +224,7 @@ class VladFrames(SumFrames):
 
     @frame("Encode", "sum")
     def _sum(self) -> Frame:
-        what = "whose reach across (→) and up (↑) becomes two bars of its colour"
+        what = "whose steps across (→) and up (↑) become two bars of its colour"
         if not self.plot.is_flat:
             what = f"of which we see only a shadow; its {count(self.d, 'number')} are on the right"
         return self._summed(self.plot.focus, f"Each chain adds up to one thick arrow, {what}.")
