@@ -46,7 +46,7 @@ def run(code: str, earlier: list[str]) -> Ran:
     with redirect_stdout(printed := _Printed()):
         try:
             body = _parsed(code, file := "<this cell>")
-            needed = {"*", *course.names_read(_compiled(body, file))}
+            needed = {"*", *_reads(_compiled(body, file))}
             with redirect_stdout(_Printed()):
                 lost = _catch_up(earlier, needed, names)
             last = body[-1] if body and not code.rstrip().endswith(";") else None
@@ -73,7 +73,7 @@ def _catch_up(earlier: list[str], needed: set[str], names: dict[str, Any]) -> di
             lost |= dict.fromkeys(re.findall(r"def (\w+)", cell), _in_words(error))
     while True:  # a wanted statement may need further names
         wanted = [one for one in statements if needed & (one.sets | one.alters)]
-        read = {name for one in wanted for name in course.names_read(one.code)}
+        read = {name for one in wanted for name in _reads(one.code)}
         if read <= needed:
             break
         needed = needed | read
@@ -85,6 +85,14 @@ def _catch_up(earlier: list[str], needed: set[str], names: dict[str, Any]) -> di
                 names.pop(name, None)
                 lost[name] = _in_words(error)
     return {name: why for name, why in lost.items() if name in needed}
+
+
+def _reads(code: CodeType) -> list[str]:
+    """The names that it needs. A borrowed solution needs the earlier answers that it calls."""
+    names = course.names_read(code)
+    borrowed = course.EXERCISES.keys() & names if "borrow" in code.co_names else ()
+    solutions = [course.EXERCISES[name].solution.__code__ for name in borrowed]
+    return names + [name for solution in solutions for name in course.names_read(solution)]
 
 
 def _statements(cell: str, file: str, imported: set[str]) -> Iterator[_Statement]:

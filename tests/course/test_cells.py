@@ -2,6 +2,7 @@
 
 import pytest
 
+from milviz.course._exercises import STAGES
 from milviz.live._cell import run
 
 
@@ -31,3 +32,11 @@ def test_it_has_the_earlier_definitions_and_none_of_their_printing(earlier, valu
 )
 def test_an_earlier_error_is_named(earlier, words):
     assert words in run("x", earlier).error
+
+
+@pytest.mark.parametrize("last", range(len(STAGES)))
+def test_a_borrowed_stage_finds_the_earlier_ones_that_it_calls(last):
+    cells = [f"def {n}(): ...\n{n} = course.borrow({n})\ncourse.check({n})" for n in STAGES]
+    feedback, _, error = run(cells[last], ["def unrelated(:", *cells[:last]])
+    assert feedback, feedback
+    assert not error
