@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from nbgrader.converters import Autograde
+
 c = get_config()  # noqa: F821
 
 # The answers are in answers.py, which only the marking kernels can import.
@@ -13,9 +15,12 @@ paths = [here, os.getenv("PYTHONPATH")]
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
 
 # Two steps of our own. The first goes ahead of nbgrader's; the second follows its Execute.
+# nbgrader reads this file twice, so `prepend` and `insert` would add each of them twice.
 sys.path.insert(0, here)
-c.Autograde.sanitize_preprocessors.prepend(["tidying.MendCells"])
-c.Autograde.autograde_preprocessors.insert(1, "tidying.PlainFeedback")
+before = Autograde.sanitize_preprocessors.default()
+execute, *after = Autograde.autograde_preprocessors.default()
+c.Autograde.sanitize_preprocessors = ["tidying.MendCells", *before]
+c.Autograde.autograde_preprocessors = [execute, "tidying.PlainFeedback", *after]
 
 # downloaded/class1/archive/NAME.ipynb is NAME's class1. No NAME starts like a spreadsheet formula.
 c.FileNameCollectorPlugin.named_regexp = (

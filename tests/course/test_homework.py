@@ -124,4 +124,5 @@ def test_the_recipe_marks_a_folder_into_a_csv(tmp_path):
         page = (desk / f"feedback/{student}/class1/class1.html").read_text(encoding="utf-8")
         words = html.unescape(page.partition("<body")[2])
         assert [saying for saying in sayings if saying not in words] == []
+        assert words.count("This notebook gets 0") == (student == "bare")
         assert not re.search(r"Traceback|answers\.py|my homework|_check\.py", words)
