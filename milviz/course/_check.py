@@ -19,7 +19,7 @@ from milviz.course._overlays import overlay
 from milviz.course._results import Function, flaw, outcome, rounding_error, same, sizes
 from milviz.course._source import listing, used_by
 
-_DIFFER = "The numbers differ. Work through this input by hand, and print each step beside yours."
+_DIFFER = "The numbers differ. Work out this input by hand, and compare each step with your code."
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,7 +64,8 @@ def check(function: Function, exercise: Exercise | str | None = None) -> Feedbac
     is_ours = any(exercise.solution is ours.solution for ours in EXERCISES.values())
     picture = overlay(exercise.name if is_ours else "", cases[shown], yours[shown], right[shown])
     if not wrong:
-        tried = f"all {len(cases)} inputs" if len(cases) > 1 else "the one input that was tried"
+        few = {1: "the one input that was tried", 2: "both inputs"}
+        tried = few.get(len(cases), f"all {len(cases)} inputs")
         compare = f' Compare it with `course.solution("{exercise.name}")`.' if offer else ""
         return _feedback(
             "passed", f"✓ `{name}` is right", f"It agrees on {tried}.{compare}", picture
@@ -165,7 +166,7 @@ def _named_mistakes(
 
 def _is_telling(result: Any) -> bool:
     """One or two round numbers may agree with a mistake's by chance."""
-    values = np.unique(sizes(result))
+    values = np.unique(sizes(result).clip(max=1e300))  # or rounding would overflow
     return len(values) > 2 or bool(np.any(values != values.round(2)))
 
 

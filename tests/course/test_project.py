@@ -91,6 +91,16 @@ def test_a_borrowed_stage_builds_on_the_student_s_and_the_earlier_fault_is_named
     assert course.check(borrowed)
 
 
+def test_a_density_that_would_give_nan_in_milis_does_not_pass():
+    def density(a, b, beta, least):
+        squared = np.sum(a**2, axis=1)[:, None] + np.sum(b**2, axis=1) - 2 * a @ b.T
+        return np.exp(-beta * np.sqrt(np.maximum(least, squared))).mean(axis=1)
+
+    assert course.check(lambda *case: density(*case, 0), "negative_density")
+    feedback = course.check(lambda *case: density(*case, -np.inf), "negative_density")
+    assert "root of a negative" in feedback.text
+
+
 def test_the_stages_are_the_library_s_formulas_and_no_step_raises_q():
     rng, ours = np.random.default_rng(0), notebook("borrowed")
     points, start, signs = rng.normal(size=(30, 4)), rng.normal(size=(2, 4)), np.tile([1, -1], 15)

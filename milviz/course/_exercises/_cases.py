@@ -194,7 +194,10 @@ CASES |= {
         (_FIVE, _TWO, 0),
         (_scattered(12, 3) / 2, _scattered(4, 3) / 4, 3),
     ],
-    "negative_density": [(*_CELLS[0], 1.0), (*_CELLS[1], 0.5), (*_CELLS[2], 0.3)],
+    "negative_density": [
+        *[(*_CELLS[0], 1.0), (*_CELLS[1], 0.5), (*_CELLS[2], 0.3)],
+        (_scattered(30, 5), _scattered(30, 5), 0.3),  # as in MILIS: a negative meets itself
+    ],
     "bag_distances": [(*_BAGS[0], _TWO), (*_BAGS[1], _scattered(5, 4))],
     "move_prototypes": [
         (*_TABLES[0], _floats(2, -1, 0)),
