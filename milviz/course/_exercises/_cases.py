@@ -196,7 +196,7 @@ CASES |= {
     ],
     "negative_density": [
         *[(*_CELLS[0], 1.0), (*_CELLS[1], 0.5), (*_CELLS[2], 0.3)],
-        (_scattered(30, 5), _scattered(30, 5), 0.3),  # as in MILIS: a negative meets itself
+        (_scattered(10, 16), _scattered(10, 16), 0.3),  # as in MILIS: a negative meets itself
     ],
     "bag_distances": [(*_BAGS[0], _TWO), (*_BAGS[1], _scattered(5, 4))],
     "move_prototypes": [
