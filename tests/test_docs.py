@@ -36,7 +36,7 @@ def test_the_readme_s_example_runs():
 def test_the_api_page_lists_the_attributes_that_docs_and_lessons_use():
     page = build_api.PAGE.read_text(encoding="utf-8")
     texts = [path.read_text(encoding="utf-8") for path in [*PAGES, *ROOT.glob("notebooks/*/*.md")]]
-    pattern = r"\b(?:walk|data|explorer|model|encoder_)\.([a-z_]+)\b(?<!\.md)(?<!\.onnx)(?<!\.gtar)"
+    pattern = r"\b(?:walk|data|explorer|model|encoder_)\.(?!md|onnx|gtar|npz)([a-z_]+)\b"
     used = set(re.findall(pattern, "\n".join(texts)))
     assert {"frames", "bags"} <= used
     used.add("centroids_")

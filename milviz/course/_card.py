@@ -1,7 +1,7 @@
 """The box that quizzes, feedback and listings are shown in. It needs no kernel."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -16,14 +16,12 @@ class Card:
     kind: str
     body: str
     text: str
-    script: str = field(default="", kw_only=True)  # a quiz runs it first
 
     def __repr__(self) -> str:
         return self.text
 
     def _repr_html_(self) -> str:
-        is_quiz = self.kind == "quiz"
-        script = f"<script>{{{self.script}{_part('quiz.js')}}}</script>" if is_quiz else ""
+        script = f"<script>{{{_part('quiz.js')}}}</script>" if self.kind == "quiz" else ""
         return (
             f"<style>{themed('.milviz-card')}{_part('card.css')}</style>"
             f'<div class="milviz-card milviz-{self.kind} mathjax_ignore">{self.body}</div>{script}'

@@ -1,11 +1,10 @@
 """Quizzes. Each option is a folded <details>, so choosing one needs neither script nor style."""
 
-import json
 import os
 import re
 import tomllib
 from functools import cache
-from html import unescape
+from html import escape, unescape
 from itertools import chain
 from pathlib import Path
 from string import ascii_uppercase
@@ -49,19 +48,16 @@ def quiz(name: str | os.PathLike[str], part: str | None = None) -> Card:
         for kind, questions in parts.items()
     )
     every = list(chain(*parts.values()))
-    return Card("quiz", body, "\n\n".join(map(_as_text, every)), script=_carry_over(body, every))
+    return Card("quiz", body + _earlier_text(body, every), "\n\n".join(map(_as_text, every)))
 
 
-def _carry_over(body: str, questions: list[Question]) -> str:
-    """quiz.js keeps answers under the card's whole text, so new words would lose them."""
-    now = before = "milviz quiz: " + unescape(re.sub(r"<[^>]*>", "", body))
+def _earlier_text(body: str, questions: list[Question]) -> str:
+    """quiz.js keeps answers under the card's whole text, so it must know what that once was."""
+    now = before = unescape(re.sub(r"<[^>]*>", "", body))
     for question in questions:
         for new, old in question.was.items():
             before = before.replace(new, old)
-    if before == now:
-        return ""
-    new, old = (json.dumps(name).replace("<", r"\u003c") for name in (now, before))
-    return f'localStorage[{new}] ??= localStorage[{old}] ?? "";'
+    return "" if before == now else f'<span hidden data-was="{escape(before)}"></span>'
 
 
 @cache

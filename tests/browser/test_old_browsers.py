@@ -59,3 +59,8 @@ def test_quiz_answers_that_a_release_saved_still_open(page, tmp_path, head):
     page.reload()
     expect(page.locator(".milviz-right[open]")).to_have_count("".join(saved.values()).count("1"))
     expect(page.locator(".milviz-wrong[open]")).to_have_count(0)
+    for clear in page.locator(".milviz-clear:enabled").all()[::-1]:
+        clear.click()
+    expect(page.locator(".milviz-clear:enabled")).to_have_count(0)
+    page.reload()
+    expect(page.locator("details[open]")).to_have_count(0)

@@ -9,21 +9,7 @@ import pytest
 from milviz import MiVLAD, course, datasets, maths
 from milviz.course._card import prose
 from milviz.course._quiz import quizzes
-from tests.lab import run_all, serving, show_cell
-
-TOURNAMENT_AS_RELEASED = """
-[[predict]]
-ask = "Thirteen methods are about to run on seven data sets. What will the table look like?"
-[[predict.options]]
-wrong = "The most elaborate method will lead in every column"
-why = "An elaborate method makes assumptions too, and some scene will break them."
-[[predict.options]]
-wrong = "All will score about the same"
-why = "You have already seen gaps of forty points, on `needle`."
-[[predict.options]]
-right = "Large gaps, with different leaders in different columns"
-why = "Each scene rewards a different assumption about what makes a bag positive."
-"""
+from tests.lab import run_all, show_cell
 
 
 @pytest.mark.parametrize("name", quizzes())
@@ -63,24 +49,6 @@ def test_quiz_answers_to_the_keyboard_and_follows_the_theme_in_jupyterlab(lab, p
 def test_the_tournament_s_quiz_counts_the_scenes_and_musk1():
     assert len([*datasets.SCENES, "musk1"]) == 8
     assert "eight data sets" in repr(course.quiz("10-predict"))
-
-
-def test_an_answer_that_was_saved_before_a_rewording_still_opens(page, tmp_path):
-    (tmp_path / "old.toml").write_text(TOURNAMENT_AS_RELEASED, encoding="utf-8")
-    for name, quiz in {"old": tmp_path / "old.toml", "new": "10-predict"}.items():
-        html = f'<meta charset="utf-8">{course.quiz(quiz)._repr_html_()}'
-        (tmp_path / f"{name}.html").write_text(html, encoding="utf-8")
-    saved = "(marks) => Object.values(localStorage).includes(marks)"
-    with serving(tmp_path) as (address, _):
-        page.goto(f"{address}/old.html")
-        page.locator("summary").last.click()
-        page.wait_for_function(saved, arg="001")
-        page.goto(f"{address}/new.html")
-        assert page.locator(".milviz-right[open]").count() == 1
-        page.get_by_role("button", name="Clear my answers").click()
-        page.wait_for_function(saved, arg="000")
-        page.reload()
-        assert page.locator("details[open]").count() == 0
 
 
 def test_text_stays_text():

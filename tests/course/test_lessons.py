@@ -119,9 +119,9 @@ def lesson_07(ran):
 
 
 def lesson_08(ran):
-    before, after = ran.percents("draws guess")
+    before, after = ran.percents("near chance")
     assert 85 < before < after - 3
-    guessed, still_guess = map(int, re.findall(r"(\d+) draws", ran.shown("draws guess")))
+    guessed, still_guess = map(int, re.findall(r"(\d+) draws", ran.shown("near chance")))
     assert 0 < still_guess < guessed / 2 < 10
     assert len(set(re.findall(r"at ([\d.]+)", ran.shown("Q ends")))) == 5
     *others, milis = ran.chart_means("over_seeds")
