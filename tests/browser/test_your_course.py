@@ -150,7 +150,7 @@ def test_an_explorer_is_large_and_live_on_its_slide_also_after_a_reload(page, ho
     wait_until_still(player)
     player.get_by_role("slider", name="C", exact=True).focus()
     page.keyboard.press("PageDown")
-    expect(slide(page).locator(".main-svg").first).to_be_in_viewport(ratio=1)
+    expect(slide(page).locator(".ytick").first).to_be_in_viewport(ratio=1)
     assert slide(page).bounding_box()["width"] > 1100
     page.keyboard.press("Escape")
     expect(page.locator(".chart")).to_be_in_viewport()

@@ -107,13 +107,12 @@ class Presentation {
     this.sizes.disconnect();
     for (const part of document.querySelectorAll(".on-show")) {
       part.classList.remove("on-show");
-      part.removeAttribute("style");
       if (part.matches(".copy")) part.remove();
     }
   }
 
   /** @param {number} at */
-  async show(at) {
+  show(at) {
     this.hide();
     this.at = at;
     const { place, parts } = this.slides[at];
@@ -125,8 +124,7 @@ class Presentation {
     history.replaceState(null, "", `#slide-${at + 1}`);
     this.player?.root.focus({ preventScroll: true, focusVisible: false });
     const chart = place.querySelector(".chart");
-    if (chart) await drawChart(chart); // first, since plotly measures its labels wrongly if enlarged
-    if (!parts[0].matches(".on-show")) return;
+    if (chart) drawChart(chart);
     for (const node of [...parts, this.bar]) this.sizes.observe(node);
   }
 
