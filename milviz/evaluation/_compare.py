@@ -24,6 +24,7 @@ from milviz.evaluation._fold import Row, run_fold
 from milviz.evaluation._inputs import Labelled, named_data, named_methods
 from milviz.evaluation._splits import (
     derived_seed,
+    effective_groups,
     first_draw,
     rarest_class,
     splits,
@@ -42,6 +43,7 @@ _COLUMNS = [
     "error",
     "majority",
     "split",
+    "effective_groups",
 ]
 _SCORING = "0.1.0"  # the release since which a fold's scores are the same; part of its key
 
@@ -86,7 +88,8 @@ def compare(
     -------
     One row per fold: dataset, method, repeat, fold, accuracy, f1, auc, fit_time, predict_time
     (seconds), parameters (those that tuning chose, as JSON), error, majority (the accuracy of
-    always guessing the commonest class) and split (equal for folds that test the same bags).
+    always guessing the commonest class), split (equal for folds that test the same bags) and
+    effective_groups (how many groups of equal size the groups are worth; 0 without groups).
     """
     n_folds, n_repeats = whole_number("n_folds", n_folds, 2), whole_number("n_repeats", n_repeats)
     inner_folds, seed = whole_number("inner_folds", inner_folds, 2), draw_seed(random_state)
@@ -156,6 +159,7 @@ def _tasks(
             setting += joblib.hash((codes, groups))
         first = [first_draw(codes, n_folds, repeat, seed, groups) for repeat in range(n_repeats)]
         numbers: dict[bytes, int] = {}
+        n_groups = 0.0 if groups is None else effective_groups(groups)
         for repeat, fold, train, test in splits(codes, n_folds, n_repeats, seed, groups):
             split = numbers.setdefault(test.tobytes(), len(numbers))
             # A checkpoint may hold the fold that was drawn first, under the plain key.
@@ -166,6 +170,7 @@ def _tasks(
                 row: Row = {"key": key, "dataset": dataset, "method": method}
                 row |= {"repeat": repeat, "fold": fold, "parameters": "", "error": ""}
                 row |= {"majority": float(is_commonest[test].mean()), "split": split}
+                row["effective_groups"] = n_groups
                 model = seeded_copy(estimator, derived_seed(seed, repeat, fold), positive)
                 yield row, with_inner_folds(model, *inner), data, train, test
         if groups is not None and n_repeats > 1 and len(numbers) == n_folds:

@@ -45,7 +45,8 @@ def paired_test(
     """Whether two methods differ on one data set of `compare`'s results, over the repeats of both.
 
     Folds share training bags, so the plain t-test finds differences that are not there. This one
-    adds n_test / n_train to the 1 / n_pairs in the variance of the mean.
+    adds n_test / n_train to the 1 / n_pairs in the variance of the mean. With groups, repeats
+    cannot raise the degrees of freedom above `effective_groups` - 1: they bring no new patients.
     """
     if positive_number("alpha", alpha) >= 1:
         raise ValueError(f"alpha must be below 1; got {alpha!r}.")
@@ -55,8 +56,11 @@ def paired_test(
     error = float(np.sqrt((1 / gaps.size + test_to_train) * gaps.var(ddof=1)))
     with np.errstate(divide="ignore"):  # every fold has the same gap
         statistic = float(np.divide(difference, error)) if difference else 0.0
-    reach = float(stats.t.isf(alpha / 2, gaps.size - 1)) * error
-    p_value = float(2 * stats.t.sf(abs(statistic), gaps.size - 1))
+    n_independent = gaps.size
+    if "effective_groups" in results and (n_groups := results.effective_groups.max()) > 0:
+        n_independent = min(gaps.size, max(n_folds, n_groups))
+    reach = float(stats.t.isf(alpha / 2, n_independent - 1)) * error
+    p_value = float(2 * stats.t.sf(abs(statistic), n_independent - 1))
     interval = max(difference - reach, -1.0), min(difference + reach, 1.0)
     return PairedTest(difference, interval, statistic, p_value, alpha, gaps.size)
 

@@ -103,6 +103,12 @@ def rarest_class(labels: Labels, groups: Labels | None) -> tuple[Any, int]:
     return min(counts.items(), key=lambda pair: pair[1])
 
 
+def effective_groups(groups: Labels) -> float:
+    """The number of groups if they have one size, and fewer if some hold most of the bags."""
+    sizes = np.unique(groups, return_counts=True)[1]
+    return float(sizes.sum() ** 2 / np.sum(sizes**2))
+
+
 def _stratified(codes: Indices, groups: Labels | None, n_folds: int, seed: int) -> Folds:
     if groups is None:
         return list(StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(codes, codes))

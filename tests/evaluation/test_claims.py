@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from milviz import evaluation
-from milviz.evaluation._splits import splits
+from milviz.evaluation._splits import effective_groups, splits
 from tests.conftest import need, poppler
 
 
@@ -133,8 +133,21 @@ def test_it_keeps_its_error_rate_with_groups(sizes):
             cut = sum(x[train][y[train] == label].mean(axis=0) for label in (0, 1)) / 2
             scores.append(np.mean((x[test] > cut) == y[test, None], axis=0))
         table = results(dict(zip("ab", np.transpose(scores).reshape(2, 10, 3), strict=True)))
-        alarms.append(
-            evaluation.paired_test(table.assign(split=split * 2), "a", "b").p_value < 0.05
-        )
+        table = table.assign(split=split * 2, effective_groups=effective_groups(groups))
+        alarms.append(evaluation.paired_test(table, "a", "b").p_value < 0.05)
     print(f"False alarms: {np.mean(alarms):.1%}")
-    assert np.mean(alarms) < 0.08
+    assert np.mean(alarms) < 0.06
+
+
+@pytest.mark.parametrize(("n_groups", "t"), [(0, 2.5706), (40, 2.5706), (4, 3.1824), (1.5, 4.3027)])
+def test_few_groups_limit_the_degrees_of_freedom(n_groups, t):
+    table = results({"a": [[0.9, 0.7, 0.8], [0.8, 0.8, 0.8]], "b": np.full((2, 3), 0.6)})
+    found = evaluation.paired_test(table.assign(effective_groups=n_groups), "a", "b")
+    error = np.sqrt(0.004 * (1 / 6 + 1 / 2))
+    assert found.interval == pytest.approx((0.2 - t * error, 0.2 + t * error), abs=1e-4)
+
+
+def test_compare_tells_what_unequal_groups_are_worth():
+    for groups, worth in [(np.repeat([0, 1, 2], [10, 10, 20]), 8 / 3), (None, 0)]:
+        table = evaluation.compare("witness", "Simple-MI", groups=groups, n_folds=2, progress=False)
+        assert table.effective_groups.tolist() == pytest.approx([worth] * 2)
