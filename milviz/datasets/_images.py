@@ -125,7 +125,7 @@ def _boxes(width: int, height: int, side: int, step: int) -> Indices:
     if min(width, height) < side:
         raise ValueError(
             f"It is {width} × {height} pixels, too small for patch={side}. Lower patch, or leave "
-            "this picture out."
+            "this picture out. If it is a ready-cut patch, pass patch=None."
         )
     top, left = np.mgrid[: height - side + 1 : step, : width - side + 1 : step].reshape(2, -1)
     boxes: Any = np.column_stack([left, top, left + side, top + side]).astype(np.int32)

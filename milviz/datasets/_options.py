@@ -15,8 +15,8 @@ RECIPE = (
     "(n_instances, n_features) arrays and a label for each."
 )
 THINGS = (
-    "For pictures or documents, call milviz.datasets.image_bags(folder).save('bags.npz') or "
-    "text_bags in Python."
+    "For pictures, run milviz.datasets.image_bags(folder).save('bags.npz') in Python, and read "
+    "that file. For documents, use text_bags."
 )
 
 

@@ -4,7 +4,8 @@ import os
 import re
 import struct
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -38,25 +39,25 @@ def pixels_of(picture: Any) -> Floats:
 def decoded(file: IO[bytes]) -> Floats:
     from PIL import Image  # the engine does without
 
+    with _refusing_damage():
+        image = Image.open(file, formats=_FORMATS)
+    return _from_image(image)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    from PIL import Image
+
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(file, formats=_FORMATS)
-        if image.width * image.height > _MOST_PIXELS:
-            raise Image.DecompressionBombError
-        is_deep = re.search(";16[BLN]", str(image.tile))  # of such colour, Pillow keeps 8 bits
-        if not _tiff_fault(image):
-            image.load()
+        with warnings.catch_warnings(action="ignore"):  # of size or bad EXIF; they name no file
+            yield
     except Image.DecompressionBombError:
         raise ValueError(_TOO_LARGE) from None
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, struct.error):
         raise ValueError(
             "It is damaged, or no picture that milviz reads. Save it again as JPEG or PNG, or "
-            "remove it."
+            "remove it. Read an unusual TIFF with tifffile.imread, and pass arrays."
         ) from None
-    pixels = _from_image(image)
-    if is_deep and image.mode.startswith("RGB") and np.asarray(image)[..., :3].max() < 16:
-        raise ValueError(f"It has 16-bit colour, of which it uses 12 bits or fewer. {_AS_ARRAYS}")
-    return pixels
 
 
 def _tiff_fault(image: Any) -> str:
@@ -72,6 +73,8 @@ def _tiff_fault(image: Any) -> str:
         return f"{bits}-bit grey in which white is zero"
     if bits == 12 or (bits == 32 and image.mode != "F"):
         return f"{bits}-bit integers"
+    if bits == 8 and 2 in tags.get(339, ()):
+        return "signed 8-bit integers"
     channels = re.search(r'(?m)(?:^channels=|SizeC=")(\d+)', description)  # ImageJ's, or OME's
     n_channels = max(n_samples, int(channels[1]) if channels else 1)
     if (is_grey or image.mode == "P") and n_channels > len(image.getbands()):
@@ -84,7 +87,15 @@ def _from_image(image: Any) -> Floats:
 
     if fault := _tiff_fault(image):
         raise ValueError(f"It is a TIFF with {fault}. {_AS_ARRAYS}")
-    image.load()  # a TIFF turns itself here
+    if image.width * image.height > _MOST_PIXELS:
+        raise ValueError(_TOO_LARGE)
+    is_deep = re.search(";16[BLN]", str(getattr(image, "tile", "")))  # Pillow keeps 8 of these bits
+    with _refusing_damage():
+        image.load()  # a TIFF turns itself here
+    if is_deep and image.mode.startswith("RGB") and np.asarray(image)[..., :3].max() < 16:
+        raise ValueError(f"It has 16-bit colour, of which it uses 12 bits or fewer. {_AS_ARRAYS}")
+    if image.mode == "I" and image.format is None and np.max(image) <= 255:  # made from an array
+        return _from_array(image)
     turn = None
     with suppress(Exception), warnings.catch_warnings(action="ignore"):  # bad EXIF turns nothing
         turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation))

@@ -9,6 +9,7 @@ from milviz.datasets._data import BagData
 from milviz.datasets._formats import _arff, _c45, _csv, _folder, _mat, _npz, _svm
 from milviz.datasets._options import (
     RECIPE,
+    THINGS,
     Column,
     Options,
     as_columns,
@@ -45,6 +46,7 @@ _ADVICE = {
     (".pkl", ".pickle", ".joblib", ".pt"): f"Unpickling can run code. If you trust it: {RECIPE}",
     (".parquet", ".feather", ".json"): "Open it with pandas and use from_frame.",
     (".h5", ".hdf5", ".npy"): f"If it is one bag of many, read their folder. If not: {RECIPE}",
+    (".png", ".jpg", ".jpeg", ".tif", ".tiff"): THINGS,
     (".names",): "Read the .data file beside it.",
 }
 

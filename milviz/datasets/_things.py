@@ -19,8 +19,13 @@ from milviz.datasets._recipes import Recipe
 
 _HIDDEN = re.compile(r"(\.|~\$|__MACOSX).*|thumbs\.db|desktop\.ini", re.IGNORECASE)
 _ABOUT = re.compile(r"(readme|licen[cs]e)(\.txt|\.md)?", re.IGNORECASE)
-_SPLIT = re.compile(r"(?<![a-z])(train|test|val|dev)(?:ing|id|idation)?(?:set)?(?![a-z])")
-_MASK = re.compile(r"(?<![a-z])(mask|seg|segmentation|annotation|gt|label)s?(?![a-z])")
+_SPLIT = re.compile(
+    r"(?<![a-z])(train|test|val|dev|eval|holdout)(?:ing|id|idation|uation)?(?:set)?(?![a-z])"
+)
+_MASK = re.compile(
+    r"(?<![a-z])(mask|seg|segmentation|anno|annotation|gt|ground.?truth|label)s?(?![a-z])"
+)
+_NO_CLASS = re.compile(r"(?i)(patient|subject|case|slide|donor)([\W_].+|[a-r])|images|masks|test")
 _NUMBERED_CLASS = re.compile(r"(?i)(class|grade|stage|label|type)?[\W_]?\d")
 _OR_A_LIST = "a list of paths with y, and with groups= for any patients"
 
@@ -65,15 +70,19 @@ def gathered(given: Any, y: Any, kind: Kind, options: Options, like: Any) -> Thi
         folder = Path(given).expanduser()
         if y is not None or not os.path.isdir(folder):  # noqa: PTH112 (a long text is no error)
             raise ValueError(
-                f"Pass a folder that exists, without y; or a list of {kind.name}, with y. Got "
-                f"{str(given)[:200]!r}, {'without' if y is None else 'with'} y."
+                f"Pass a folder that exists, without y; or a list of {kind.name}, even for one. "
+                f"Got {str(given)[:200]!r}, {'without' if y is None else 'with'} y."
             )
         with errors_prefixed(f"{folder}:"):
             return _in_folder(folder.resolve(), kind, options, like)
     if hasattr(given, "columns"):
         raise ValueError(f"Got a whole table. Pass the column of {kind.name}, as table['name'].")
-    if not isinstance(given, Iterable) or isinstance(given, Mapping) or not (items := list(given)):
-        raise ValueError(f"There are no {kind.name}. Pass a list of them, or one folder.")
+    if (
+        not isinstance(given, Iterable)
+        or isinstance(given, Mapping | set)
+        or not (items := list(given))
+    ):
+        raise ValueError(f"There are no {kind.name} in a list. Pass a list of them, or one folder.")
     if y is None and like is not None:
         y = [NO_LABEL] * len(items)
     if y is None or not hasattr(y, "__len__") or len(y) != len(items):
@@ -129,18 +138,23 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def without_masks(folder: Path, files: list[Path], options: Options) -> list[Path]:
-    """A mask is called so, and shares the rest of its name with a picture."""
+    """A mask has a word such as "mask" in its path, and the rest of its name is a picture's."""
 
     def rest(file: Path) -> str:
-        return re.sub(r"image|img|[\W_]", "", _MASK.sub("", file.stem.lower()))
+        return re.sub(r"image|img|[\W_]", "", _MASK.sub("", Path(paths[file]).stem))
 
-    paths = {file: str(file.relative_to(folder)).lower() for file in files}
+    # aMask.png is read as a_mask.png.
+    paths = {f: re.sub("(?<=[a-z])M", "_M", str(f.relative_to(folder))).lower() for f in files}
     called_so = {file for file in files if _MASK.search(paths[file])}
     # Beside a class called nomask, mask is a class too.
     pictures = {rest(f) for f in files if f not in called_so and "mask" not in paths[f]}
     masks = {file for file in called_so if rest(file) in pictures}
     if names := listed(file.relative_to(folder).as_posix() for file in sorted(masks)):
         options.note(f"Left out, as masks of other pictures: {names}. To keep them, pass a list.")
+    unpaired = [f for f in sorted(called_so - masks) if "mask" in Path(paths[f]).stem]
+    if unpaired and pictures:
+        names = listed(file.name for file in unpaired)
+        options.note(f"Took {names} for pictures. If they are masks, move them out of the folder.")
     return [file for file in files if file not in masks]
 
 
@@ -210,15 +224,15 @@ def _by_subfolder(
         what = "folders of patches" if kind.is_cut else kind.name
         problem = (
             f"Put the {what} of each class in a subfolder of their own (found: "
-            f"{listed(names) or 'none'}), or have one table called labels.csv, with the columns "
+            f"{listed(names) or 'none'}), or add one table called labels.csv, with the columns "
             "file and label. For new ones that have no labels, pass like=model."
         )
         raise ValueError(" ".join([problem, *options.notes]))
     are_ids = all(re.search(r"\d", name) and not _NUMBERED_CLASS.fullmatch(name) for name in names)
-    if are_ids or len(names) > 5:
+    if are_ids or len(names) > 5 or any(map(_NO_CLASS.fullmatch, names)):
         options.note(
             f"Took {len(names)} subfolders for classes: {listed(names)}. If they are patients or "
-            f"slides, add a table called labels.csv, or pass {_OR_A_LIST}."
+            f"anything else, add a table called labels.csv, or pass {_OR_A_LIST}."
         )
     if len(deeper := [item for item in chosen if len(parts[item]) > 2]) > len(chosen) / 2:
         note = (

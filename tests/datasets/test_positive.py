@@ -1,5 +1,7 @@
 """The positive class, its witnesses, and the bags' groups."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -129,8 +131,23 @@ def test_the_advice_keeps_a_patient_s_slides_apart(file, slides, bag):
     assert read(path, bag=bag, groups="patient").groups.tolist() == list("ppqq")
 
 
+def test_the_advice_sees_slide_numbers_restart_far_down_the_table(file):
+    rows = (f"{p},{s},{int(p == 'q')},{i}.5" for p in "pq" for s in "ab" for i in range(150))
+    with pytest.raises(ValueError, match=r"bag=\['patient', 'slide'\]"):
+        read(file("patient,slide,label,x1\n" + "\n".join(rows)))
+
+
 def test_a_data_file_with_its_label_elsewhere_keeps_every_feature(file):
     path = file("0.5,a,1,2.5,3.5\n0.7,a,1,1.5,4.5\n0.1,b,0,0.5,7.5\n", "bags.data")
     assert read(path, bag=1, label=2).bags[1].tolist() == [[0.1, 0.5, 7.5]]
     path = file("1,a,1,2.5,3.5\n2,a,1,1.5,4.5\n3,b,0,0.5,7.5\n", "bags.data")
     assert read(path, bag=1, label=2).bags[1].tolist() == [[0.5, 7.5]]
+    path = file("0.5,ill,a,2.5\n0.7,ill,a,1.5\n0.1,well,b,7.5\n", "bags.data")
+    assert read(path, bag=2, label=1, positive="ill").bags[1].tolist() == [[0.1, 7.5]]
+
+
+def test_a_picture_or_a_saved_model_is_sent_to_its_own_reader(file):
+    with pytest.raises(ValueError, match="image_bags"):
+        read(file("any", "slide.png"))
+    with pytest.raises(ValueError, match="load_model"):
+        read(Path(__file__).parents[1] / "models" / "saved" / "MiFV.npz")

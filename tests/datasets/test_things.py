@@ -155,7 +155,7 @@ def test_drawn_smears_are_seeded_and_their_witnesses_are_the_blue_patches():
         assert truth.sum() <= 4
 
 
-def test_blank_lines_part_passages_in_strings_and_files(file):
+def test_blank_lines_separate_passages_in_strings_and_files(file):
     text = "\nOne\r\nline on\r\n \r\n\r\n汤是凉的\n\nTrees\n"
     paths = [file(text.encode(code), f"{code}.txt") for code in ("utf-8-sig", "utf-16")]
     data = text_bags([text, paths[0], str(paths[1])], [0, 1, 1])
@@ -215,6 +215,22 @@ def test_two_columns_that_could_name_the_files(folder):
     assert labels(image_bags(path, bag="picture")) == {"2": 1, "1": 0, "0": 0}
 
 
+@pytest.mark.parametrize("rows", ["0,a.png,1\n1,b.png,0\n2,c.png,0", "0,2,1\n1,0,0\n2,7,0"])
+def test_a_row_counter_does_not_stand_in_for_missing_files(folder, rows):
+    path = folder("0.png 1.png 2.png", f"id,photo,label\n{rows}")
+    with pytest.raises(ValueError, match=r"'id', 'photo'.*bag="):
+        image_bags(path)
+    assert labels(image_bags(path, bag="id")) == {"0": 1, "1": 0, "2": 0}
+
+
+def test_without_a_header_a_row_counter_is_not_the_label(folder):
+    path = folder("a.png b.png c.png", "0,a.png,1\n1,b.png,0\n2,c.png,0\n")
+    with pytest.raises(ValueError, match="Pass label="):
+        image_bags(path)
+    assert labels(image_bags(path, label=2)) == {"a": 1, "b": 0, "c": 0}
+    assert image_bags(folder("", "1,a.png,7\n0,b.png,8\n0,c.png,9\n")).y.tolist() == [1, 0, 0]
+
+
 def test_columns_can_be_named_and_the_advice_names_only_real_arguments(folder, file):
     path = folder("a.png b.png", "image_id,site,diagnosis\na,x,ill\nb,y,well\n")
     with pytest.raises(ValueError, match=r"Pass label= with a name or a position\.$"):
@@ -249,6 +265,13 @@ def test_train_and_test_are_no_classes(folder):
     ("names", "message"),
     [
         ("p01/a.png p02/b.png p03/c.png", "If they are patients"),
+        ("patient_A/a.png patientB/b.png", "If they are patients"),
+        ("ill/a.png well/b.png test/c.png", "Took 3 subfolders for classes"),
+        ("images/a.png masks/b.png", "Took 2 subfolders for classes"),
+        (
+            "ill/a.png ill/a_mask_1.png well/b.png",
+            r"'a_mask_1\.png' for pictures. If they are masks",
+        ),
         ("anna/ill/a.png bob/well/b.png", "Took 'anna', 'bob' for the classes"),
         ("ill/s1/0.png ill/s1/1.png well/s2/0.png", "patch=None"),
     ],
@@ -261,11 +284,14 @@ def test_a_folder_that_could_mean_something_else_says_so(folder, names, message)
     assert image_bags(paths, range(len(paths)), groups=groups).groups.tolist() == groups
 
 
-@pytest.mark.parametrize("mask", ["ill/a_mask.png", "ill/masks/a.png", "masks/a.png"])
+@pytest.mark.parametrize(
+    "mask",
+    ["ill/a_mask.png", "ill/aMask.png", "ill/a_groundtruth.png", "ill/masks/a.png", "masks/a.png"],
+)
 def test_masks_are_left_out(folder, mask):
     with pytest.warns(UserWarning, match=f"as masks.*{mask}"):
-        data = image_bags(folder(f"ill/a.png well/b.png well/mask.png {mask}"))
-    assert labels(data) == {"a": "ill", "b": "well", "mask": "well"}
+        data = image_bags(folder(f"ill/a.png well/b.png well/label.png {mask}"))
+    assert labels(data) == {"a": "ill", "b": "well", "label": "well"}
 
 
 def test_a_linked_folder_is_read_and_a_loop_is_not(folder, file):
@@ -303,6 +329,8 @@ DEEP = RGB * np.uint16(257)
         (np.moveaxis(DEEP, 2, 0), {"photometric": "rgb", "planarconfig": "separate"}, "planar"),
         (DEEP >> 4, {"photometric": "rgb"}, "12 bits"),
         (GREY.astype(np.int32), {}, "32-bit integers"),
+        (GREY.astype(np.int8), {}, "signed 8-bit"),
+        (RGB / 255, {"photometric": "rgb"}, "unusual TIFF"),
         (DEEP[..., 0], {"photometric": "miniswhite"}, "white is zero"),
         (np.moveaxis(RGB, 2, 0), {"imagej": True, "metadata": {"axes": "CYX"}}, "3 separate"),
         (np.moveaxis(RGB, 2, 0)[:2], {"ome": True, "metadata": {"axes": "CYX"}}, "2 separate"),
@@ -329,12 +357,20 @@ def test_other_tiffs_are_read_rightly_and_so_is_the_remedy(tmp_path):
     assert_allclose(seen(tifffile.imread(path) / 4095), RGB, atol=0.1)
 
 
+def test_pillow_images_are_held_to_the_same_rules(tmp_path):
+    assert_allclose(seen(Image.fromarray(GREY.astype(np.int32))), np.dstack([GREY] * 3))
+    tifffile.imwrite(path := tmp_path / "a.tif", DEEP >> 4, photometric="rgb")
+    with Image.open(path) as image, pytest.raises(ValueError, match=r"Picture 0: .*12 bits"):
+        image_bags([image], [0])
+
+
 def test_bad_exif_does_not_stop_the_load(file):
     turned = struct.pack("<HHIHH", 0x0112, 3, 1, 6, 0)
     text_for_a_number = struct.pack("<HHI4s", 0x011A, 2, 4, b"abc\0")
     exif = b"Exif\0\0II*\0\x08\0\0\0\2\0" + turned + text_for_a_number + bytes(4)
     assert_allclose(seen(file(encoded(np.rot90(RGB), exif=exif), "a.png")), RGB)
     assert_allclose(seen(file(encoded(exif=b"Exif\0\0rubbish"), "a.png")), RGB)
+    assert seen(file(encoded(kind="JPEG", exif=exif[:18]), "a.jpg")).shape == RGB.shape
 
 
 def test_documents_without_blank_lines():
@@ -368,6 +404,8 @@ def test_documents_from_pandas():
         text_bags(table.text, table.label[::-1])
     with pytest.raises(ValueError, match="Pass the column"):
         text_bags(table, table.label)
+    with pytest.raises(ValueError, match="Pass a list"):  # a set has no order to pair y with
+        text_bags(set(table.text), [0, 1])
     assert text_bags(table.text, table.label).origins[1].passages == ("tea",)
 
 

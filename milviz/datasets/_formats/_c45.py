@@ -31,7 +31,8 @@ def read(path: Path, options: Options) -> BagData:
     if names is None:
         names = [f"x{column}" for column in range(len(table.names) - 1)]
         if len(names) > 2 and _names_instances(table.sample_of(1), options):
-            is_feature = options.bag == 1 and not _names_instances(table.sample_of(0), options)
+            is_first = options.bag in (None, 0)
+            is_feature = not (is_first or _names_instances(table.sample_of(0), options))
             names = ["x0" if is_feature else "", "instance", *names[1:-1]]
         label = options.instance_label if options.label is None else options.label
         if label not in (None, "class", -1, len(names)):  # so the last column is not the class

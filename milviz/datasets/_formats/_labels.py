@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
+import numpy as np
+
 from milviz._types import Labels
 from milviz.datasets._formats._xlsx import sheet_table
 from milviz.datasets._options import RECIPE, THINGS, Options, errors_prefixed, listed, quoted
@@ -68,7 +70,7 @@ def read_labels(
         )
         table = table_in(source, replace(options, header=has_header, notes=given.notes))
         table.settings, table.holds_features = "", False
-        bag = _bag_column(table, called, given)
+        bag = _bag_column(table, called, {Path(name).suffix for name in known} - {""}, given)
         if bag is None or len(table.names) < 2:
             remedy = remedy or (
                 f"If one table holds all instances, read that with labels={source.name!r}. "
@@ -80,6 +82,8 @@ def read_labels(
             )
         if len(table.names) == 2:
             table.usual_label = 1 - bag
+        elif np.argmin([len(set(table.sample_of(c))) for c in range(len(table.names))]) != 0:
+            table.usual_label = None  # the first column may count the rows, or name patients
         options.notes, options.asides = given.notes, given.asides
         roles = find_roles(table, replace(options, bag=bag))
         lines, rows = zip(*table.full_rows(), strict=True)
@@ -107,7 +111,9 @@ def read_labels(
         return list(chosen), y, groups_from(columns[roles.groups], columns[roles.bag], options)
 
 
-def _bag_column(table: Table, called: Callable[[str], set[Bag]], given: Options) -> int | None:
+def _bag_column(
+    table: Table, called: Callable[[str], set[Bag]], suffixes: set[str], given: Options
+) -> int | None:
     """The column that names the bags. Row numbers and labels may well look like their names."""
     if given.bag is not None:
         return position(table.names, given.bag, "bag")
@@ -122,6 +128,12 @@ def _bag_column(table: Table, called: Callable[[str], set[Bag]], given: Options)
     named = named_like([table.names[c] for c in fits], (*BAG_NAMES[:2], "file(?:name)?"))
     fits = [fits[at] for at in named] or fits
     best = [column for column in fits if hits[column] == max(hits[c] for c in fits)]
+    if best and not named and all(map(is_number, cells[best[0]])):
+        # A row counter fits numbered files, even where those of the right column are missing.
+        for column, own in enumerate(cells):
+            has_names = 2 * hits[column] > len(own) or any(Path(c).suffix in suffixes for c in own)
+            if has_names and len(set(own)) == len(own) and column not in (*best, *labels):
+                best.append(column)
     if any(list(map(called, cells[c])) != list(map(called, cells[best[0]])) for c in best[1:]):
         raise ValueError(
             f"Any of {listed(table.names[c] for c in best)} could name the bags, and they "

@@ -19,6 +19,8 @@ from milviz.datasets._text import file_bytes
 
 def read(path: Path, options: Options) -> BagData:
     arrays = arrays_in(file_bytes(path))
+    if "milviz_model" in arrays:
+        raise ValueError("It holds a model, not bags. Open it with milviz.load_model.")
     if "milviz_format" not in arrays:
         return from_arrays(arrays, options)
     options.is_saved = True

@@ -144,10 +144,10 @@ def find_roles(table: Table, options: Options) -> Roles:
     )
     if groups is not None and "groups" not in given and free[groups] != "groups":
         name = free[groups]
-        took = f"Took {quoted(name)} for the groups, which compare keeps within one fold."
+        took = f"Took {quoted(name)} for the groups, and compare never splits a group."
         if table.holds_features:
             options.note(
-                f"{took} It is no feature. Confirm that with groups={name!r}, list it in "
+                f"{took} It is not a feature. Confirm that with groups={name!r}, list it in "
                 f"features=... to have it as one, or drop it with ignore={[name]}."
             )
         else:
@@ -224,7 +224,9 @@ def _only_column(table: Table, found: list[int], role: str) -> int | None:
             return bag
         choice = f"bag={quoted(table.names[bag])}"
         if patients and bag not in patients:
-            if not _is_per_bag(table, patients[0], bag):  # each patient has a slide 1
+            # All rows count here, since the sample may end within the first slide.
+            pairs = {(cells[bag], cells[patients[0]]) for _, cells in table.full_rows()}
+            if len(pairs) > len(dict(pairs)):  # each patient has a slide 1
                 choice = f"bag={[table.names[patients[0]], table.names[bag]]}"
             choice += f" with groups={quoted(table.names[patients[0]])}"
     raise ValueError(
