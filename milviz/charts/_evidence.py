@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,8 +51,8 @@ def evidence(
     Parameters
     ----------
     data : from `datasets.image_bags` or `text_bags`, or a subset or projection of it.
-    scores : a fitted model; or an array for each bag, as ``model.instance_scores(data)`` gives. Of
-        many classes, the predicted one's are shown, or else those of the bag's own.
+    scores : a fitted model; or an array for each bag, as ``model.instance_scores(data)`` gives.
+        With many classes, a bag shows the scores for its predicted class, or else for its label.
     predicted : a label for each bag, to show beside its own; None asks the model, if there is one.
     bags : which to show, by position; None is the first three positive bags and a negative one.
     title : in place of the usual question.
@@ -65,10 +66,10 @@ def evidence(
     ]:
         raise ValueError(
             "scores must be a model that scores instances, such as MiFV, or hold a number per "
-            "instance: model.instance_scores(data.bags)."
+            "instance: model.instance_scores(data)."
         )
     if predicted is not None and np.shape(predicted) != (len(data),):
-        raise ValueError("predicted must hold a label per bag: model.predict(data.bags).")
+        raise ValueError("predicted must hold a label per bag: model.predict(data).")
     said = data.y if predicted is None else np.asarray(predicted)
     is_labelled, witnesses = NO_LABEL not in data.y.tolist(), data.witnesses
     classes = getattr(scores, "classes", None)  # a model's own scores know what they speak for
@@ -78,6 +79,8 @@ def evidence(
     usual = [*np.flatnonzero(positive)[:3], *np.flatnonzero(~positive)]
     usual = [*usual, *np.flatnonzero(positive)[3:]][:_ACROSS]
     columns = classes or (np.union1d(data.y, said) if is_labelled else np.unique(said)).tolist()
+    labels = sorted({*map(str, data.y), *map(str, said)} - {NO_LABEL})
+    short = dict(zip(labels, map(text, _kept_apart(labels, 14)), strict=True))
     shown = []
     for bag in bag_positions("bags", usual if bags is None else bags, data):
         name, label, origin = data.bag_ids[bag], data.y[bag], origins[bag]
@@ -86,9 +89,9 @@ def evidence(
                 f"Bag {name!r} does not know where its instances came from. Make the data with "
                 "datasets.image_bags or text_bags; a saved .csv or .npz file holds only numbers."
             )
-        verdict = f"label <b>{text(shortened(label, 16))}</b>" if is_labelled else "no label"
+        verdict = f"label <b>{short[str(label)]}</b>" if is_labelled else "no label"
         if predicted is not None:
-            verdict += f"<br>predicted <b>{text(shortened(said[bag], 12))}</b>"
+            verdict += f"<br>predicted <b>{short[str(said[bag])]}</b>"
             if is_labelled:
                 verdict += " ✓" if said[bag] == label else " ✗"
         own = _one_column(scores[bag], said[bag], columns, name)
@@ -103,7 +106,7 @@ def evidence(
     elif classes:
         key = f"Orange speaks for label {text(shortened(classes[0]))}, and blue against."
     else:
-        key = "Orange is a score above zero, and blue one below."
+        key = "Orange is a score above zero, and blue a score below zero."
     if witnesses is not None:
         key += " ▲ marks a true witness."
     record = _record(data.y, said) if is_labelled and predicted is not None else ""
@@ -115,15 +118,15 @@ def evidence(
 
 
 def _record(y: Labels, predicted: Labels) -> str:
-    """How the model did on all the bags, since the few that are shown may flatter it."""
+    """How the model did on all the bags, since the few that are shown may be lucky ones."""
     right, guessed = np.mean(y == predicted), np.unique(y, return_counts=True)[1].max() / len(y)
     words = f"Right on {right:.0%} of {count(len(y), 'bag')}"
     if guessed == 1:
         return f"<br>{words}, all of one class."
-    guess = f"always guessing the commonest class ({guessed:.0%})"
+    guess = "always guessing the commonest class"
     if right <= guessed:
-        return f"<br><b>{words}: no better than {guess}.</b>"
-    return f"<br>{words}. Compare that with {guess}."
+        return f"<br><b>{words}: no better than {guess} ({guessed:.0%}).</b>"
+    return f"<br>{words}, against {guessed:.0%} by {guess}."
 
 
 def _one_column(scores: Any, label: Any, classes: list[Any], name: str) -> Floats:
@@ -140,8 +143,7 @@ def _one_column(scores: Any, label: Any, classes: list[Any], name: str) -> Float
 
 def _pictures(shown: list[_Shown], reach: float, key: str) -> go.Figure:
     """Each picture as it is, and under it in grey with its heat map, which would hide it."""
-    names = [one.name for one in shown]
-    names = short_names(names, 8 if any(map(_is_wide, names)) else 15)
+    names = _kept_apart([one.name for one in shown], 15)
     across, lines = min(len(shown), _ACROSS), -(-len(shown) // _ACROSS)
     tall = min(1.5, max(one.origin.size[1] / one.origin.size[0] for one in shown))
     pitch = 2 * tall + 0.48  # in widths of a picture
@@ -217,6 +219,16 @@ def _cells(starts: Indices, stops: Indices) -> tuple[Floats, Indices]:
     lows, highs = np.maximum(at[1:] - half, between), np.minimum(at[:-1] + half, between)
     edges = np.unique([at[0] - half, *lows, *highs, at[-1] + half])
     return edges, edges.searchsorted(middles) - 1
+
+
+def _kept_apart(names: list[str], most: int) -> list[str]:
+    """Shortened, and without a long start that they all share."""
+    if any(map(_is_wide, names)):
+        most = (most + 1) // 2
+    shared = len(commonprefix(names))  # noqa: RUF071 (these are no paths)
+    if len(names) > 1 and shared >= most - 1 and max(map(len, names)) > most:
+        names = ["…" + name[shared - most // 3 :] for name in names]
+    return short_names(names, most) if names else []
 
 
 def _is_wide(words: str) -> bool:

@@ -127,3 +127,13 @@ def test_long_names_stay_apart(page, name):
     boxes = [one.bounding_box() for one in shown.all()]
     assert all(a["x"] + a["width"] < b["x"] for a, b in pairwise(boxes))
     assert len({words.partition("label")[0] for words in shown.all_text_contents()}) == 4
+
+
+def test_shortened_names_and_labels_keep_what_tells_them_apart():
+    y = ["adenocarcinoma in situ", "adenocarcinoma invasive"]
+    data = image_bags([np.zeros((20, 20))] * 2, y, 10)
+    data.bag_ids = [f"TCGA-A1-A0SB-01Z-00-DX{i}.B34C267B-CAAA-4AB6" for i in (7, 9)]
+    assert words(charts.evidence(data, np.ones((2, 4)), bags=[0, 1])) == [
+        "bag …00-DX7.B34C26…<br>label <b>…a in situ</b>",
+        "bag …00-DX9.B34C26…<br>label <b>…a invasive</b>",
+    ]
