@@ -151,3 +151,10 @@ def test_a_picture_or_a_saved_model_is_sent_to_its_own_reader(file):
         read(file("any", "slide.png"))
     with pytest.raises(ValueError, match="load_model"):
         read(Path(__file__).parents[1] / "models" / "saved" / "MiFV.npz")
+
+
+@pytest.mark.parametrize("other", ["Anna", "\uff41nna"])
+def test_a_patient_spelt_in_two_ways_is_named(file, other):
+    path = file(f"bag,patient,label,x1\na,anna,1,0.5\nb,{other},0,1.5\n")
+    with pytest.warns(UserWarning, match=f"groups 'anna', '{other}' apart"):
+        assert read(path, groups="patient").groups.tolist() == ["anna", other]

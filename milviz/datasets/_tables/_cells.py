@@ -111,6 +111,8 @@ def groups_from(
                 raise ValueError(f"{fault}, or choose another column with groups=...")
             options.note(f"{fault} to have data.groups.")
             return None
+    for spellings in _spelt_alike(dict.fromkeys(first.values())):
+        options.note(f"Kept the groups {listed(spellings)} apart. If they are one, spell it alike.")
     _limits.check_unpacked(4 * len(cells) * max(map(len, first.values())), packed=4 * len(cells))
     return np.array([names[cell] for cell in cells])
 
