@@ -80,7 +80,7 @@ def evidence(
     usual = [*usual, *np.flatnonzero(positive)[3:]][:_ACROSS]
     columns = classes or (np.union1d(data.y, said) if is_labelled else np.unique(said)).tolist()
     labels = sorted({*map(str, data.y), *map(str, said)} - {NO_LABEL})
-    short = dict(zip(labels, map(text, _kept_apart(labels, 14)), strict=True))
+    short = dict(zip(labels, map(text, _kept_apart(labels, 12)), strict=True))
     shown = []
     for bag in bag_positions("bags", usual if bags is None else bags, data):
         name, label, origin = data.bag_ids[bag], data.y[bag], origins[bag]
