@@ -22,7 +22,7 @@ class MiGraph(BagClassifier):
     Parameters
     ----------
     gamma : of the Gaussian kernel; "scale" follows the distances between instances.
-    C : the price of the SVM's loss. Means of kernels differ little, hence the large default.
+    C : the price of the SVM's loss. Means of kernels differ little, so the default is large.
     max_memory_gb : refuse data that would need more.
     positive, class_weight, standardize : as in `MiVLAD`.
     random_state : unused; accepted so that methods can be swapped.

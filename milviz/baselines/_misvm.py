@@ -19,9 +19,9 @@ class MiSVM(BestInstance):
         witness from each, starting from the bag's mean.
     kernel : "rbf" or "linear".
     gamma : of the "rbf" kernel; "scale" follows the distances between instances.
-    C : the price of the SVM's loss. Too large a price learns the first guesses by heart, and
+    C : the price of the SVM's loss. Too large a price memorises the first guesses, and
         then no label ever changes.
-    max_iter : the most SVMs to train, since the guesses can go round in a circle.
+    max_iter : the most SVMs to train, since the guesses can repeat for ever.
     max_memory_gb : refuse data that would need more.
     positive, class_weight, standardize : as in `MiVLAD`.
     random_state : unused; accepted so that methods can be swapped.

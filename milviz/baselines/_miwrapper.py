@@ -16,7 +16,7 @@ from milviz.fitting import train_miwrapper
 class MIWrapper(InstanceClassifier):
     """MIWrapper (Frank and Xu 2003): a bag's probability is the mean of its instances'.
 
-    Scores are probabilities less 1 / n_classes, so that 0 is undecided; `class_weight` tilts them.
+    Scores are probabilities minus 1 / n_classes, so 0 is undecided; `class_weight` weights them.
 
     Parameters
     ----------

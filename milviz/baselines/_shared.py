@@ -19,7 +19,7 @@ def origin_for(model: Any, bags: Bags) -> Floats:
 
 
 def centred_probabilities(classifier: Any, points: Floats, costs: Any = 1.0) -> Floats:
-    """Probabilities times costs, less what means "undecided"; one column for two classes."""
+    """Probabilities times costs, minus what means "undecided"; one column for two classes."""
     probabilities: Floats = classifier.predict_proba(points)
     n_classes = probabilities.shape[1]
     centred: Floats = probabilities * costs - 1 / np.sum(np.ones(n_classes) / costs)

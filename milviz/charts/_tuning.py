@@ -34,7 +34,7 @@ def parameter_map(search: Any) -> go.Figure:
     scoring = search.scoring if isinstance(search.scoring, str) else "score"
     figure = new_figure(
         f"Cross-validated {text('accuracy' if search.scoring is None else scoring)} (%)",
-        "The best cell flatters: it was chosen on the same folds that score it.",
+        "The best cell is too high: it was chosen on the same folds that score it.",
         height=180 + 56 * len(table),
         xaxis=named_axis(table.columns, title={"text": text(varied[0])}),
         yaxis=named_axis(table.index, title={"text": "".join(map(text, varied[1:]))}),
@@ -45,12 +45,12 @@ def parameter_map(search: Any) -> go.Figure:
 
 
 def tuning(results: pd.DataFrame) -> go.Figure:
-    """``evaluation.stored_results("tuning")``: honest and flattering accuracy, side by side."""
+    """``evaluation.stored_results("tuning")``: honest and inflated accuracy, side by side."""
     require_columns(results, ["method", "dataset", *_PROTOCOLS], 'stored_results("tuning")')
     table = 100 * results.groupby(["method", "dataset"], sort=False)[list(_PROTOCOLS)].mean()
     names = [", ".join(pair) for pair in table.index]
     figure = new_figure(
-        "Choosing parameters on the test folds flatters a method",
+        "Choosing parameters on the test folds makes a method look too good",
         "The same grid and the same folds; only the way of choosing differs.",
         height=190 + 32 * len(table),
         xaxis={"title": {"text": "Accuracy (%)"}},

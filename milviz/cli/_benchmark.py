@@ -19,7 +19,7 @@ from milviz.cli._read_options import add_read_options, in_our_words, read_option
 from milviz.evaluation import data_called, named_methods, with_guessing
 
 _OUTPUTS = ("folds.csv", "summary.csv", "report.html")
-_PASSED_OVER = "--tune passed over settings that failed, such as more centres than instances."
+_PASSED_OVER = "--tune skipped settings that failed, such as more centres than instances."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -114,7 +114,7 @@ def _read_sets(arguments: argparse.Namespace) -> tuple[dict[str, Any], dict[str,
                 name, data = word, (original := data_called(word))
             except ValueError as error:
                 scenes = ", ".join(datasets.SCENES)
-                message = f"{word!r} is no file, and no toy scene ({scenes}). {error}"
+                message = f"{word!r} is not a file or a toy scene ({scenes}). {error}"
                 raise ValueError(message) from None
         sets[name], about[name] = data, _description(data, original.y)
         data.positive = data.positive  # reading has warned of any doubt already

@@ -157,7 +157,7 @@ class BagData:
             warnings.warn(
                 f"{self.feature_names[ranges.argmax()]!r} ranges "
                 f"{ranges.max() / varying.min():,.0f} times as far as another feature, and wide "
-                "features take over the projection. If the units differ, pass standardize=True.",
+                "features dominate the projection. If the units differ, pass standardize=True.",
                 stacklevel=2,
             )
         plane, shares = _first_two_components(centred)

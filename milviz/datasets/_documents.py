@@ -75,7 +75,7 @@ def text_bags(
     table = checked_features("embed", values, len(passages), "passages", None)
     if embed is None and (empty := [passages[row] for row in np.flatnonzero(~table.any(axis=1))]):
         options.note(
-            f"{len(empty):,} of {len(passages):,} passages are empty, all zeros, since common "
+            f"{len(empty):,} of {len(passages):,} passages are empty (all zeros), since common "
             f"English words and single letters are dropped: {listed(empty, 3)}. If they matter, "
             "pass your own embed=."
         )

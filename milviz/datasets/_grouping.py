@@ -42,7 +42,7 @@ def group(rows: LabelledRows, options: Options) -> BagData:
 
 
 def _witness_label(labels: Labels, of_pure_bags: Labels, options: Options) -> object:
-    """The greater of the two, unless that one fills whole bags as only a background can."""
+    """The greater of the two, unless most bags with a single label have that one."""
     if options.positive is not None:
         return label_called(options.positive, labels)
     lesser, greater = np.unique(labels).tolist()

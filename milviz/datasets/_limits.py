@@ -20,7 +20,7 @@ class Refusal(ValueError):
 
 
 def too_large(what: str) -> Refusal:
-    return Refusal(f"It is too large: {what}. If it is sound: {RECIPE}")
+    return Refusal(f"It is too large: {what}. If it is not damaged: {RECIPE}")
 
 
 def check_bytes(size: int) -> None:

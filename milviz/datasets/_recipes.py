@@ -43,7 +43,7 @@ def arguments_like(model: Any, maker: str, given: dict[str, Any]) -> dict[str, A
     if recipe is None or recipe.maker != maker or not hasattr(model, "classes_"):
         raise ValueError(
             f"like must be a model that was fitted on a data set from {maker}. Fit it with "
-            "model.fit(data), since data.bags alone does not tell how the bags were made."
+            "model.fit(data), since data.bags alone does not say how the bags were made."
         )
     arguments = {}
     for name, learnt in recipe.settings.items():
@@ -56,5 +56,5 @@ def arguments_like(model: Any, maker: str, given: dict[str, Any]) -> dict[str, A
         if str(learnt).startswith(_OWN):
             arguments[name] = given.get(name, recipe.function)
             if arguments[name] is None:
-                raise ValueError(f"A file holds no code, so pass {learnt} again, as {name}=.")
+                raise ValueError(f"A saved model holds no code. Pass {learnt} again, as {name}=.")
     return arguments

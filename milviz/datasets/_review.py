@@ -182,7 +182,7 @@ def without_label_column(data: BagData, options: Options) -> BagData:
                 )
             return data
         options.note(
-            f"Dropped the last column: it gives away the label of {agreement:.0%} of the bags. "
+            f"Dropped the last column: it reveals the label of {agreement:.0%} of the bags. "
             "label_column=False keeps it."
         )
     data.instance_y = data.instance_y or _witnesses(columns, data, values)

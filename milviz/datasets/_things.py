@@ -203,7 +203,7 @@ def _tables(files: list[Path], options: Options) -> list[Path]:
 def _by_subfolder(
     folder: Path, found: list[Path], kind: Kind, options: Options, like: Any
 ) -> tuple[list[Path], list[Any]]:
-    """Those that lie in a subfolder, and its name as their label."""
+    """Those that are in a subfolder, and its name as their label."""
     parts = {item: item.relative_to(folder).parts for item in found}
     chosen = [item for item in found if len(parts[item]) > 1]
     y = [parts[item][0] for item in chosen]
@@ -231,8 +231,8 @@ def _by_subfolder(
     are_ids = all(re.search(r"\d", name) and not _NUMBERED_CLASS.fullmatch(name) for name in names)
     if are_ids or len(names) > 5 or any(map(_NO_CLASS.fullmatch, names)):
         options.note(
-            f"Took {len(names)} subfolders for classes: {listed(names)}. If they are patients or "
-            f"anything else, add a table called labels.csv, or pass {_OR_A_LIST}."
+            f"Took {len(names)} subfolders for classes: {listed(names)}. If they are patients, "
+            f"slides or sets, add a table called labels.csv, or pass {_OR_A_LIST}."
         )
     if len(deeper := [item for item in chosen if len(parts[item]) > 2]) > len(chosen) / 2:
         note = (

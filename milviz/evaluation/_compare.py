@@ -216,7 +216,7 @@ def _n_folds(name: str, data: Labelled, n_folds: int) -> int:
             raise ValueError(
                 f"In {name!r}, class {label!r} lies in one group, so it cannot be both learnt and "
                 "tested. Add bags of it from another group, or choose finer groups. If the groups "
-                "are no patients or sources, set data.groups = None."
+                "are not patients or sources, set data.groups = None."
             )
         if n_groups < n_folds:
             message = f"{name!r} has {n_groups} groups, so it gets {fewest} folds, not {n_folds}."

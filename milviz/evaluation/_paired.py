@@ -18,7 +18,7 @@ class PairedTest:
 
     Attributes
     ----------
-    difference : the first method's mean score less the second's.
+    difference : the first method's mean score minus the second's.
     interval : (low, high), which holds the true difference with confidence 1 - `alpha`.
     statistic, p_value : t, and its two-sided p, of the hypothesis that there is no difference.
     n_pairs : the folds that were compared, over all repeats. One that came again counts once.
@@ -66,7 +66,7 @@ def paired_test(
 
 
 def _gaps(results: pd.DataFrame, first: str, second: str, metric: str) -> tuple[Floats, int]:
-    """The first method's score less the second's, on each distinct fold; and the folds a repeat."""
+    """The first method's score minus the second's, on each distinct fold; and n_folds."""
     require_columns(results, ["dataset", "method", "repeat", "fold", metric], "compare")
     known = results.method.unique().tolist()
     names = [
@@ -91,7 +91,7 @@ def _gaps(results: pd.DataFrame, first: str, second: str, metric: str) -> tuple[
     gaps: Floats = (one - other).loc[repeats].to_numpy(float)
     if results.attrs.get("interrupted") or not gaps[:, 1:].size or np.isnan(gaps).any():
         raise ValueError(
-            f"results lacks the {metric} of {names[0]!r} or {names[1]!r} on some folds. Mend what "
+            f"results lacks the {metric} of {names[0]!r} or {names[1]!r} on some folds. Fix what "
             "its error column or compare's warnings name, and let compare run to the end."
         )
     if "split" not in both or both.split.isna().any():

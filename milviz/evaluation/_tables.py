@@ -15,7 +15,7 @@ def summarize(results: pd.DataFrame) -> pd.DataFrame:
     (``accuracy_sd``, ...), and how many folds ran and failed. `majority` is the accuracy of always
     guessing the commonest class.
 
-    A method that failed on any fold has no means, since the other folds might flatter it.
+    A method that failed on any fold has no means, since the other folds might be easier.
     """
     require_columns(results, ["dataset", "method"], "compare")
     metrics = [metric for metric in METRICS if metric in results]
@@ -39,7 +39,7 @@ def score_table(results: pd.DataFrame, metric: str = "accuracy") -> pd.DataFrame
 
 
 def with_guessing(results: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """Where accuracy is shown, always guessing the commonest class stands among the methods."""
+    """Where accuracy is shown, always guessing the commonest class is listed among the methods."""
     require_columns(results, ["dataset", "method"], "compare")
     if metric != "accuracy" or not {"majority", "repeat", "fold"} <= set(results):
         return results

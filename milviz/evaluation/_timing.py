@@ -44,7 +44,7 @@ def fit_times(
     Returns
     -------
     One row per size and method tried: method, n_bags, n_instances, fit_time, accuracy (on 200
-    unseen bags, so that speed is not bought by learning nothing) and error.
+    unseen bags, to show that a fast method still learns) and error.
     """
     if np.ndim(n_bags) != 1 or not len(n_bags):
         raise ValueError(f"n_bags must list the sizes to try; got {n_bags!r}.")

@@ -63,7 +63,7 @@ def train_attention(
     costs: Floats | float = 1.0,
     n_init: object = 1,
 ) -> list[Pooling]:
-    """The network at the start and after each step, in that of `n_init` runs which ends lowest."""
+    """The network at the start and after each step, in the best of `n_init` runs."""
     kind, prices = one_of("pooling", pooling, attention.POOLINGS), positive_number("C", C) * costs
     origin = bags.instances.mean(axis=0, dtype=float)
     centred = bags.instances - origin

@@ -65,7 +65,7 @@ def fisher_kernel(mixture: Mixture, kept: Mask, dtype: np.dtype[Any]) -> Kernel 
     means = mixture.means - origin
     if not np.max(means**2 / variances) < (1e3 if dtype == np.float32 else 1e6):
         return None
-    # log w N(x | μ, σ²) = constant + x·μ/σ² - x²/2σ², but for a term that all components share
+    # log w N(x | μ, σ²) = constant + x·μ/σ² - x²/2σ², less a term that all components share
     constant = np.log(weights) - np.sum(np.log(variances) + means**2 / variances, 1)[:, None] / 2
     coefficients = [constant - constant.max(), means / variances, -0.5 / variances]
     scales = [

@@ -1,4 +1,4 @@
-"""The representative codebook: its parameters, and the ways to boil many points down to few."""
+"""The representative codebook: its parameters, and the ways to reduce many points to few."""
 
 from typing import Any
 

@@ -19,7 +19,7 @@ _BLOCK = 50_000  # numbers
 
 @dataclass(frozen=True, eq=False)
 class LinearModel:
-    """Each encoding reads its own view of the bags, and their vectors are laid end to end."""
+    """Each encoding reads its own view of the bags, and their vectors are concatenated."""
 
     encodings: Sequence[Encoding]
     weights: Floats  # a row for each two-class problem, with the bias last

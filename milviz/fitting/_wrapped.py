@@ -96,7 +96,7 @@ def train_miboosting(
 
 
 def summed_votes(ensemble: Sequence[tuple[float, Any]], points: Floats) -> Floats:
-    """Σ c h(x), over pairs of a say c and a learner h."""
+    """Σ c h(x), over pairs of a weight c and a learner h."""
     points, options = _checked_once(ensemble[0][1], points)
     return np.asarray(sum(say * learner.predict(points, **options) for say, learner in ensemble))
 

@@ -27,7 +27,7 @@ from milviz.fitting import fit_rescaling
 
 
 class BagEstimator(BaseEstimator):  # type: ignore[misc]
-    _made_by: Recipe | None = None  # how the training bags were made, if a data set told
+    _made_by: Recipe | None = None  # how the training bags were made, if they came as a data set
 
     def __getstate__(self) -> dict[str, Any]:
         """Checkpoints know an estimator by this, so parameters newer than they are stay out."""

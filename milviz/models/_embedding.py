@@ -102,7 +102,7 @@ class MiVLAD(OneEncoder):
     Parameters
     ----------
     n_clusters, codebook, root, unit_length, max_instances, random_state : as in `VLADEncoder`.
-        A codebook sees the instances after standardising and PCA; an array is taken to be so too.
+        A codebook sees the instances after standardising and PCA; an array must be in those units.
     positive : of two labels, the one whose bags hold the witnesses; None is the greater. Only
         `instance_scores` takes its sign from it: `decision_function` and `coef_` are always
         positive for ``classes_[1]``.

@@ -36,7 +36,7 @@ class MILIS(Saveable):
     positive, class_weight, standardize, pca_energy : as in `MiVLAD`.
     max_memory_gb : refuse bags whose fit would need more memory than this.
     progress : show a progress bar once a fit has taken three seconds.
-    random_state : unused, since MILIS draws nothing; accepted so that methods can be swapped.
+    random_state : unused, since MILIS is not random; accepted so that methods can be swapped.
 
     Attributes
     ----------

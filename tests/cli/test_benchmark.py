@@ -231,7 +231,7 @@ def test_settings_that_a_small_fold_cannot_fill_are_passed_over_in_one_line(caps
     datasets.toy("witness", 8, bag_size=2).save("mine.csv")
     assert main(["benchmark", "mine.csv", "--tune", *QUICK, "--methods", "miVLAD"]) == 0
     (said,) = capsys.readouterr().err.splitlines()
-    assert said.startswith("--tune passed over")
+    assert said.startswith("--tune skipped")
 
 
 def test_long_names_are_given_once_in_full_and_stay_apart_in_charts():

@@ -152,7 +152,7 @@ def _roles(
         if unused := [names[i] for i in rest if i != label]:
             options.note(
                 f"Left out {listed(unused)}, which describe whole bags. If one is the label, pass "
-                f"label={unused[0]!r} or the like."
+                f"label={unused[0]!r} or similar."
             )
     return inside, bag, label, source
 
@@ -183,7 +183,7 @@ def _read_attributes(lines: Iterator[tuple[int, str]]) -> list[Attribute]:
                 current = attribute.members
         elif keyword != "@relation":
             raise ValueError(
-                f"Line {line} reads {quoted(text)} where @attribute, @end or @data is due. "
+                f"Line {line} reads {quoted(text)} where @attribute, @end or @data is expected. "
                 "Correct the header, or pass format=... if this is not ARFF."
             )
     raise ValueError("It has no @data line. Is it cut short?")

@@ -217,7 +217,7 @@ def choose_variable(
         )
     choices = called or fitting
     raise ValueError(
-        f"Any of {listed(choices)} could serve. Choose one, as in {argument}={choices[0]!r}."
+        f"Any of {listed(choices)} could be meant. Choose one, as in {argument}={choices[0]!r}."
     )
 
 

@@ -1,4 +1,4 @@
-"""CSV and its kin: an ordinary table, or the typed one that `save` writes."""
+"""CSV and similar files: an ordinary table, or the typed one that `save` writes."""
 
 import re
 import warnings
@@ -88,7 +88,7 @@ def _from_typed_table(table: Table, options: Options) -> BagData:
     precision, n_keys = dtypes.pop("features"), len(dtypes) + 1
     if table.names[1:n_keys] != list(dtypes):
         raise ValueError(
-            f"Its first cell promises the columns bag, {', '.join(dtypes)}, in that order. To "
+            f"Its first cell announces the columns bag, {', '.join(dtypes)}, in that order. To "
             "use others, change that cell to 'bag'."
         )
     table.names = [name.removeprefix("'") for name in table.names]

@@ -1,4 +1,4 @@
-"""The table in CSV, TSV and their kin: its separator, and its cells."""
+"""The table in CSV, TSV and similar files: its separator, and its cells."""
 
 import csv
 import re
@@ -54,7 +54,7 @@ def delimited_table(raw: bytes, options: Options) -> Table:
 
 
 def _note_possible_thousands(table: Table, options: Options) -> None:
-    """Where semicolons separate, 1.234 may be a thousand and more."""
+    """Where semicolons separate, 1.234 may mean 1234."""
     marked = [c for _, cells in table.sample for c in cells if set(c) & {".", ","} and is_number(c)]
     if marked and all(map(_GROUPED.fullmatch, marked)):
         options.note(

@@ -38,7 +38,7 @@ def find_table(source: RowSource, options: Options, *, row_noun: str = "line") -
     first_line, top = sample[start]
     if start:
         options.note(
-            f"Skipped what stands above {row_noun} {first_line} as a title "
+            f"Skipped what is above {row_noun} {first_line} as a title "
             f"({quoted(' '.join(sample[0][1]).strip())}). Say where the table starts with "
             "skip_rows=... and header=..."
         )

@@ -202,10 +202,10 @@ def not_a_number(table: Table, line: object, column: int, cell: str) -> ValueErr
 
 
 def _check_first_row_is_data(labels: list[str], where: RowNamer) -> None:
-    """A header of numbers, such as wavelengths, looks like data but for its label."""
+    """A header of numbers, such as wavelengths, looks like data except for its label."""
     if not is_number(labels[0]) and labels.count(labels[0]) == 1 and len(set(labels)) > 2:
         raise ValueError(
-            f"The label {quoted(labels[0])} stands only on {where(0)}. Pass header=True if that "
+            f"The label {quoted(labels[0])} appears only on {where(0)}. Pass header=True if that "
             "is a header, or header=False if it is an instance."
         )
 

@@ -41,7 +41,7 @@ class Table:
 
     @property
     def other_cut(self) -> str:
-        return self.settings and f" If the table is laid out otherwise, pass {self.settings}"
+        return self.settings and f" If the table has another layout, pass {self.settings}"
 
     def sample_of(self, column: int) -> list[str]:
         return [cells[column] for _, cells in self.sample if column < len(cells)]
