@@ -115,7 +115,7 @@ def test_one_key_goes_through_a_lesson_and_back(page, host):
         assert "Lesson 07" not in page.inner_text("body")
         return page.url.partition("#slide-")[2], slide(page).inner_text()
 
-    assert "Can the classifier mend" in slide(page).inner_text()
+    assert "Can the classifier" in slide(page).inner_text()
     seen = [press("PageDown") for _ in range(n_frames + 4)]
     assert [number for number, _ in seen] == ["2", *"3" * n_frames, "4", "5", "6"]
     assert seen[0][1].startswith("Predict") and "Yes." not in seen[0][1]

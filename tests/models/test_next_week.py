@@ -174,3 +174,10 @@ def test_of_several_starts_the_lowest_objective_is_kept_and_drawn():
     walk = walkthroughs.attention(data, n_steps=20, n_init=4, unseen=toy("needle", random_state=1))
     assert walk.model.n_init == 4
     assert_array_equal(walk.predictions, walk.model.predict(walk.unseen))
+
+
+def test_a_walkthrough_refuses_unseen_pictures_that_were_cut_in_another_way():
+    pictures = np.random.default_rng(0).random((6, 8, 8, 3))
+    train, other = (datasets.image_bags(pictures, [0, 1] * 3, patch) for patch in (4, 2))
+    with pytest.raises(ValueError, match=r"patch=4.*patch=2"):
+        milviz.walkthroughs.vlad(train, unseen=other)

@@ -118,6 +118,8 @@ def _every_fifth(data: BagData) -> Mask:
 
 
 def _like(train: BagData, unseen: BagData) -> BagData:
+    if train._made_by and unseen._made_by:
+        train._made_by.check(unseen._made_by)
     known, names = np.unique(train.y).tolist(), train.feature_names
     for bag_id, label in zip(unseen.bag_ids, unseen.y.tolist(), strict=True):
         if label not in known:
