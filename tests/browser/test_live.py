@@ -228,7 +228,7 @@ def test_a_lesson_s_own_rule_runs_and_what_cannot_says_so(tab, host):
     expect(marks(player, "plane/centres")).to_have_count(3)
     expect(tab.locator(".explorer").nth(1)).to_contain_text("only in the notebook")
     expect(live(tab, 2).locator(".mv-caption")).to_contain_text("Your encoder")
-    for code in ("MILES", "charts.projection"):
+    for code in ("CCE", "charts.projection"):
         expect(tab.locator(".cell", has_text=code)).to_contain_text("you need the notebook")
     expect(tab.locator(".chart")).to_have_count(1)
 

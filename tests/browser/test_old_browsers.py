@@ -10,7 +10,7 @@ import milviz
 from milviz import course, walkthroughs
 from milviz._palette import COLOURS
 from milviz.course._quiz import quizzes
-from tests.browser.reading import expect, marks
+from tests.browser.reading import expect, go_to, marks
 from tests.lab import watched_page
 
 RECENT = re.compile(r"light-dark\(|:has\(|color-mix\(|text-wrap:")
@@ -28,7 +28,7 @@ def test_pictures_and_quizzes_keep_their_colours_with_recent_css_switched_off(
     browser, tmp_path, scheme
 ):
     walk, path = walkthroughs.gmm(), tmp_path / "old.html"
-    html = walk.save(path, "E-0").read_text(encoding="utf-8")
+    html = walk.save(path).read_text(encoding="utf-8")
     html += course.quiz("00-predict")._repr_html_()
     path.write_text(RECENT.sub(lambda found: f"{found[0][:-1]}-no{found[0][-1]}", html), "utf-8")
     colours = {
@@ -37,6 +37,7 @@ def test_pictures_and_quizzes_keep_their_colours_with_recent_css_switched_off(
     }
     with watched_page(browser, color_scheme=scheme) as page:
         page.goto(path.as_uri())
+        go_to(page.locator(".milviz-player"), walk.frames.position("E-0"))
         fills = marks(page, "plane/pool").evaluate_all(
             "(all) => all.map(m => getComputedStyle(m).fill)"
         )

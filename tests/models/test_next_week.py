@@ -177,7 +177,6 @@ def test_of_several_starts_the_lowest_objective_is_kept_and_drawn():
 
 
 def test_a_walkthrough_refuses_unseen_pictures_that_were_cut_in_another_way():
-    pictures = np.random.default_rng(0).random((6, 8, 8, 3))
-    train, other = (datasets.image_bags(pictures, [0, 1] * 3, patch) for patch in (4, 2))
-    with pytest.raises(ValueError, match=r"patch=4.*patch=2"):
-        milviz.walkthroughs.vlad(train, unseen=other)
+    train, other = (image_bags(PICTURES, Y, patch, positive="cancer") for patch in (8, 4))
+    with pytest.raises(ValueError, match=r"patch=8.*patch=4"):
+        walkthroughs.vlad(train, unseen=other)
