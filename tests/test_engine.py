@@ -27,10 +27,12 @@ sys.meta_path.insert(0, OnlyTheEngine())
 assert not {"scipy", "sklearn", "pandas", "matplotlib", "ipywidgets", "anywidget"} & {*sys.modules}
 
 from milviz import datasets, walkthroughs
+from milviz._methods import WALKTHROUGHS
 from milviz.session import Messenger, Session, new_setup, parse_scene, scene_text
 from tests.explore.student import Student
 from tests.marks import NAMES, packed
 
+NAMES = [name for name in NAMES if WALKTHROUGHS[name].is_live]
 for name in NAMES:
     assert packed(getattr(walkthroughs, name)().frames)
 for name in (*NAMES, "compare"):

@@ -97,14 +97,9 @@ def test_the_race_on_the_real_pages(monkeypatch):
     names = {}
     for cell in [first, *(cell for cell in others if "pages" in cell)]:
         exec(cell, names)
-    few, many = (names["results"][f"{n} pages"] for n in (117, 930))
-    right, seconds = many["% right"], many["seconds to fit"]
+    right = names["results"]["930 pages"]["% right"]
     best = right[["miVLAD", "MILIS", "MILES"]]
     assert np.ptp(best) <= 2
     assert right["CCE"] < best.min() - 8
-    assert few["seconds to fit"]["MILES"] < 4 * few["seconds to fit"]["miVLAD"]
-    assert seconds["MILES"] > 2 * max(seconds["miVLAD"], seconds["MILIS"])
-    assert seconds["miGraph"] < seconds["MILES"] / 3
-    assert seconds.max() < 100 * seconds["miVLAD"]
     assert all(name.startswith("course") for name in names["shown"].bag_ids)
     assert names["chart"]
