@@ -6,7 +6,8 @@ window.stopwatch = (() => {
   const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
   const until = (node, holds) =>
-    new Promise((done) => {
+    new Promise((done, fail) => {
+      setTimeout(() => fail(new Error("Nothing changed for 30 seconds.")), 30_000);
       const observer = new MutationObserver(() => {
         if (!holds()) return;
         observer.disconnect();
