@@ -7,6 +7,7 @@ from textwrap import shorten
 
 from milviz.site._article import Article
 
+_WORDS_BEFORE = 4
 _NOT_WORDS = re.compile(r"<(script|style)\b.*?</\1>", re.DOTALL)
 _END_OF_BLOCK = re.compile(r"</(?:p|li|tr|h\d|summary|pre)>")
 _DEAD_LINK = re.compile(r'<a data-unpublished="([^"]*)\.ipynb"[^>]*>(.*?)</a>', re.DOTALL)
@@ -26,13 +27,14 @@ def missing_lessons(articles: Sequence[Article]) -> Iterator[str]:
                 for named in _numbers_in(mention[0]):
                     if named not in published:
                         missing.setdefault(f"lesson {named:02}", mention.start())
-            for name, words in _DEAD_LINK.findall(block):
+            for name, linked in _DEAD_LINK.findall(block):
                 number = _number(name)
                 is_new = number is not None and number not in published
                 lesson = f"lesson {number:02}" if is_new else unescape(name)
-                missing.setdefault(lesson, text.find(_words(words)))
+                missing.setdefault(lesson, text.find(_words(linked)))
             for lesson, start in missing.items():
-                quoted = shorten(text[start:], 70, placeholder=" …")
+                words = [*text[:start].split()[-_WORDS_BEFORE:], text[start:]]
+                quoted = shorten(" ".join(words), 70, placeholder=" …")
                 yield f'{article.page.removesuffix(".html")} mentions {lesson}: "{quoted}"'
 
 
