@@ -49,7 +49,7 @@ GAMMA = ladder("gamma", "γ", "result")
 ROOT = switch("root", "root", "root", "unit-length", "one-point", tab="Vector")
 UNIT_LENGTH = switch("unit_length", "unit length", "unit-length", "one-point", tab="Vector")
 
-# Every explorer has these, but for any that cannot work on its bags.
+# Every explorer has these, except any that cannot work on its bags.
 COMMON = (
     Control("bag", "bag", "menu", "Bag", ("shared", "choice", "one-mean", "one-bag")),
     switch("reveal", "reveal witnesses", "bags", tab="Bag"),
