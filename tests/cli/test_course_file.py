@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import nbformat
 import psutil
@@ -95,7 +96,10 @@ def test_ctrl_c_ends_a_build_quietly(tmp_path, moment):
     endless = new_code_cell("open('running', 'w').close()\n__import__('time').sleep(90)")
     nbformat.write(new_notebook(cells=[endless]), tmp_path / "1_slow.ipynb")
     command = [sys.executable, "-m", "milviz", "site", "out", "--notebooks", "."]
-    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as build:
+    # A test run that was started in the background ignores Ctrl+C, and so would its child.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "text": True, "preexec_fn": listen}
+    with psutil.Popen(command, **options) as build:
         while not (build.children() if "kernel" in moment else (tmp_path / "running").exists()):
             assert build.poll() is None
             time.sleep(0.05)
