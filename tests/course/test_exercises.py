@@ -99,6 +99,7 @@ STILL_RIGHT = {
 
 
 @each_exercise
+@pytest.mark.slow
 def test_no_wrong_mutant_of_a_solution_passes(name, monkeypatch):
     monkeypatch.setattr("milviz.course._check.overlay", lambda *_: "")
     monkeypatch.setattr("milviz.course._check._named_mistakes", lambda *_: "")

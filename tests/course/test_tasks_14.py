@@ -35,6 +35,7 @@ def test_the_lamps_go_out_until_one_peak_is_left_on_the_needle():
     assert np.linalg.norm(peak.mean(axis=0) - [1.5, 1]) < 0.3
 
 
+@pytest.mark.slow
 def test_one_climb_three_wrong_labels_and_one_concept():
     student = explorer(14)
     assert student.accuracy >= 98
@@ -69,6 +70,7 @@ def test_the_guesses_flip_round_by_round_and_q_falls():
     assert np.all(np.diff(layer(frame_named(walk, "curves"), "history/past").xy[:, 1]) < 0)
 
 
+@pytest.mark.slow
 def test_learning_by_heart_a_bad_start_and_right_guesses_in_vain():
     student = explorer(14, 1)
     usual, accuracy = guessed_and_true(student.frame)[0], student.accuracy

@@ -107,6 +107,7 @@ def test_the_share_tab_downloads_and_opens_scenes_of_any_method():
     assert "gamma" in taker.controls
 
 
+@pytest.mark.slow
 def test_export_shows_the_current_view(tmp_path):
     student = Student(explore.vlad(toy(n_bags=6), frame="root"))
     assert "square root" in student.explorer.export(tmp_path / "a.svg").read_text(encoding="utf-8")

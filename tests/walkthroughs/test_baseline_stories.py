@@ -20,6 +20,7 @@ def lengths(frame, path):
 
 @pytest.mark.parametrize("name", SEVEN)
 @pytest.mark.parametrize("scene", ["strays", "far", "musk1"])
+@pytest.mark.slow
 def test_the_picture_scores_as_a_fresh_estimator(name, scene):
     data = load(scene) if scene == "musk1" else toy("strays", 16)
     if scene == "far":

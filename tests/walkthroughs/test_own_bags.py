@@ -19,6 +19,7 @@ def named(data, positive, negative, /, **more):
 @pytest.mark.parametrize(
     ("name", "labels"), list(zip(NAMES, cycle([("cancer", "healthy"), ("阳性", "阴性"), (0, 1)])))
 )
+@pytest.mark.slow
 def test_the_pictures_follow_the_positive_label(name, labels):
     scene, walk = toy("needle", 20), getattr(walkthroughs, name)
     plain = walk(BagData(scene.bags, scene.y, instance_y=scene.instance_y))
