@@ -115,9 +115,10 @@ class _Frames(InstanceFrames):
                 "be near the orange picks and far from the blue ones."
             )
         elif i:
+            n_changed = np.sum(picks != self.climb[i - 1].picks)
             caption = (
-                f"E step: the bags pick again, {np.sum(picks != self.climb[i - 1].picks)} of them "
-                f"another instance, and the loss is now {precise(now.loss)}."
+                f"E step: each bag picks again, which changes {n_changed} of the {len(picks)} "
+                f"picks, and the loss is now {precise(now.loss)}."
             )
         bags, kinds = plot.listed, plot.positive[plot.listed]
         P = np.exp(now.scores(plot.points[picks[bags]])) / 2
@@ -172,18 +173,25 @@ class _Frames(InstanceFrames):
         }
         is_good = losses <= 1.05 * best.loss + 0.5
         look["colour"] = np.where(is_good, "k0", "grey")
-        legend = meaning("a climb that ends well", "arrow", "k0") + meaning(
-            "one that is stuck", "arrow", "grey"
-        )
+        legend = meaning("ends near the best loss", "arrow", "k0")
+        legend += meaning("at a higher one", "arrow", "grey")
         arrows = Segments("climbs", starts, ends, arrow=True, legend=legend, **look)
         axis, blank = (
             Axis(0, round_up(losses.max()), "the loss at its end", room=40),
             [""] * len(losses),
         )
+        caption = (
+            f"A climb finds only the nearest hill, so EM-DD starts from {len(losses)} instances "
+            f"and keeps the best end; {is_good.sum()} came close to its loss of "
+            f"{number(best.loss)}."
+        )
+        if len(losses) == 1:
+            caption = (
+                "A single climb finds only the nearest hill, which may not be the highest: its "
+                f"loss is {number(best.loss)}."
+            )
         return Frame(
-            f"A climb finds only the nearest hill, so EM-DD starts from "
-            f"{count(len(losses), 'instance')} and keeps the best end; {is_good.sum()} came close "
-            f"to its loss of {number(best.loss)}.",
+            caption,
             rf"\text{{loss}} = -\sum_+ \log P - \sum_- \log (1 - P) \approx {tex(best.loss)}",
             [
                 self._plane("All the climbs", best, arrows),
