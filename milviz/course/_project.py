@@ -41,7 +41,8 @@ def as_file(*functions: Function) -> Card:
         raise ValueError("as_file takes your functions themselves, without brackets.")
     used: dict[str, Any] = {}
     for function in functions:
-        used |= dict(reversed(used_by(function).items())) | {function.__name__: function}
+        used.update(reversed(used_by(function).items()))  # helpers before those that call them
+        used[function.__name__] = function
     parts = [_definition(name, value) for name, value in used.items()]
     imports = sorted(part for part in parts if part.startswith(("import ", "from ")))
     others = [part for part in parts if part not in imports]

@@ -46,7 +46,7 @@ def same(yours: Any, right: Any, rounding: float = 0.0) -> bool:
         size = np.abs(np.nan_to_num(right.astype(float)))
         slack = 1e-5 * size + rounding
         # Every huge float is whole, whether or not it is meant to be.
-        is_whole = (size % 1 == 0) & (size < 1e12) | (right.dtype.kind != "f")
+        is_whole = ((size % 1 == 0) & (size < 1e12)) | (right.dtype.kind != "f")
         slack = np.where(is_whole, np.minimum(slack, 1e-4), slack)
         return np.allclose(yours, right, rtol=0, atol=slack, equal_nan=True)
     if isinstance(yours, Exception):

@@ -101,7 +101,8 @@ def image_bags(
         bags.append(_cut_and_measured(pixels, boxes, function, width))
         origins.append(Patches(item, size, boxes))
     settings = {"patch": side, "stride": step, "features": described(features)}
-    recipe = Recipe("image_bags", settings, list(*sizes) if len(sizes) == 1 else None, function)
+    common_size = list(next(iter(sizes))) if len(sizes) == 1 else None
+    recipe = Recipe("image_bags", settings, common_size, function)
     data = things.with_bags(bags, origins, names, recipe, options, like)
     options.warn()
     return data

@@ -66,13 +66,14 @@ def derived_seed(*numbers: int) -> int:
 def with_inner_folds(search: Any, codes: Indices, groups: Labels | None, seed: int) -> Any:
     """`search` with folds that these training bags can fill, and that keep their groups whole."""
     is_search = all(hasattr(search, name) for name in ("cv", "estimator", "scoring"))
-    for name in getattr(search, "get_params", dict)() if groups is not None else ():
-        if name.endswith("__cv") or (name == "cv" and not is_search):
-            warnings.warn(
-                f"The folds of {name} cannot be told the groups, and may split them. To tune, put "
-                "the search outermost, or use grids=.",
-                stacklevel=4,
-            )
+    if groups is not None and hasattr(search, "get_params"):
+        for name in search.get_params():
+            if name.endswith("__cv") or (name == "cv" and not is_search):
+                warnings.warn(
+                    f"The folds of {name} cannot be told the groups, and may split them. To tune, "
+                    "put the search outermost, or use grids=.",
+                    stacklevel=4,
+                )
     if not is_search:
         return search
     folds = check_cv(search.cv)

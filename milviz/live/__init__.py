@@ -51,7 +51,7 @@ def _tell(key: int, message: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _run(key: int, code: str, earlier: list[str]) -> dict[str, Any]:
     """What a cell `shows`: "text", "html", a "player", an "explorer", or None after an error."""
-    from milviz.live._cell import run  # a page of explorers starts sooner without it
+    from milviz.live._cell import MOST_PRINTED, run  # late: pages of explorers do not need it
 
     value, printed, error = run(code, earlier)
     shows, html = "text", ""
@@ -62,7 +62,7 @@ def _run(key: int, code: str, earlier: list[str]) -> dict[str, Any]:
     elif hasattr(type(value), "_repr_html_"):
         shows, html = "html", value._repr_html_() or ""
     elif value is not None:
-        printed += repr(value)[:5000]
+        printed += repr(value)[:MOST_PRINTED]
     return {
         "shows": None if error else shows,
         "printed": "\n".join(filter(None, [printed.rstrip(), error])),

@@ -18,7 +18,7 @@ import numpy as np
 
 from milviz import course, maths
 
-_MOST_PRINTED = 5000
+MOST_PRINTED = 5000
 
 
 class Ran(NamedTuple):
@@ -37,12 +37,13 @@ class _Printed(io.StringIO):
     """An endless loop that prints must not fill the memory."""
 
     def write(self, text: str) -> int:
-        return super().write(text[: max(0, _MOST_PRINTED - self.tell())])
+        return super().write(text[: max(0, MOST_PRINTED - self.tell())])
 
 
 def run(code: str, earlier: list[str]) -> Ran:
     names: dict[str, Any] = {"__name__": "__main__", "np": np, "maths": maths, "course": course}
-    value, error, lost = None, "", dict[str, str]()  # why each lost name could not be defined
+    value, error = None, ""
+    lost: dict[str, str] = {}  # why each lost name could not be defined
     with redirect_stdout(printed := _Printed()):
         try:
             body = _parsed(code, file := "<this cell>")

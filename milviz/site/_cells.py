@@ -24,12 +24,15 @@ def code_cell(cell: Any, position: int, live: bool) -> str:
     results = list(filter(None, (_output(data, live) for data in _printing_joined(cell.outputs))))
     if not source or _FURNITURE.fullmatch(source):
         return "".join(results)
-    kind, about, more = "cell", f'data-position="{position}"', ""
+    about = f'data-position="{position}"'
+    more = ""
     if found := exercise_in(cell):
         source, name = found
-        about, more, results = f'{about} data-exercise="{name}"', _help(name), []
-    if found or source.rpartition("\n")[2].startswith("course.check("):
-        kind = "cell exercise"
+        about += f' data-exercise="{name}"'
+        more = _help(name)
+        results = []
+    ends_in_a_check = source.rpartition("\n")[2].startswith("course.check(")
+    kind = "cell exercise" if found or ends_in_a_check else "cell"
     if cell.metadata.get("runs"):
         about += f' data-results="{len(results)}"'
     elif live:

@@ -73,7 +73,7 @@ def runtime() -> Runtime:
 
 def _precompiled(files: dict[str, bytes]) -> dict[str, bytes]:
     """The two archives again, with bytecode. They are kept until milviz changes."""
-    recipe = b"".join([*files.values(), (_HERE / "live" / "precompile.js").read_bytes()])
+    recipe = b"".join([*files.values(), *_with_helper("precompile.js").values()])
     kept = _cache() / f"compiled-{hashlib.sha256(recipe).hexdigest()}"
     if not kept.is_file():
         made = _in_node("precompile.js", files, "*.zip", "compile milviz for the browser")
@@ -96,12 +96,16 @@ def tried(python: Runtime, cells: list[str]) -> list[str | None]:
 
 def _in_node(script: str, files: dict[str, bytes], wanted: str, purpose: str) -> dict[str, bytes]:
     """Run one of our scripts among these files, and read back those that match `wanted`."""
-    files = files | {script: (_HERE / "live" / script).read_bytes()}
+    files = files | _with_helper(script) | {"package.json": b'{"type": "module"}'}
     with tempfile.TemporaryDirectory() as scratch:
-        for name, content in (files | {"package.json": b'{"type": "module"}'}).items():
+        for name, content in files.items():
             Path(scratch, name).write_bytes(content)
         _run("node", [script], scratch, purpose)
         return {path.name: path.read_bytes() for path in sorted(Path(scratch).glob(wanted))}
+
+
+def _with_helper(script: str) -> dict[str, bytes]:
+    return {name: (_HERE / "live" / name).read_bytes() for name in (script, "in-node.js")}
 
 
 def _cache() -> Path:

@@ -2,15 +2,10 @@
  * Run by Node when the site is built: turns all that a page imports into bytecode, in both archives.
  * Only this Python can write it, and compiling would take two fifths of every page's start.
  */
-const [{ loadPyodide }, core] = await Promise.all(
-  ["./pyodide.js", "./pyodide.asm.js"].map((name) => import(name)),
-);
-const pyodide = await loadPyodide({ indexURL: "./", createPyodideModule: core.default });
-pyodide.FS.mkdir("/site");
-pyodide.mountNodeFS("/site", ".");
-pyodide.runPython(`
+import { runPython } from "./in-node.js";
+
+await runPython(`
 import shutil, sys
-shutil.unpack_archive("/site/packages.zip")
 import milviz.live, milviz.live._cell, milviz.explore
 from milviz._methods import WALKTHROUGHS
 stories = [method.story for method in WALKTHROUGHS.values()]
@@ -33,5 +28,3 @@ for archive, folder in [("python_stdlib", os.path.dirname(shutil.__file__)), ("p
         for name, content in files.items():
             new.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 `);
-
-export {};

@@ -1,0 +1,13 @@
+/** For the build: runs code in a page's Python, with milviz unpacked and this folder as /site. */
+
+/** @param {string} code */
+export async function runPython(code) {
+  const [{ loadPyodide }, core] = await Promise.all(
+    ["./pyodide.js", "./pyodide.asm.js"].map((name) => import(name)),
+  );
+  const pyodide = await loadPyodide({ indexURL: "./", createPyodideModule: core.default });
+  pyodide.FS.mkdir("/site");
+  pyodide.mountNodeFS("/site", ".");
+  pyodide.runPython('import shutil; shutil.unpack_archive("/site/packages.zip")');
+  pyodide.runPython(code);
+}
