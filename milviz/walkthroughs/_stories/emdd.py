@@ -162,13 +162,11 @@ class _Frames(InstanceFrames):
     def restarts(self) -> Frame:
         best = self.climb[-1]
         ranked = sorted(self.every, key=lambda climb: climb[-1].loss)
-        starts, ends = (np.array([climb[at].h for climb in ranked]) for at in (0, -1))
-        losses, links = (
-            np.array([c[-1].loss for c in ranked]),
-            [f"r{i}" for i in range(len(ranked))],
-        )
+        starts = np.array([climb[0].h for climb in ranked])
+        ends = np.array([climb[-1].h for climb in ranked])
+        losses = np.array([climb[-1].loss for climb in ranked])
         look: dict[str, Any] = {
-            "link": links,
+            "link": [f"r{i}" for i in range(len(ranked))],
             "tip": Tip("It ends at a loss of {0}", numbers(losses)),
         }
         is_good = losses <= 1.05 * best.loss + 0.5
@@ -176,10 +174,8 @@ class _Frames(InstanceFrames):
         legend = meaning("ends near the best loss", "arrow", "k0")
         legend += meaning("at a higher one", "arrow", "grey")
         arrows = Segments("climbs", starts, ends, arrow=True, legend=legend, **look)
-        axis, blank = (
-            Axis(0, round_up(losses.max()), "the loss at its end", room=40),
-            [""] * len(losses),
-        )
+        axis = Axis(0, round_up(losses.max()), "the loss at its end", room=40)
+        blank = [""] * len(losses)
         caption = (
             f"A climb finds only the nearest hill, so EM-DD starts from {len(losses)} instances "
             f"and keeps the best end; {is_good.sum()} came close to its loss of "
