@@ -1,7 +1,7 @@
 """Measure everything in docs/accuracy.md:  python -m benchmarks.accuracy [STUDY ...]
 
 Writes data/results/ and the tables of that page. Finished folds are kept in --cache, so an
-interrupted run goes on where it stopped; name an empty folder after changing an algorithm.
+interrupted run goes on where it stopped.
 """
 
 import argparse
@@ -26,7 +26,6 @@ SETS = accuracy_tables.SETS
 SLOW = ["EM-DD", "MIBoosting"]
 REPEATS = {3: [name for name in evaluation.METHODS if name not in SLOW], 1: SLOW}
 TUNING_REPEATS = 1
-BY_DISTANCE = ["MILIS", "CCE", "MILES", "EM-DD", "mi-SVM", "miGraph"]
 WEBKB_SECONDS = 120
 SCORERS = {"miVLAD": MiVLAD, "miFV": MiFV, "MILIS": MILIS, "AttentionMIL": AttentionMIL}
 
@@ -56,19 +55,12 @@ def corel(checkpoint):
     return pd.concat([quick, cross_validate(sets[0], "MILIS", checkpoint, n_folds=2)])
 
 
-def methods_for_words():
-    """Standardising gives a rare word a huge value, which then rules every distance."""
-    methods = evaluation.named_methods(None)
-    for name in BY_DISTANCE:
-        methods[name].set_params(standardize=False)
-    return methods
-
-
 def webkb(checkpoint):
     """Half splits. A method that runs out of time on a set has no rows for it."""
-    parts = []
+    methods, parts = evaluation.named_methods(None), []
+    methods["MILIS, standardised"] = MILIS(standardize=True, progress=False)
     for data in map(datasets.load, accuracy_tables.WEBKB):
-        for name, method in (methods_for_words() | {"MILIS, standardised": MILIS()}).items():
+        for name, method in methods.items():
             job = partial(cross_validate, data, {name: method}, checkpoint, n_folds=2)
             parts.append(within(WEBKB_SECONDS, job))
     return pd.concat(parts)

@@ -67,8 +67,7 @@ class Method:
     pins: str = ""  # what a reader can move by hand: "centroids", "mixture" or "prototypes"
     hint: str = "Drag an instance, or click it to see its bag."
     opens_on: str | None = None  # an explorer's first frame; None is the headline
-    is_quadratic: bool = False  # its pictures compare all instances, so large data is sampled
-    most_instances: int = 0  # a limit of its own on that sample, if its solver is slow
+    most_instances: int = 0  # in a sample, if its pictures compare all pairs of instances
     question: str = ""  # for the gallery, with something to try
     task: str = ""
     thumbnail: str | None = None  # the frame that the gallery shows; None is the first
@@ -180,7 +179,7 @@ _ALL = (
         scene="needle",
         classifies=False,
         own_controls=(BETA, switch("squared", "squared distance", "prototypes")),
-        is_quadratic=True,
+        most_instances=7000,
         family=LIKENESS,
         question="Which instance made the bag positive?",
         task="Lower β until the hole fills in. Where do the prototypes go?",
@@ -197,7 +196,7 @@ _ALL = (
         pins="prototypes",
         hint="Click an instance to make it its bag's prototype, or drag it.",
         opens_on="result",
-        is_quadratic=True,
+        most_instances=7000,
         family=LIKENESS,
         question="Can the classifier correct a bad guess?",
         task="Step back to each hop of a prototype. Which of them land on a witness?",
@@ -238,7 +237,6 @@ _ALL = (
             Control("map", "", "tab", MAP_TAB),
         ),
         hint="Drag an instance in any of the pictures.",
-        is_quadratic=True,
         family=TOGETHER,
         question="Is there a best method?",
         task="Under Data, go through the scenes. Does one method always win?",
@@ -284,7 +282,6 @@ _ALL = (
         walkthrough="miles",
         size={"n_bags": 20, "bag_size": 6},
         own_controls=(ladder("C", "C", "result"), GAMMA),
-        is_quadratic=True,
         most_instances=2000,
         family=LIKENESS,
         question="What if every instance were a prototype?",
@@ -302,7 +299,6 @@ _ALL = (
             count("n_start_bags", "from bags", 6, "restarts"),
         ),
         hint="Drag an instance, and the landscape follows.",
-        is_quadratic=True,
         most_instances=2000,
         family=INSTANCES,
         question="Which place is near every positive bag, and far from every negative one?",
@@ -324,7 +320,6 @@ _ALL = (
             menu("kernel", "kernel", "rbf linear", "result"),
         ),
         hint="Drag an instance, and the guesses follow.",
-        is_quadratic=True,
         most_instances=2000,
         family=INSTANCES,
         question="Can an SVM correct its own labels?",
@@ -358,7 +353,7 @@ _ALL = (
         size={"n_bags": 16},
         family=LIKENESS,
         own_controls=(ladder("gamma", "γ", "pair"), ladder("C", "C", "result")),
-        is_quadratic=True,
+        most_instances=7000,
         question="What if a crowd of similar instances counted as one?",
         task="Drag an instance out of its crowd, and watch its weight grow.",
     ),

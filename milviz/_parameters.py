@@ -19,6 +19,13 @@ def whole_number(name: str, value: object, minimum: int = 1) -> int:
     return int(value)
 
 
+def whole_number_or_auto(name: str, value: object) -> int | None:
+    """The number given, or None for ``"auto"``."""
+    if isinstance(value, str) and value == "auto":
+        return None
+    return whole_number(f'{name}, unless it is "auto",' if isinstance(value, str) else name, value)
+
+
 def positive_number(name: str, value: object, *, or_zero: bool = False) -> float:
     number = _as_float(value)
     if not (0 < number < math.inf or (or_zero and number == 0)):

@@ -1,7 +1,7 @@
 """How numbers and names are written, the same in captions, formulas, labels and tooltips."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -88,6 +88,16 @@ def count(n: int | np.integer, noun: str) -> str:
 def shortened(value: object, most: int = 24) -> str:
     name = str(value)
     return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def quoted(value: object) -> str:
+    return repr(shortened(value, 40))
+
+
+def listed(names: Iterable[object], most: int = 8, show: Callable[[object], str] = quoted) -> str:
+    every = list(names)
+    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(map(show, every[:most])) + rest
 
 
 def short_names(names: Sequence[str], most: int) -> list[str]:

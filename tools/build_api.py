@@ -20,7 +20,9 @@ MODULES = {
     **{f"milviz.maths.{name}": "" for name in MATHS.split()},
 }
 # Keyword arguments that the page states once, for all the names that take the whole group.
-CLASSIFIER = "positive=None, class_weight=None, standardize=True, random_state=None"
+CLASSIFIER = (
+    "positive=None, class_weight=None, standardize='auto', max_memory_gb=2.0, random_state=None"
+)
 WALKTHROUGH = "bag=None, reveal=False, view=None, standardize=None"
 LAYER = "key=None, colour='ink', opacity=1.0, link=None, tip=None, legend=()"
 EXPLORER = "(data=None, *, controls=None, frame=None, **settings)"
@@ -33,7 +35,7 @@ These names are public, and keep working in later releases. `help()` describes t
 
 `bags` is a sequence of `(n_i, d)` arrays, and `y` has one label per bag. Encoders have `fit` and
 `transform`. Classifiers follow scikit-learn, with `fit(bags, y)`, `predict`, `decision_function`,
-`score` and `set_params`. Most have `instance_scores(bags)`, and some have
+`score`, `set_params` and `instance_scores(bags, how=None)`. Some have
 [`save(path)`](saving-models.md). A data set can replace `bags` and `y`.
 
 Every classifier also takes `{CLASSIFIER}`.

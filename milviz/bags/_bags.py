@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from milviz._types import Floats, Indices
+from milviz.bags._schema import Schema
 
-Layout: TypeAlias = tuple[int, list[Any] | None]  # the number of features, and their names
 RowMap: TypeAlias = Callable[[Floats], Floats]
 
 LARGEST = 1e100  # sums of squared distances must stay far below the largest float, 1.8e308
@@ -21,13 +21,11 @@ class Bags:
 
     is_sparse = False
     index: Any = None  # of the Series that they came in
+    schema: Schema  # set by `check_bags`
 
-    def __init__(
-        self, instances: Floats, offsets: Indices, columns: list[Any] | None = None
-    ) -> None:
+    def __init__(self, instances: Floats, offsets: Indices) -> None:
         self.instances = instances  # (N, d)
         self.offsets = offsets  # (n_bags + 1,)
-        self.columns = columns  # their names, if the bags were DataFrames
         self.n_features: int = instances.shape[1]
         self.dtype = instances.dtype  # float32 if every bag was, otherwise float64
 
@@ -44,11 +42,6 @@ class Bags:
     @property
     def n_instances(self) -> int:
         return int(self.offsets[-1])
-
-    @property
-    def layout(self) -> Layout:
-        is_named = all(isinstance(column, str) for column in self.columns or ())
-        return self.n_features, self.columns if is_named else None
 
     @cached_property
     def sizes(self) -> Indices:
@@ -74,11 +67,16 @@ class Bags:
 
     def pick(self, rows: Indices) -> Floats:
         """The instances at these rows, which are in rising order."""
-        picked = np.empty((len(rows), self.n_features), self.dtype)
-        for start, stop in self.spans():
-            within = slice(*rows.searchsorted([start, stop]))
-            picked[within] = self.rows(start, stop)[rows[within] - start]
+        picked, n_picked = np.empty((len(rows), self.n_features), self.dtype), 0
+        for block in self.picked_blocks(rows):
+            picked[n_picked : n_picked + len(block)] = block
+            n_picked += len(block)
         return picked
+
+    def picked_blocks(self, rows: Indices) -> Iterator[Floats]:
+        for start, stop in self.spans(at_least=8):
+            if len(own := rows[slice(*rows.searchsorted([start, stop]))]):
+                yield self.rows(start, stop)[own - start]
 
     def spans(self, at_least: int = 1) -> Iterator[tuple[int, int]]:
         """The start and stop of consecutive, cache-sized runs of rows."""
@@ -87,6 +85,13 @@ class Bags:
 
     def blocks(self, at_least: int = 1) -> Iterator[Floats]:
         return (self.rows(start, stop) for start, stop in self.spans(at_least))
+
+    def batches(self, n_instances: int) -> Iterator["Bags"]:
+        """Runs of whole bags, in order, with about this many instances in each."""
+        firsts = np.unique(self.offsets[:-1] // n_instances, return_index=True)[1]
+        for first, stop in pairwise([*firsts, len(self)]):
+            ends = self.offsets[first : stop + 1]
+            yield Bags(self.rows(ends[0], ends[-1]), ends - ends[0])
 
     def split(self, per_instance: Floats) -> list[Floats]:
         """Cut an array with one row per instance into one array per bag."""
@@ -114,7 +119,7 @@ class Bags:
 
     def stacked(self) -> "Bags":
         """Bags that hold none of the user's arrays."""
-        return Bags(self.instances, self.offsets, self.columns)
+        return Bags(self.instances, self.offsets)
 
     def mapped(self, function: RowMap, n_features: int) -> "Bags":
         """With `function`, which gives rows of `n_features`, applied to the instances."""

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from milviz._parameters import whole_number
-from milviz.bags._bags import LARGEST, Bags, Layout, bag_name, pandas_index
+from milviz.bags._bags import LARGEST, Bags, bag_name, pandas_index
+from milviz.bags._schema import Schema, column_order
 from milviz.bags._streams import StreamedBags
 
 _EXPECTED = "a sequence of bags, each an (n_instances, n_features) array"
@@ -16,38 +17,60 @@ def check_bags(
     bags: Any,
     *,
     names: Sequence[object] | None = None,
-    trained: Layout | None = None,
+    trained: Schema | None = None,
     to_compute: bool = False,
 ) -> Bags:
     """The bags, or a ValueError that names the one at fault (by `names`) and the remedy.
 
-    Bags `to_compute` with may hold no huge numbers. If large they stay where they are, and their
-    values are checked as they are read. `trained` is the layout that they must have.
+    `bags` may be a data set. `trained` is the schema that they must have, and their columns are
+    put in its order. Bags `to_compute` with may hold no huge numbers. If large they stay where
+    they are, and their values are checked as they are read.
     """
     if isinstance(bags, Bags):
         return bags
-    tables, (width, columns) = _as_list(bags), trained or (None, None)
-    if not _plainly_fine(tables, width):
-        for index, bag in enumerate(tables):
-            name = bag_name(index, names)
-            tables[index] = table = _as_table(bag, name)
-            if width not in (None, table.shape[1]):
-                raise ValueError(
-                    f"{name} has {table.shape[1]} features, but the model was fitted on {width}. "
-                    "Pass the same columns as in training."
-                )
-            if table.shape[1] != tables[0].shape[1]:
-                raise ValueError(
-                    f"{name} has {table.shape[1]} features, but b{bag_name(0, names)[1:]} has "
-                    f"{tables[0].shape[1]}. Give every bag the same columns, one row per instance."
-                )
-            if hasattr(bag, "columns"):
-                columns = columns or list(bag.columns)
-                tables[index] = table[:, _column_order(list(bag.columns), columns, name)]
-    streamed = StreamedBags(tables, columns, names, LARGEST if to_compute else np.finfo(float).max)
+    own: Schema | None = getattr(bags, "_schema", None)
+    order: slice | list[int] = slice(None)
+    if own and trained:
+        if own.recipe and trained.recipe:
+            trained.recipe.check(own.recipe)
+        if own.feature_names and trained.feature_names:
+            order = column_order(own.feature_names, trained.feature_names, "The data set")
+    tables, columns = _tables(bags.bags if own else bags, names, trained)
+    streamed = StreamedBags(tables, names, LARGEST if to_compute else np.finfo(float).max, order)
+    if not to_compute:
+        streamed.refuse_if_too_big_to_stack()
     checked = streamed.stacked_if_small() if to_compute else streamed.stacked()
     checked.index = pandas_index(bags)
+    is_named = columns and all(isinstance(column, str) for column in columns)
+    checked.schema = own or Schema(checked.n_features, columns if is_named else None)
     return checked
+
+
+def _tables(
+    bags: Any, names: Sequence[object] | None, trained: Schema | None
+) -> tuple[list[Any], list[Any] | None]:
+    """A matrix for each bag; and the names of the columns, by which DataFrames are matched."""
+    tables = _as_list(bags)
+    width, columns = (trained.n_features, trained.feature_names) if trained else (None, None)
+    if _plainly_fine(tables, width):
+        return tables, columns
+    for index, bag in enumerate(tables):
+        name = bag_name(index, names)
+        tables[index] = table = _as_table(bag, name)
+        if hasattr(bag, "columns"):
+            columns = columns or list(bag.columns)
+            tables[index] = table[:, column_order(list(bag.columns), columns, name)]
+        if width not in (None, table.shape[1]):
+            raise ValueError(
+                f"{name} has {table.shape[1]} features, but the model was fitted on {width}. "
+                "Pass the same columns as in training."
+            )
+        if table.shape[1] != tables[0].shape[1]:
+            raise ValueError(
+                f"{name} has {table.shape[1]} features, but b{bag_name(0, names)[1:]} has "
+                f"{tables[0].shape[1]}. Give every bag the same columns, one row per instance."
+            )
+    return tables, columns
 
 
 def check_centres(name: str, count: object, n_instances: int) -> int:
@@ -62,8 +85,6 @@ def check_centres(name: str, count: object, n_instances: int) -> int:
 
 
 def _as_list(bags: Any) -> list[Any]:
-    if hasattr(bags, "bags") and not hasattr(bags, "shape"):
-        raise ValueError("Got a whole data set in place of bags. Pass data.bags and data.y.")
     shape = getattr(bags, "shape", None)
     if isinstance(bags, str | bytes | Mapping) or not isinstance(bags, Iterable) or shape == ():
         raise ValueError(f"Expected {_EXPECTED}; got a {type(bags).__name__}.")
@@ -118,19 +139,3 @@ def _as_table(bag: Any, name: str) -> Any:
             "A bag of one instance is written [[x1, x2, ...]]."
         )
     return table
-
-
-def _column_order(given: list[Any], wanted: list[Any], name: str) -> slice | list[int]:
-    """Where each wanted column is. Frames without names of text are taken by position."""
-    if given == wanted:
-        return slice(None)
-    position = {column: index for index, column in enumerate(given)}
-    if len(position) == len(given) and position.keys() == set(wanted):
-        return [position[column] for column in wanted]
-    if not all(isinstance(column, str) for column in given + wanted):
-        return slice(None)
-    found, expected = next((a, b) for a, b in zip(given, wanted, strict=True) if a != b)
-    raise ValueError(
-        f"{name} has the column {found!r} where {expected!r} is expected. Give every bag the "
-        "same column names, or pass arrays to match columns by position."
-    )

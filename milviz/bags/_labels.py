@@ -8,6 +8,7 @@ import numpy as np
 
 from milviz._parameters import one_of, positive_number
 from milviz._types import Floats, Indices, Labels, Mask
+from milviz._words import listed, quoted
 from milviz.bags._bags import Bags, pandas_index
 
 NO_LABEL = "(no label)"  # stands in y for new pictures and documents
@@ -18,6 +19,7 @@ def check_labels(y: Any, bags: Bags, *, need_two_classes: bool = True) -> Labels
     """One label per bag, as a 1-D array."""
     if y is None:
         raise ValueError("y is missing. Pass one label per bag.")
+    y = in_bag_order("y", y, bags.index)
     try:
         labels = np.asarray(y)
     except ValueError:
@@ -38,15 +40,17 @@ def check_labels(y: Any, bags: Bags, *, need_two_classes: bool = True) -> Labels
         labels = np.array(labels.tolist())
     if need_two_classes:
         _check_classes(labels)
-    check_order("y", y, bags.index)
     return labels
 
 
-def check_order(name: str, values: Any, index: Any) -> None:
-    """Warn if `values` is a Series that lists the bags in another order than their own `index`."""
+def in_bag_order(name: str, values: Any, index: Any) -> Any:
+    """`values`, in the order of the bags' `index` if both are indexed by the same bag names."""
     own = pandas_index(values)
     if own is None or index is None or own.equals(index):
-        return
+        return values
+    is_same_bags = own.is_unique and len(own) == len(index) and set(own) == set(index)
+    if is_same_bags and set(own) != set(range(len(own))):  # which may only number the rows
+        return values.loc[index]
     if not own[own.isin(index)].unique().equals(index[index.isin(own)].unique()):
         warnings.warn(
             f"The bags and {name} have their indexes in different orders, but are paired by "
@@ -54,6 +58,7 @@ def check_order(name: str, values: Any, index: Any) -> None:
             "if position is right.",
             stacklevel=4,
         )
+    return values
 
 
 def class_numbers(labels: Labels, positive: Any = None) -> Indices:
@@ -70,14 +75,21 @@ def class_numbers(labels: Labels, positive: Any = None) -> Indices:
     return np.asarray(labels == label, dtype=np.intp)
 
 
-def positive_note(labels: Labels, positive: Any) -> str:
-    """What to say if only the spelling of two labels decides which is positive; otherwise ""."""
+def customary_positive(labels: Labels) -> Any:
+    """The label that custom makes positive: 1 beside 0 or -1, True, or "positive". Else None."""
     classes = np.unique(labels).tolist()
-    if positive is not None or len(classes) != 2 or not isinstance(classes[0], str | bytes):
-        return ""
+    if labels.dtype.kind in "biuf":
+        is_plain = set(classes) <= {0, 1} or set(classes) <= {-1, 1}
+        return labels.dtype.type(1).item() if is_plain else None
+    named = [label for label in classes if str(label).lower() == "positive"]
+    return named[0] if named and len(classes) == 2 else None
+
+
+def positive_note(guess: Any, other: Any) -> str:
+    """What to say where only the sort order of two labels has chosen the positive one."""
     return (
-        f"{classes[1]!r} is the positive class, because it sorts last; pass "
-        f"positive={classes[0]!r} if the witnesses are in those bags."
+        f"{quoted(guess)} is the positive class, because it sorts last; pass "
+        f"positive={other!r} if the witnesses are in those bags."
     )
 
 
@@ -102,14 +114,26 @@ def against_the_rest(codes: Indices) -> list[Mask]:
     return [codes == code for code in ([1] if n_classes == 2 else range(n_classes))]
 
 
-def refuse_unlabelled(y: Any) -> None:
-    if NO_LABEL in np.ravel(y).tolist():
+def refuse_unknown_labels(y: Any, classes: Labels, owner: str) -> None:
+    """No prediction can equal a label that training has not seen."""
+    labels, known = np.ravel(y).tolist(), classes.tolist()
+    _refuse_unlabelled(labels)
+    for bag, label in enumerate(labels):
+        if label not in known:
+            raise ValueError(
+                f"Bag {bag} of {owner} has the label {label!r}, but the training labels are "
+                f"[{listed(known, show=repr)}]. Label both sets alike."
+            )
+
+
+def _refuse_unlabelled(labels: list[Any]) -> None:
+    if NO_LABEL in labels:
         raise ValueError("These bags have no labels. Read them with labels, or only predict them.")
 
 
 def _check_classes(labels: Labels) -> None:
-    refuse_unlabelled(labels)
     classes, counts = np.unique(labels, return_counts=True)
+    _refuse_unlabelled(classes.tolist())
     if len(classes) < 2:
         raise ValueError(
             f"Every bag has the label {labels.tolist()[0]!r}: there is only one class. "

@@ -15,17 +15,19 @@ from milviz._types import Floats, Indices
 from milviz.bags._bags import Bags, RowMap, bag_name, computable
 
 STACK_UP_TO = 2_000_000  # numbers
+_MOST_DENSE_BYTES = 1e9  # that sparse bags may grow to, unasked
 
 
 class StreamedBags(Bags):
     def __init__(
         self,
         tables: list[Any],  # arrays or sparse matrices of one width
-        columns: list[Any] | None,
         names: Sequence[object] | None,
         largest: float,
+        order: slice | list[int],  # in which to take the columns
     ) -> None:
-        self._tables, self.columns, self._names, self._largest = tables, columns, names, largest
+        self._tables, self._names, self._largest = tables, names, largest
+        self._order = order
         self._function: RowMap | None = None
         self.offsets = np.cumsum([0, *[table.shape[0] for table in tables]])
         self.is_sparse = set(map(type, tables)) != {np.ndarray}
@@ -47,7 +49,7 @@ class StreamedBags(Bags):
         return self._finished(rows, lambda row: bags.repeat(self.sizes[bags])[row])
 
     def mapped(self, function: RowMap, n_features: int) -> Bags:
-        other = StreamedBags(self._tables, None, self._names, self._largest)
+        other = StreamedBags(self._tables, self._names, self._largest, self._order)
         other._function, other.n_features = function, n_features
         return other.stacked_if_small()
 
@@ -60,9 +62,19 @@ class StreamedBags(Bags):
     def stacked_if_small(self) -> Bags:
         return self if self.n_instances * self.n_features > STACK_UP_TO else self.stacked()
 
+    def refuse_if_too_big_to_stack(self) -> None:
+        n_bytes = self.n_instances * self.n_features * self.dtype.itemsize
+        if self.is_sparse and n_bytes > _MOST_DENSE_BYTES:
+            raise ValueError(
+                f"These sparse bags would take {n_bytes / 1e9:.3g} GB as the dense arrays that "
+                "data sets and pictures hold. Pass the bags to MiVLAD or MiFV, which read them in "
+                "batches and have max_memory_gb. If you have the memory, pass "
+                "[bag.toarray() for bag in bags]."
+            )
+
     def _stack(self, tables: list[Any]) -> Floats:
         dense = [table if type(table) is np.ndarray else table.toarray() for table in tables]
-        return np.ascontiguousarray(np.concatenate(dense, dtype=self.dtype))
+        return np.ascontiguousarray(np.concatenate(dense, dtype=self.dtype)[:, self._order])
 
     def _raw_rows(self, start: int, stop: int) -> Floats:
         first, last = self.owner(start), self.owner(stop - 1)

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from milviz.bags._bags import Bags, Layout, pandas_index
+from milviz.bags._bags import Bags, pandas_index
 from milviz.bags._check import check_bags
+from milviz.bags._schema import Schema
 
 
-def check_views(bags: Any, layouts: Sequence[Layout] | None = None) -> list[Bags]:
-    """The checked bags of each view. `layouts` are the views' widths and columns in training."""
+def check_views(bags: Any, schemas: Sequence[Schema] | None = None) -> list[Bags]:
+    """The checked bags of each view. `schemas` are those of the views in training."""
     if isinstance(bags, Iterator):
         bags = list(bags)
     views = [bags]
@@ -24,16 +25,16 @@ def check_views(bags: Any, layouts: Sequence[Layout] | None = None) -> list[Bags
                     "every bag one array per view."
                 )
         views = list(zip(*rows, strict=True))
-    if layouts is not None and len(views) != len(layouts):
+    if schemas is not None and len(views) != len(schemas):
         raise ValueError(
-            f"These bags have {len(views)} view(s), but the model was fitted on {len(layouts)}. "
+            f"These bags have {len(views)} view(s), but the model was fitted on {len(schemas)}. "
             "Pass one tuple per bag, as list(zip(first_view, second_view)) gives."
         )
     checked = []
     for index, view in enumerate(views):
         with naming_view(index, len(views)):
             checked.append(
-                check_bags(view, trained=layouts[index] if layouts else None, to_compute=True)
+                check_bags(view, trained=schemas[index] if schemas else None, to_compute=True)
             )
     checked[0].index = pandas_index(bags)
     return checked

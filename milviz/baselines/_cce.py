@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
-from milviz.fitting import member_scores, train_cce
+from milviz.fitting import by_pooling, member_scores, score_instances, scores_of_bits, train_cce
 from milviz.maths import cce
 from milviz.models import BagClassifier
 
@@ -39,3 +41,15 @@ class CCE(BagClassifier):
 
     def _decide(self, bags: Bags) -> Floats:
         return cce.vote(member_scores(self._members, bags))
+
+    def _score_instances(self, bag: Floats, how: str | None) -> Floats:
+        """A bag's bits are the maximum of those that its instances have alone."""
+        alone = [cce.bits(bag, np.arange(len(bag)), member.centroids) for member in self._members]
+        ends = np.cumsum([bits.shape[1] for bits in alone])
+
+        def decide(joined: Floats) -> Floats:
+            distinct, rows = np.unique(joined, axis=0, return_inverse=True)
+            each = zip(self._members, np.hsplit(distinct, ends[:-1]), strict=True)
+            return cce.vote(np.array([scores_of_bits(*pair) for pair in each]))[rows.ravel()]
+
+        return score_instances(bag, by_pooling(np.hstack(alone), np.maximum, decide), how)

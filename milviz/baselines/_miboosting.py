@@ -38,6 +38,3 @@ class MIBoosting(InstanceClassifier):
 
     def _score(self, points: Floats) -> Floats:
         return np.column_stack([summed_votes(ensemble, points) for ensemble in self.ensembles_])
-
-    def _pool(self, bags: Bags, scores: Floats) -> Floats:
-        return bags.means(scores)

@@ -10,15 +10,15 @@ import numpy as np
 from milviz._parameters import generator, number_or_scale, positive_number
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
-from milviz.fitting import LinearModel, Similarities, miles_corners, refuse_if_too_big
+from milviz.fitting import QUADRATIC, LinearModel, Similarities, dense_bytes, miles_corners
 from milviz.maths import milis
-from milviz.models import InstanceScorer
+from milviz.models import BagClassifier
 
 _BYTES_PER_SIMILARITY = 250  # the solver holds several sparse copies of the matrix
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class MILES(InstanceScorer):
+class MILES(BagClassifier):
     """MILES (Chen, Bi and Wang 2006): a sparse linear SVM on similarities to all instances.
 
     Parameters
@@ -38,13 +38,12 @@ class MILES(InstanceScorer):
 
     gamma: float | str = "scale"
     C: float = 1.0
-    max_memory_gb: float = 2.0
+
+    _why_large = QUADRATIC
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         C = positive_number("C", self.C)
         generator(self.random_state)  # unused, but checked like any other parameter
-        n_bytes = _BYTES_PER_SIMILARITY * bags.n_instances * len(bags)
-        refuse_if_too_big("MILES", n_bytes, self.max_memory_gb)
         distances = milis.distances_to_bags(bags.instances, bags.instances, bags.offsets)
         self.gamma_ = number_or_scale("gamma", self.gamma) or milis.scale_gamma(distances)
         vectors = milis.similarity(distances, self.gamma_).T
@@ -66,5 +65,8 @@ class MILES(InstanceScorer):
     def _decide(self, bags: Bags) -> Floats:
         return self._model.decide(bags)
 
-    def _score_instances(self, bag: Floats) -> Floats:
-        return self._model.drops(bag)
+    def _score_instances(self, bag: Floats, how: str | None) -> Floats:
+        return self._model.instance_scores(bag, how)
+
+    def _bytes_needed(self, bags: Bags) -> float:
+        return _BYTES_PER_SIMILARITY * bags.n_instances * len(bags) + 4 * dense_bytes(bags)

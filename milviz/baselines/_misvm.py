@@ -6,7 +6,7 @@ from milviz._parameters import generator
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
 from milviz.baselines._instance_level import BestInstance
-from milviz.fitting import Guessing, refuse_if_too_big
+from milviz.fitting import QUADRATIC, Guessing, dense_bytes
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -32,22 +32,25 @@ class MiSVM(BestInstance):
     gamma_ : the value used.
     """
 
-    _is_one_sided = True
+    _is_one_sided, _why_large = True, QUADRATIC
 
     variant: str = "mi"
     kernel: str = "rbf"
     gamma: float | str = "scale"
     C: float = 1.0
     max_iter: int = 20
-    max_memory_gb: float = 2.0
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         generator(self.random_state)  # unused, but checked like any other parameter
         guessing = Guessing(bags, self.variant, self.kernel, self.gamma)
-        n_kernels = 2 if guessing.one_witness else 1
-        refuse_if_too_big("MiSVM", 8 * n_kernels * len(guessing.points) ** 2, self.max_memory_gb)
         runs = [
             list(guessing.steps(p, self.C, self.max_iter, costs)) for p in against_the_rest(codes)
         ]
         self._scorers = [guessing.machine(rounds[-1].weights) for rounds in runs]
         self.gamma_, self.n_iter_ = guessing.gamma, max(map(len, runs))
+
+    def _bytes_needed(self, bags: Bags) -> float:
+        kernels = 8 * bags.n_instances**2
+        if self.variant == "MI":  # which adds the bags' means, and copies a part of the kernel
+            kernels = 16 * (bags.n_instances + len(bags)) ** 2
+        return kernels + 5 * dense_bytes(bags)

@@ -39,6 +39,3 @@ class MIWrapper(InstanceClassifier):
 
     def _score(self, points: Floats) -> Floats:
         return centred_probabilities(self.classifier_, points, self._costs)
-
-    def _pool(self, bags: Bags, scores: Floats) -> Floats:
-        return bags.means(scores)

@@ -10,7 +10,7 @@ from milviz._parameters import draw_seed, one_of, positive_number
 from milviz._types import Floats, Indices, Labels
 from milviz.bags import Bags
 from milviz.baselines._shared import centred_probabilities, kernel_gamma, origin_for
-from milviz.fitting import new_classifier
+from milviz.fitting import by_averaging, by_pooling, new_classifier, score_instances
 from milviz.models import BagClassifier
 
 
@@ -62,7 +62,18 @@ class SimpleMI(BagClassifier):
         return np.hstack([-bags.maxima(-points), bags.maxima(points)])
 
     def _decide(self, bags: Bags) -> Floats:
-        vectors = self._summarise(bags)
+        return self._classify(self._summarise(bags))
+
+    def _score_instances(self, bag: Floats, how: str | None) -> Floats:
+        points = bag - self._origin
+        if self._summary == "mean":
+            return score_instances(bag, by_averaging(points, decide=self._classify), how)
+        signs = np.repeat([-1, 1], points.shape[1])  # the minimum is minus the maximum of -x
+        terms = signs * np.hstack([points, points])
+        toggled = by_pooling(terms, np.maximum, lambda maxima: self._classify(signs * maxima))
+        return score_instances(bag, toggled, how)
+
+    def _classify(self, vectors: Floats) -> Floats:
         if hasattr(self.classifier_, "decision_function"):
-            return np.reshape(self.classifier_.decision_function(vectors), (len(bags), -1))
+            return np.reshape(self.classifier_.decision_function(vectors), (len(vectors), -1))
         return centred_probabilities(self.classifier_, vectors)

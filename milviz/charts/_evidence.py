@@ -17,7 +17,7 @@ from milviz.bags import NO_LABEL
 from milviz.charts._bags import bag_positions, check_data
 from milviz.charts._style import new_figure, text
 from milviz.datasets import BagData, Passages, Patches
-from milviz.models import InstanceScorer
+from milviz.models import BagClassifier
 
 _ACROSS, _MOST_PIXELS = 4, 400
 _LETTERS, _LINE, _MOST_LINES, _MOST_PASSAGES = 84, 21, 6, 12
@@ -58,7 +58,7 @@ def evidence(
     title : in place of the usual question.
     """
     origins = check_data(data).origins or [None] * len(data)
-    if isinstance(scores, InstanceScorer):
+    if isinstance(scores, BagClassifier):
         predicted = scores.predict(data).tolist() if predicted is None else predicted
         scores = scores.instance_scores(data)
     if not hasattr(scores, "__len__") or [np.shape(s)[:1] for s in scores] != [

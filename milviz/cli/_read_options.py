@@ -10,7 +10,7 @@ from milviz import datasets
 _ARGUMENTS = {  # each with its annotation
     name: str(parameter.annotation)
     for name, parameter in inspect.signature(datasets.read).parameters.items()
-    if parameter.kind == parameter.KEYWORD_ONLY
+    if parameter.kind == parameter.KEYWORD_ONLY and name != "like"
 }
 _POSITIONS = (
     """A whole number is a position. A name that is a number needs inner quotes: "'2024'"."""
@@ -26,6 +26,7 @@ _ADVICE = re.compile(
 
 def add_read_options(parser: argparse.ArgumentParser) -> None:
     described = (inspect.getdoc(datasets.read) or "").rpartition("-----\n")[2].replace("`", "")
+    described = described.partition("\nlike : ")[0]  # a command has no model to give
     described = re.sub(r"(?m)(?:^|(?<=, ))\w+(?=[\w, ]* : )", lambda m: _option(m[0]), described)
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     group = parser.add_argument_group("reading files", f"{described}\n\n{_POSITIONS}")

@@ -11,12 +11,14 @@ from milviz.datasets._named import ON_THE_LIVE_SITE as ON_THE_LIVE_SITE
 from milviz.datasets._named import load
 from milviz.datasets._origins import Passages as Passages
 from milviz.datasets._origins import Patches as Patches
+from milviz.datasets._positive import is_known as is_known
 from milviz.datasets._read import read
 from milviz.datasets._recipes import Recipe as Recipe
 from milviz.datasets._records import Record as Record
 from milviz.datasets._records import from_records as from_records
 from milviz.datasets._records import records_of as records_of
 from milviz.datasets._smears import smears
+from milviz.datasets._text import file_bytes as file_bytes
 from milviz.datasets._toy import SCENES, toy
 from milviz.datasets._toy import recipe_of as recipe_of
 

@@ -12,11 +12,10 @@ import numpy as np
 
 from milviz._palette import EITHER
 from milviz._types import Indices
-from milviz._words import shortened
+from milviz._words import listed, shortened
 from milviz.bags import NO_LABEL
 from milviz.datasets._fields import Fields
-from milviz.datasets._options import listed
-from milviz.datasets._positive import positive_and_note
+from milviz.datasets._positive import is_known
 
 _POSITIVE, _NEGATIVE, _NEUTRAL = EITHER["positive"], EITHER["negative"], EITHER["grey"]
 _RULE = "1px solid rgba(128,136,150,0.35)"
@@ -50,7 +49,7 @@ def card_html(data: Fields) -> str:
 
 def _classes(data: Fields) -> str:
     y, names = data.y, data._label_names or {}
-    positive, note = positive_and_note(y, data.instance_y, data._positive)
+    positive, note = data.positive, data.positive_note
     labels, counts = np.unique(y, return_counts=True)
     shown = [(at, "", _NEUTRAL) for at in np.argsort(-counts, kind="stable")[:_MOST_CLASSES]]
     if len(labels) == 2:
@@ -95,9 +94,13 @@ def _facts(data: Fields) -> Iterator[str]:
     said = f"<b>{len(constant):,}</b> of {len(first):,}: {names}" if constant else "none"
     yield _fact("Features", listed(data.feature_names, _MOST_NAMES, _text))
     yield _fact("Constant columns", said)
-    if witnesses := data.witnesses:
-        flags = np.concatenate(witnesses)
-        yield _fact("Witnesses", f"{flags.sum():,} of {len(flags):,} instances")
+    if data.instance_y is not None:
+        n_known, witnesses = is_known(np.concatenate(data.instance_y)).sum(), data.witnesses
+        said = "not known: no single instance label fits. Name it, as in data.witness = 9."
+        if witnesses:
+            kind = "instances" if n_known == sum(map(len, data.bags)) else "labelled instances"
+            said = f"{np.concatenate(witnesses).sum():,} of {n_known:,} {kind}"
+        yield _fact("Witnesses", said)
     if data.groups is not None:
         groups = np.unique(data.groups)
         yield _fact("Groups", f"<b>{len(groups):,}</b>: {listed(groups, _MOST_NAMES, _text)}")

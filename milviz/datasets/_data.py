@@ -1,7 +1,6 @@
 """A data set: bags, their labels, and their names."""
 
 import os
-import warnings
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +8,24 @@ import numpy as np
 
 from milviz._parameters import flag
 from milviz._types import Floats, Labels, Mask
-from milviz.bags import check_bags, check_labels, check_order
+from milviz.bags import (
+    NO_LABEL,
+    Schema,
+    check_bags,
+    check_labels,
+    in_bag_order,
+    pandas_index,
+    positive_note,
+)
 from milviz.datasets._card import card_html
 from milviz.datasets._origins import Origin
-from milviz.datasets._positive import label_called, positive_and_note, witnesses_of
+from milviz.datasets._positive import (
+    kinds_of,
+    label_called,
+    settled_positive,
+    with_gaps,
+    witness_kinds,
+)
 from milviz.datasets._recipes import Recipe
 from milviz.datasets._save import dataframe, save
 
@@ -26,8 +39,8 @@ class BagData:
     Attributes
     ----------
     bags : a list of (n_i, d) arrays.
-    y : (n_bags,). New pictures and documents that came without labels have "(no label)".
-    instance_y : one array of labels per bag; None where nobody knows. See `witnesses`.
+    y : (n_bags,). New bags that came without labels have "(no label)".
+    instance_y : one array of labels per bag; or None. NaN or "" is a missing label.
     groups : (n_bags,), the patient or source of each bag; or None.
     origins : for bags of patches or passages, where each bag came from; otherwise None. A picture's
         entry has `boxes`, a row (left, top, right, bottom) for each instance, and `picture()`;
@@ -51,18 +64,21 @@ class BagData:
         name: str = "bags",
         positive: object = None,
         groups: Any = None,
+        witness: Any = None,
     ) -> None:
+        index = pandas_index(bags)
+        instance_y = in_bag_order("instance_y", instance_y, index)
+        bag_ids = in_bag_order("bag_ids", bag_ids, index)
+        groups = in_bag_order("groups", groups, index)
         ids = None if bag_ids is None else [str(bag_id) for bag_id in bag_ids]
         if ids is not None and hasattr(bags, "__len__"):
             _check_count("bag_ids", ids, len(bags), "bags")
         checked = check_bags(bags, names=ids)
         self.bags: list[Floats] = list(checked)
         self.y: Labels = check_labels(y, checked, need_two_classes=False)
-        for what, values in (("instance_y", instance_y), ("bag_ids", bag_ids), ("groups", groups)):
-            check_order(what, values, checked.index)
         self.instance_y = None if instance_y is None else _check_instance_y(instance_y, self.bags)
         self.bag_ids = ids or [str(index) for index in range(len(checked))]
-        columns = checked.layout[1]
+        columns = checked.schema.feature_names
         if feature_names is None:
             feature_names = columns or (f"x{column + 1}" for column in range(checked.n_features))
         self.feature_names = [str(feature) for feature in feature_names]
@@ -71,7 +87,7 @@ class BagData:
             order = [columns.index(feature) for feature in self.feature_names]
             self.bags = checked.split(checked.instances.take(order, axis=1))
         self.name = name
-        self.positive = positive
+        self.positive, self.witness = positive, witness
         self.groups = None if groups is None else _check_groups(groups, self.bag_ids)
         self.variance_share: float | None = None
         self.origins: list[Origin | None] | None = None
@@ -82,7 +98,8 @@ class BagData:
     @property
     def positive(self) -> Any:
         """The positive label: as given or assigned, else by the instance labels, else the last."""
-        return positive_and_note(self.y, self.instance_y, self._positive)[0]
+        settled = self._settled_positive
+        return np.unique(self.y).tolist()[-1] if settled is None else settled
 
     @positive.setter
     def positive(self, label: object) -> None:
@@ -91,17 +108,60 @@ class BagData:
     @property
     def positive_note(self) -> str:
         """Which of two classes was taken as positive, if nothing settled it; otherwise ""."""
-        return positive_and_note(self.y, self.instance_y, self._positive)[1]
+        classes = np.unique(self.y).tolist()
+        is_guess = len(classes) == 2 and self._settled_positive is None
+        return positive_note(classes[1], classes[0]) if is_guess else ""
+
+    @property
+    def witness(self) -> list[Any]:
+        """The instance labels that mark a witness: as given, else the one that fits, else none."""
+        if self.instance_y is None:
+            return []
+        if self._witness is not None:
+            return self._witness
+        return witness_kinds(self.y, self.instance_y, self.positive)
+
+    @witness.setter
+    def witness(self, kinds: Any) -> None:
+        self._witness: list[Any] | None = None
+        if kinds is not None:
+            if self.instance_y is None:
+                raise ValueError("witness= names a kind of instance. Pass instance labels too.")
+            given = [kinds] if np.isscalar(kinds) else kinds
+            known = kinds_of(self.instance_y)
+            self._witness = [label_called(kind, known, "witness") for kind in given]
 
     @property
     def witnesses(self) -> list[Mask] | None:
-        """For each bag, which instances are witnesses; None without instance labels."""
-        if self.instance_y is None:
-            return None
-        return witnesses_of(self.y, self.instance_y, self.positive)
+        """For each bag, which instances are known to be witnesses; None without a `witness`."""
+        kinds = self.witness
+        return [np.isin(bag, kinds) for bag in self.instance_y or ()] if kinds else None
+
+    @property
+    def _settled_positive(self) -> Any:
+        """None where `positive` is only a guess."""
+        return settled_positive(self.y, self.instance_y, self._positive, self._witness)
+
+    @property
+    def _has_labels(self) -> bool:
+        return NO_LABEL not in np.asarray(self.y).tolist()
+
+    @property
+    def _schema(self) -> Schema:
+        width = np.shape(self.bags[0])[-1]  # a user may have replaced the bags
+        names = list(self.feature_names) if len(self.feature_names) == width else None
+        return Schema(width, names, self._made_by, self._label_names)
+
+    # With these three, scikit-learn splits a data set into data sets, which keep their facts.
+    @property
+    def shape(self) -> tuple[int]:
+        return (len(self),)
 
     def __len__(self) -> int:
         return len(self.bags)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.bags[key] if isinstance(key, int | np.integer) else self.subset(key)
 
     def __repr__(self) -> str:
         return (
@@ -133,17 +193,24 @@ class BagData:
             groups=None if self.groups is None else np.asarray(self.groups)[chosen],
         )
         part.origins = self.origins and [self.origins[i] for i in chosen]
-        part.variance_share, part._positive = self.variance_share, self._positive
-        part._named, part._made_by = self._named, self._made_by
+        part.variance_share, part._named = self.variance_share, self._named
+        part._made_by = self._made_by
+        return self._with_label_facts(part)
+
+    def _with_label_facts(self, part: "BagData") -> "BagData":
+        """What all the bags settle holds for a part of them, even if that part cannot show it."""
+        part._positive, part._witness = self._positive, self._witness
         part._label_names = self._label_names
-        if (part.positive, part.positive_note) != (self.positive, self.positive_note):
-            part._positive = self.positive  # these bags alone would not show it
+        if self._settled_positive not in (None, part._settled_positive):
+            part._positive = self._settled_positive
+        if part.witness != self.witness:
+            part._witness = self.witness
         return part
 
-    def project(self, *, standardize: bool = False) -> "BagData":
+    def project(self, *, standardize: bool | str = "auto") -> "BagData":
         """A data set of two features: the instances on their first two principal components.
 
-        Use `standardize` where the features have different units.
+        With "auto", features are standardised first if their ranges suggest different units.
         """
         checked = check_bags(self.bags)
         centred = checked.instances - checked.instances.mean(axis=0, dtype=np.float64)
@@ -151,15 +218,10 @@ class BagData:
         varying = ranges[ranges >= 1e-12 * ranges.max()]
         # Among many features, a few narrow ones are usual whatever the units.
         limit = min(10 * np.median(varying), 30 * varying.min() if len(varying) < 50 else np.inf)
+        if standardize == "auto":
+            standardize = len(varying) > 2 and ranges.max() > limit
         if flag("standardize", standardize):
             centred /= np.where(ranges > 0, centred.std(axis=0), 1)
-        elif len(varying) > 2 and ranges.max() > limit:
-            warnings.warn(
-                f"{self.feature_names[ranges.argmax()]!r} ranges "
-                f"{ranges.max() / varying.min():,.0f} times as far as another feature, and wide "
-                "features dominate the projection. If the units differ, pass standardize=True.",
-                stacklevel=2,
-            )
         plane, shares = _first_two_components(centred)
         view = BagData(
             checked.split(plane),
@@ -170,10 +232,9 @@ class BagData:
             name=self.name,
             groups=self.groups,
         )
-        view._positive, view.origins = self._positive, self.origins and list(self.origins)
-        view._label_names = self._label_names
+        view.origins = self.origins and list(self.origins)
         view.variance_share = float(shares.sum()) * (self.variance_share or 1.0)
-        return view
+        return self._with_label_facts(view)
 
 
 def _first_two_components(centred: Floats) -> tuple[Floats, Floats]:
@@ -207,7 +268,14 @@ def _check_groups(groups: Any, bag_ids: list[str]) -> Labels:
 
 def _check_instance_y(instance_y: Sequence[Any], bags: list[Floats]) -> list[Labels]:
     _check_count("instance_y", instance_y, len(bags), "bags")
-    labels = [np.array(per_bag, ndmin=1) for per_bag in instance_y]
-    for index, (per_bag, bag) in enumerate(zip(labels, bags, strict=True)):
-        _check_count(f"instance_y of bag {index}", per_bag.tolist(), len(bag), "instances")
-    return labels
+    labels = []
+    for index, (given, bag) in enumerate(zip(instance_y, bags, strict=True)):
+        own = np.array([None] * len(bag) if given is None else given, ndmin=1)
+        _check_count(f"instance_y of bag {index}", own.tolist(), len(bag), "instances")
+        labels.append(own)
+    if all(own.dtype.kind in "biuf" for own in labels):
+        return labels
+    return np.split(
+        with_gaps(np.concatenate(labels, dtype=object).tolist()),
+        np.cumsum([len(bag) for bag in bags[:-1]], dtype=int),
+    )

@@ -6,9 +6,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from milviz._types import Floats, Labels
+from milviz._words import quoted
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
-from milviz.datasets._options import RECIPE, Column, Options, as_columns, bag_columns, quoted
+from milviz.datasets._options import (
+    RECIPE,
+    Column,
+    Options,
+    as_columns,
+    bag_columns,
+    feature_columns,
+)
+from milviz.datasets._positive import with_gaps
+from milviz.datasets._recipes import fitted_model
 from milviz.datasets._review import reviewed
 from milviz.datasets._tables._cells import groups_from, means_number, tidy_name
 from milviz.datasets._tables._columns import find_features, find_roles, settle_features
@@ -29,6 +39,8 @@ def from_frame(
     ignore: Column | Iterable[Column] | None = None,
     positive: object = None,
     groups: Column | None = None,
+    witness: object = None,
+    like: Any = None,
 ) -> BagData:
     """Group a DataFrame's rows into bags. The arguments are those of `read`.
 
@@ -57,13 +69,17 @@ def from_frame(
         instance_label=by_name(instance_label),
         groups=by_name(groups),
         positive=positive,
-        features=by_names(features),
+        witness=witness,
+        like=None if like is None else fitted_model(like),
+        **feature_columns(features),
         ignore=by_names(ignore),
     )
+    options.features = by_names(options.features)
     top = list(zip(*(map(_text, column.iloc[:200]) for column in columns), strict=True))
     table = Table(list(map(str, own + levels)), lambda: enumerate(map(list, top)), row_noun="row")
     roles = find_roles(table, options)
-    for column in (roles.bag, *roles.bag_within, *roles.label_columns):
+    labelled = [c for c in roles.label_columns if like is None or columns[c].notna().any()]
+    for column in sorted({roles.bag, *roles.bag_within} | {roles.label} & {*labelled}):
         if (gaps := np.flatnonzero(columns[column].isna())).size:
             name = quoted(table.names[column])
             raise ValueError(f"Row {index[gaps[0]]} has no {name}. Fill it in or drop it.")
@@ -76,7 +92,7 @@ def from_frame(
 
     parts = (_ids(columns[column]) for column in (*roles.bag_within, roles.bag))
     ids = list(map("/".join, zip(*parts, strict=True)))
-    labels = {column: _labels(columns[column]) for column in roles.label_columns}
+    labels = {column: _labels(columns[column]) for column in labelled}
     matrix, names = np.column_stack(list(kept.values())), []
     for column, values in kept.items():
         endings = [""] if values.ndim == 1 else [f"_{i + 1}" for i in range(values.shape[1])]
@@ -154,6 +170,6 @@ def _labels(column: "pd.Series[Any]") -> Labels:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return column.to_numpy()
     values = column.tolist()
-    if len({isinstance(value, str) for value in values}) > 1:
+    if len({isinstance(value, str) for value in column.dropna()}) > 1:
         raise ValueError(f"{quoted(column.name)} mixes text and numbers. Use one kind of label.")
-    return np.array(values)
+    return with_gaps(values) if column.hasnans else np.array(values)

@@ -3,21 +3,24 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from milviz._parameters import call, one_of, whole_number
+from milviz._words import listed
 from milviz.datasets._data import BagData
-from milviz.datasets._options import Column, Options, errors_prefixed, listed
+from milviz.datasets._options import Column, Options, errors_prefixed
 from milviz.datasets._origins import Passages
-from milviz.datasets._recipes import Recipe, arguments_like, described
+from milviz.datasets._recipes import Recipe, arguments_like, code_of, described, fitted_model
 from milviz.datasets._text import Text, file_bytes
 from milviz.datasets._things import Kind, checked_features, gathered
 
 _N_COUNTS = 1024
+# Without common English words and single characters. A recipe that names no words has these.
+TOPIC_WORDS = "topic"
 _UNSPACED = r"\u3040-\u9fff"  # Chinese and Japanese have no spaces, so a character is a word
 
 
@@ -49,20 +52,34 @@ def text_bags(
     """
     if embed is not None and not callable(embed):
         raise ValueError(f"embed must be a function, such as model.encode, or None; got {embed!r}.")
+    words = "all"
     if like is not None:
+        like = fitted_model(like)
         given = {"passage": passage, "embed": embed}
         same = arguments_like(like, "text_bags", {n: v for n, v in given.items() if v is not None})
-        passage, embed = same["passage"], same["embed"]
+        passage, embed, words = same["passage"], same["embed"], same.get("words", TOPIC_WORDS)
     if isinstance(passage, str | None):
         one_of("passage, unless it is a number of words,", passage, (None, "line"))
     else:
         passage = whole_number("passage", passage)
     options = Options(bag, label, groups=groups, positive=positive, encoding=encoding)
+    return bags_of_passages(documents, y, embed, passage, words, options, like)
+
+
+def bags_of_passages(
+    documents: Any,
+    y: Any,
+    embed: Any,
+    passage: int | str | None,
+    words: str,
+    options: Options,
+    like: Any = None,
+) -> BagData:
     things = gathered(documents, y, Kind("documents", (".txt", ".md")), options, like)
     origins = []
     for index, item in enumerate(things.items):
         with errors_prefixed(f"{item}:" if isinstance(item, Path) else f"Document {index}:"):
-            origins.append(_passages(item, encoding, passage))
+            origins.append(_passages(item, options.encoding, passage))
     uncut = [origin.passages[0] for origin in origins if len(origin) == 1]
     could_be_cut = any("\n" in text or len(text) > 40 for text in uncut)
     if passage is None and like is None and could_be_cut and len(uncut) > len(origins) / 2:
@@ -71,16 +88,18 @@ def text_bags(
             "instance. Cut them with passage='line', or into 100 words with passage=100."
         )
     passages = [text for origin in origins for text in origin.passages]
-    values = call("embed", embed or _hashed_words, passages=passages)
+    values = call("embed", embed or partial(_hashed_words, words=words), passages=passages)
     table = checked_features("embed", values, len(passages), "passages", None)
     if embed is None and (empty := [passages[row] for row in np.flatnonzero(~table.any(axis=1))]):
         options.note(
-            f"{len(empty):,} of {len(passages):,} passages are empty (all zeros), since common "
-            f"English words and single letters are dropped: {listed(empty, 3)}. If they matter, "
-            "pass your own embed=."
+            f"{len(empty):,} of {len(passages):,} passages have no word to count, so they are all "
+            f"zeros: {listed(empty, 3)}. If they matter, pass your own embed=."
         )
     bags = np.split(table, np.cumsum([len(origin) for origin in origins[:-1]], dtype=int))
-    recipe = Recipe("text_bags", {"passage": passage, "embed": described(embed)}, function=embed)
+    settings = {"passage": passage, "embed": described(embed)}
+    if embed is None and words != TOPIC_WORDS:
+        settings["words"] = words
+    recipe = Recipe("text_bags", settings, code=code_of(embed), function=embed)
     data = things.with_bags(bags, [*origins], None, recipe, options, like)
     options.warn()
     return data
@@ -102,16 +121,25 @@ def _passages(document: Any, encoding: str | None, passage: int | str | None) ->
 
 
 @cache
-def _word_pattern() -> str:
+def _word_pattern(words: str) -> str:
     r"""Python's \w leaves out marks, such as the vowels of Hindi, and so breaks words at them."""
     marks = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] == "M")
     letter = rf"[^\W{_UNSPACED}]"
-    return rf"[{_UNSPACED}]|{letter}(?:{letter}|[{marks}])+"
+    if words == TOPIC_WORDS:
+        return rf"[{_UNSPACED}]|{letter}(?:{letter}|[{marks}])+"
+    # A decimal number is one word, and so is a sign, as in "HER2+" or "< 5". A hyphen is not.
+    numbers_and_signs = r"\d+(?:[.,]\d+)+|[+<>≤≥−]|(?<=\w)-(?![\w-])|(?<![\w-])-(?=\d)"
+    return rf"{numbers_and_signs}|[{_UNSPACED}]|{letter}(?:{letter}|[{marks}])*"
 
 
-def _hashed_words(passages: list[str]) -> Any:
+def _hashed_words(passages: list[str], words: str) -> Any:
     from sklearn.feature_extraction.text import HashingVectorizer  # slow to import
 
-    words = {"token_pattern": _word_pattern(), "stop_words": "english", "alternate_sign": False}
     composed = [unicodedata.normalize("NFC", text) for text in passages]  # é is stored in two ways
-    return HashingVectorizer(n_features=_N_COUNTS, dtype=np.float32, **words).transform(composed)
+    return HashingVectorizer(
+        n_features=_N_COUNTS,
+        token_pattern=_word_pattern(words),
+        stop_words="english" if words == TOPIC_WORDS else None,
+        alternate_sign=False,
+        dtype=np.float32,
+    ).transform(composed)

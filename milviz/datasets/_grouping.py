@@ -3,9 +3,11 @@
 import numpy as np
 
 from milviz._types import Indices, Labels
+from milviz._words import quoted
+from milviz.bags import positive_note
 from milviz.datasets._data import BagData
-from milviz.datasets._options import Options, quoted
-from milviz.datasets._positive import is_plain, label_called, sorts_last
+from milviz.datasets._options import Options
+from milviz.datasets._positive import is_plain, label_called
 from milviz.datasets._tables._columns import RESTARTED_IDS
 from milviz.datasets._tables._rows import LabelledRows
 
@@ -28,7 +30,7 @@ def group(rows: LabelledRows, options: Options) -> BagData:
         is_mixed = np.bincount(owners[odd], minlength=len(y)) > 0
         y[is_mixed] = _witness_label(labels, y[~is_mixed], options)
         instance_y = labels if instance_y is None else instance_y
-    if restart and not any("bags merge" in note for note in options.notes):
+    if restart and not options.ids_restart:
         options.note(restart)
     is_grouped = bool(np.all(np.diff(owners) >= 0))
     return BagData(
@@ -45,12 +47,14 @@ def _witness_label(labels: Labels, of_pure_bags: Labels, options: Options) -> ob
     """The greater of the two, unless most bags with a single label have that one."""
     if options.positive is not None:
         return label_called(options.positive, labels)
+    if options.witness is not None:
+        return label_called(options.witness, labels, "witness")
     lesser, greater = np.unique(labels).tolist()
     n_lesser, n_greater = np.sum(of_pure_bags == lesser), np.sum(of_pure_bags == greater)
     if n_greater > 3 * n_lesser and not is_plain(labels):
         return lesser
     if n_lesser <= 3 * n_greater and isinstance(greater, str):
-        options.note(sorts_last(lesser, greater))
+        options.note(positive_note(greater, lesser))
     return greater
 
 

@@ -15,7 +15,7 @@ from milviz.datasets._options import Column, Options, errors_prefixed
 from milviz.datasets._origins import Origin, Patches, contact_sheet
 from milviz.datasets._patch_features import FEATURES
 from milviz.datasets._pixels import SUFFIXES, pixels_of
-from milviz.datasets._recipes import Recipe, arguments_like, described
+from milviz.datasets._recipes import Recipe, arguments_like, code_of, described, fitted_model
 from milviz.datasets._things import Kind, checked_features, files_in, gathered, without_masks
 
 _PIXELS_AT_ONCE = 400_000
@@ -63,6 +63,7 @@ def image_bags(
         typed: dict[str, Any] = {} if patch is _PATCH else {"patch": patch}
         typed |= {} if stride is None else {"stride": stride}
         typed |= {} if features == "colour" else {"features": features}
+        like = fitted_model(like)
         same = arguments_like(like, "image_bags", typed)
         patch, stride, features = same["patch"], same["stride"], same["features"]
     if patch is None and stride is not None:
@@ -102,7 +103,7 @@ def image_bags(
         origins.append(Patches(item, size, boxes))
     settings = {"patch": side, "stride": step, "features": described(features)}
     common_size = list(next(iter(sizes))) if len(sizes) == 1 else None
-    recipe = Recipe("image_bags", settings, common_size, function)
+    recipe = Recipe("image_bags", settings, common_size, code_of(features), function)
     data = things.with_bags(bags, origins, names, recipe, options, like)
     options.warn()
     return data

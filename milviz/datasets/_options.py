@@ -1,13 +1,11 @@
 """What the caller of `read` settled, and what the readers want to tell them."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
-
-from milviz._words import shortened
 
 Column: TypeAlias = str | int  # a name, or a position counted from 0
 RECIPE = (
@@ -27,6 +25,8 @@ class Options:
     instance_label: Column | None = None
     groups: Column | None = None
     positive: object = None
+    witness: object = None
+    like: Any = None  # a fitted model, whose columns are wanted; then labels are not needed
     features: Sequence[Column] | None = None
     ignore: Sequence[Column] | None = None
     header: bool | None = None
@@ -41,16 +41,15 @@ class Options:
     bag_within: Sequence[Column] = ()  # such as a split, in each of which the bags' ids start again
     is_saved: bool = False  # whether milviz wrote the file, so that its labels are to stay exact
     ignore_later: list[Column] = field(default_factory=list)  # features that no table has named
-    asides: list[str] = field(default_factory=list)  # for the card only: not worth a warning
+    keeps_features: bool = False  # even those that look like ids or labels
+    ids_restart: bool = False  # whether a note has already said that bags may have merged
+    quiet_notes: list[str] = field(default_factory=list)  # for the card only, with no warning
     notes: list[str] = field(default_factory=list)
 
     def note(self, text: str) -> None:
         """Record a decision that the user may want to overrule."""
         if text not in self.notes:
             self.notes.append(text)
-
-    def note_features(self, names: list[str], doubt: str) -> None:
-        self.note(f"The feature {listed(names)} {doubt}. Leave it out with ignore={names}.")
 
     def warn(self, prefix: str = "") -> None:
         for text in self.notes:
@@ -63,20 +62,16 @@ def as_columns(given: Column | Iterable[Column] | None) -> list[Column] | None:
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
 
 
+def feature_columns(given: Column | Iterable[Column] | None) -> dict[str, Any]:
+    """The options for ``features=``, which lists columns, or is "all"."""
+    columns = as_columns(given)
+    return {"keeps_features": True} if columns == ["all"] else {"features": columns}
+
+
 def bag_columns(given: Column | Iterable[Column] | None) -> dict[str, Any]:
     """The options for a bag that one column names, or several together."""
     columns = as_columns(given)
     return {"bag": columns[-1], "bag_within": columns[:-1]} if columns else {}
-
-
-def quoted(value: object) -> str:
-    return repr(shortened(value, 40))
-
-
-def listed(names: Iterable[object], most: int = 8, show: Callable[[object], str] = quoted) -> str:
-    every = list(names)
-    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return ", ".join(map(show, every[:most])) + rest
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from milviz._parameters import flag, one_of, whole_number
 from milviz.datasets._data import BagData
@@ -15,10 +16,13 @@ from milviz.datasets._options import (
     as_columns,
     bag_columns,
     errors_prefixed,
+    feature_columns,
 )
+from milviz.datasets._recipes import fitted_model
 from milviz.datasets._review import reviewed
 from milviz.datasets._text import unpacked
 
+_ANY_FORMAT = {"positive", "witness", "like", "is_saved", "keeps_features", "ids_restart"}
 _COLUMNS = {"bag", "label", "instance_label", "groups", "features", "ignore"}
 _LAYOUT = {"header", "skip_rows", "decimal"}
 _TEXT_TABLE = {*_COLUMNS, *_LAYOUT, "sep", "encoding"}
@@ -71,6 +75,8 @@ def read(
     transpose: bool | None = None,
     labels: str | os.PathLike[str] | None = None,
     format: str | None = None,
+    witness: object = None,
+    like: Any = None,
 ) -> BagData:
     """Bags from a CSV, TSV, xlsx, C4.5, ARFF, .svm, .mat or .npz file, or from a folder.
 
@@ -82,7 +88,8 @@ def read(
     bag, label, instance_label : a column, by name or by position from 0; in .mat and .npz, a
         variable. With only `instance_label`, a bag is positive if any of its instances is.
         Where ids start again in each split, `bag` is a list such as ``["split", "id"]``.
-    features, ignore : the columns to use, or to leave out.
+    features, ignore : the columns to use, or to leave out. A column whose values number the rows
+        or copy the labels is left out, unless `features` lists it or is "all".
     positive : the label of the positive class; ``y`` is then 1 for it and 0 for all others.
     groups : the column of each bag's patient or source, to be kept as ``data.groups``.
     header, skip_rows : whether there is a header; how many lines above the table to skip.
@@ -92,6 +99,8 @@ def read(
     transpose : whether a .mat or .npz file has a column, not a row, per instance.
     labels : a table of the bags' labels, for a folder or for a table that has none.
     format : "csv", "xlsx", "c45", "arff", "svm", "mat" or "npz", where the suffix misleads.
+    witness : the instance label that marks a witness, or a list of them.
+    like : a fitted model. The bags get the features that it learnt from, and need no labels.
     """
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"path must name a file; got a {type(path).__name__}. See from_frame.")
@@ -102,7 +111,9 @@ def read(
         instance_label=instance_label,
         groups=groups,
         positive=positive,
-        features=as_columns(features),
+        witness=witness,
+        like=None if like is None else fitted_model(like),
+        **feature_columns(features),
         ignore=as_columns(ignore),
         header=None if header is None else flag("header", header),
         skip_rows=None if skip_rows is None else whole_number("skip_rows", skip_rows, 0),
@@ -126,7 +137,7 @@ def read_with_options(source: Path, options: Options, *, format: str | None = No
         kind = "folder" if source.is_dir() else _format_of(unpacked(source).suffix.lower(), format)
         reader, accepted = _READERS[kind]
         for name, value in vars(options).items():
-            if value not in (None, [], ()) and name not in {*accepted, "positive", "is_saved"}:
+            if name not in accepted | _ANY_FORMAT and value not in (None, [], ()):
                 name = "A list for bag" if name == "bag_within" else name
                 raise ValueError(f"{name}= does not apply to the {kind} format. Leave it out.")
         if kind in ("svm", "mat", "npz"):

@@ -2,15 +2,17 @@
 
 from math import comb
 from statistics import mode
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from milviz._types import Floats, Indices, Labels
-from milviz.bags import Bags, check_labels
+from milviz._words import listed
+from milviz.bags import Bags, are_made_up, check_bags, check_labels
 from milviz.datasets._data import BagData
-from milviz.datasets._options import Options, listed
-from milviz.datasets._positive import other_than_flags, positive_and_note, sorts_last
+from milviz.datasets._options import Options
+from milviz.datasets._positive import is_known, other_than_flags, settled_positive
+from milviz.datasets._recipes import schema_of
 from milviz.datasets._tables._columns import position
 
 _AGREEMENT = 0.9  # not 1: Elephant's column contradicts its own labels on a few rows
@@ -26,27 +28,72 @@ class _Column(NamedTuple):
 def reviewed(data: BagData, options: Options) -> BagData:
     if options.ignore_later:
         _drop(data, [position(data.feature_names, c, "ignore") for c in options.ignore_later])
+    if options.witness is not None:
+        data.witness = options.witness
+    if data._has_labels:
+        _review_labels(data, options)
+    is_each_asked_for = len(options.features or ()) == len(data.feature_names)
+    with np.errstate(over="ignore", invalid="ignore"):
+        _note_padding(data, options)
+        if options.like is not None:
+            _keep_learnt_features(data, options)
+        elif not (is_each_asked_for or options.keeps_features or options.is_saved):
+            _review_features(data, options)
+    data._notes = [note for note in options.notes if note != data.positive_note]  # shown apart
+    data._notes += dict.fromkeys(options.quiet_notes)
+    return data
+
+
+def _review_labels(data: BagData, options: Options) -> None:
     if options.positive is not None:
         _make_positive(data, options.positive)
-    classes, is_unsettled = np.unique(data.y).tolist(), bool(data.positive_note)
-    if data.instance_y and not options.is_saved and (kinds := other_than_flags(data.instance_y)):
-        by_order = [bag == kinds[1] for bag in data.instance_y]
-        flags = by_order if is_unsettled or len(classes) != 2 else data.witnesses
-        data.instance_y = [bag.astype(np.int64) for bag in flags or ()]
-    if is_unsettled and data.y.dtype.kind == "U" and data.positive.lower() != "positive":
-        options.note(sorts_last(classes[classes[0] == data.positive], data.positive))
+    elif options.like is not None:
+        label_like(data, options.like)
+    classes = np.unique(data.y).tolist()
+    kinds = other_than_flags(data.instance_y) if data.instance_y else []
+    if kinds and not (options.is_saved or options.witness is not None or data.positive_note):
+        witness = data.witness if len(classes) == 2 else kinds[1:]
+        data.instance_y = [_as_flags(bag, witness) for bag in data.instance_y or ()]
+    elif data.instance_y and not options.is_saved and not data.witness:
+        options.note("No single instance label marks the witnesses. Name it with witness=...")
+    if data.positive_note and data.y.dtype.kind == "U":
+        options.note(data.positive_note)
     if len(classes) > 2:
         try:
             check_labels(data.y, Bags(np.empty((0, 1)), np.arange(len(data) + 1)))
         except ValueError as error:  # the file still opens, so that its labels can be cut
             options.note(f"Every classifier will refuse these bags. {error}")
-    with np.errstate(over="ignore", invalid="ignore"):
-        _note_padding(data, options)
-        if len(options.features or ()) != len(data.feature_names):  # else each was asked for
-            _note_columns(data, options)
-    data._notes = [note for note in options.notes if note != data.positive_note]  # shown apart
-    data._notes += dict.fromkeys(options.asides)
-    return data
+
+
+def _as_flags(labels: Labels, witness: list[Any]) -> Labels:
+    flags, known = np.isin(labels, witness).astype(np.int64), is_known(labels)
+    return flags if known.all() else np.where(known, flags, np.nan)
+
+
+def label_like(data: BagData, model: Any) -> None:
+    """Labels in the model's own coding, and its positive class unless it only guessed that."""
+    words, labels = schema_of(model).label_names, data.y.astype(str)
+    if words and set(labels) <= {words[1], *words[0].split(", ")}:
+        data.y, data._label_names = (labels == words[1]).astype(np.int64), words
+    is_known_to_it = set(data.y.tolist()) <= set(getattr(model, "classes_", np.empty(0)).tolist())
+    if is_known_to_it and not model._has_guessed_positive:
+        data.positive = model.positive_
+
+
+def _keep_learnt_features(data: BagData, options: Options) -> None:
+    """A model needs its own columns, whatever they look like in these few bags."""
+    schema = schema_of(options.like)
+    wanted, names = schema.feature_names, data.feature_names
+    is_numbered = wanted == [f"x{column + 1}" for column in range(schema.n_features)]
+    if wanted and not is_numbered and set(wanted) < set(names):
+        others = [column for column, name in enumerate(names) if name not in wanted]
+        unused = listed(names[column] for column in others)
+        options.note(f"Left out, as the model did not learn from them: {unused}.")
+        _drop(data, others)
+    ordered = check_bags(data, names=data.bag_ids, trained=schema)
+    data.bags = list(ordered)
+    if wanted and (sorted(wanted) == sorted(data.feature_names) or not are_made_up(wanted)):
+        data.feature_names = list(wanted)
 
 
 def _drop(data: BagData, columns: list[int]) -> None:
@@ -61,7 +108,7 @@ def _make_positive(data: BagData, positive: object) -> None:
     y = (data.y == data.positive).astype(np.int64)
     if not y.any():
         raise ValueError(f"positive={positive!r} is not among the labels {listed(data.y[:1])}.")
-    if positive_and_note(y, data.instance_y, None)[0] != 1:
+    if settled_positive(y, data.instance_y, None, data._witness) != 1:
         raise ValueError(
             f"positive={positive!r} contradicts the instance labels, whose witnesses are in the "
             f"other bags. Pass positive={data.y[y == 0].tolist()[0]!r}, or correct those labels."
@@ -88,7 +135,7 @@ def _note_padding(data: BagData, options: Options) -> None:
         )
 
 
-def _note_columns(data: BagData, options: Options) -> None:
+def _review_features(data: BagData, options: Options) -> None:
     """Labels among the features give the answer away; so do ids, once the bags are sorted."""
     codes = np.unique(data.y, return_inverse=True)[1]
     sizes = np.array([len(bag) for bag in data.bags])
@@ -99,7 +146,7 @@ def _note_columns(data: BagData, options: Options) -> None:
     may_label = few & (2 * n_unusual >= np.bincount(codes).min())
     may_count = (highs - lows >= sizes[:, None] - 1).all(axis=0) | (lows == highs).all(axis=0)
     may_count &= ~(lows % 1).any(axis=0)
-    found: dict[str, list[str]] = {}
+    found: dict[str, list[int]] = {}
     for at in np.flatnonzero(may_label | may_count):
         if options.label_column is False and at == len(few) - 1:
             break
@@ -108,9 +155,19 @@ def _note_columns(data: BagData, options: Options) -> None:
         )
         what = _as_labels(column, codes, int(few.sum())) if may_label[at] else ""
         if what := what or _as_ids(column, sizes, codes):
-            found.setdefault(what, []).append(data.feature_names[at])
-    for what, names in found.items():
-        options.note_features(names, what)
+            found.setdefault(what, []).append(int(at))
+    suspects = [column for columns in found.values() for column in columns]
+    has_others = len(suspects) < len(data.feature_names)
+    for what, columns in found.items():
+        names = [data.feature_names[column] for column in columns]
+        kept = f"The feature {listed(names)} {what}. It is kept, since there is no other."
+        options.note(left_out(names, what) if has_others else kept)
+    if suspects and has_others:
+        _drop(data, suspects)
+
+
+def left_out(names: list[str], reason: str) -> str:
+    return f"The feature {listed(names)} {reason}, so it is left out. Keep it with features='all'."
 
 
 def _as_labels(column: _Column, codes: Indices, n_rivals: int) -> str:
@@ -166,6 +223,10 @@ def _agreement(per_bag: Floats, y: Labels) -> float:
 def without_label_column(data: BagData, options: Options) -> BagData:
     """LAMDA-style bags often end in a column of labels."""
     if options.label_column is False or (len(data.feature_names) < 2 and not options.label_column):
+        return data
+    if options.like is not None and options.label_column is None:
+        if len(data.feature_names) == options.like.n_features_in_ + 1:
+            _drop(data, [-1])
         return data
     columns = [bag[:, -1] for bag in data.bags]
     values = set(np.unique(np.concatenate(columns)).tolist())

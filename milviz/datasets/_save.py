@@ -6,6 +6,7 @@ Where a plain CSV would lose something, it is a typed one. Its first cell reads
 
 import csv
 import io
+import json
 import os
 import re
 from collections import Counter
@@ -21,7 +22,7 @@ from milviz._types import Labels
 from milviz.datasets import _limits
 from milviz.datasets._fields import Fields
 from milviz.datasets._options import Options
-from milviz.datasets._positive import other_than_flags, positive_and_note
+from milviz.datasets._positive import other_than_flags, settled_positive
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._extent import TYPED_HEADER
 from milviz.datasets._tables._rows import LabelledRows, labelled_rows
@@ -81,6 +82,10 @@ def _write_npz(data: Fields, path: Path) -> None:
         arrays["groups"] = data.groups
     if (positive := _positive_to_keep(data)) is not None:
         arrays["positive"] = positive
+    if data._witness is not None:
+        arrays["witness"] = np.array(data._witness)
+    if data._made_by is not None:
+        arrays["recipe"] = np.array(json.dumps(data._made_by.record()))
     if data.variance_share is not None:
         arrays["variance_share"] = np.float64(data.variance_share)
     with path.open("wb") as file:
@@ -90,7 +95,7 @@ def _write_npz(data: Fields, path: Path) -> None:
 def _write_csv(data: Fields, path: Path) -> None:
     text = "".join([*data.bag_ids, *data.feature_names, *map(str, data.y)])
     is_tame = text.isprintable() and not set(text) & set(";|")
-    if data.groups is not None or _positive_to_keep(data) is not None:
+    if any(fact is not None for fact in (data.groups, _positive_to_keep(data), data._witness)):
         is_tame = False
         text += str(data._positive) + "".join(map(str, () if data.groups is None else data.groups))
     is_plain = is_tame and data.bags[0].dtype == np.float64 and _survives_plain_table(data)
@@ -106,6 +111,8 @@ def _rows(data: Fields, names: list[str], *, is_plain: bool) -> Iterator[list[An
     columns = _label_columns(data)
     if (positive := _positive_to_keep(data)) is not None:
         columns["positive"] = np.full(len(columns["label"]), positive)
+    if data._witness is not None and data.instance_y is not None:
+        columns["witness"] = np.isin(columns["instance_label"], data._witness)
     if len(set(data.bag_ids)) < len(data.bags):
         numbers = np.arange(len(data.bags), dtype=np.int64)
         columns = {"bag_number": _per_instance(numbers, data), **columns}
@@ -156,8 +163,8 @@ def _label_columns(data: Fields) -> dict[str, Labels]:
 
 def _positive_to_keep(data: Fields) -> Any:
     """The positive label, unless the other fields tell it anyway."""
-    given, found = (positive_and_note(data.y, data.instance_y, p) for p in (data._positive, None))
-    return None if given == found else data._positive
+    found = settled_positive(data.y, data.instance_y, None, data._witness)
+    return None if data._positive == found else data._positive
 
 
 def _per_instance(per_bag: Labels, data: Fields) -> Labels:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
+from milviz._words import quoted
 from milviz.datasets import _limits
-from milviz.datasets._options import quoted
 
 # Imported on use: Python can be built without them.
 PACKED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}

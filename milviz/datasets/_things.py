@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from milviz._types import Floats
-from milviz.bags import NO_LABEL, check_order, pandas_index
+from milviz._words import listed
+from milviz.bags import NO_LABEL, in_bag_order, pandas_index
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._folder import by_name, label_tables
 from milviz.datasets._formats._labels import read_labels
-from milviz.datasets._options import Options, errors_prefixed, listed
+from milviz.datasets._options import Options, errors_prefixed
 from milviz.datasets._origins import Origin
 from milviz.datasets._recipes import Recipe
+from milviz.datasets._review import label_like
 
 _HIDDEN = re.compile(r"(\.|~\$|__MACOSX).*|thumbs\.db|desktop\.ini", re.IGNORECASE)
 _ABOUT = re.compile(r"(readme|licen[cs]e)(\.txt|\.md)?", re.IGNORECASE)
@@ -50,11 +52,11 @@ class Things(NamedTuple):
         named = {"bag_ids": self.ids, "name": self.name, "groups": self.groups}
         data = BagData([bag[:1] for bag in bags], self.y, feature_names=feature_names, **named)
         data.bags, data.origins, data._made_by = bags, list(origins), recipe
-        if options.positive is not None and NO_LABEL not in data.y.tolist():
+        if options.positive is not None and data._has_labels:
             data.positive = options.positive
-        elif like is not None and set(data.y.tolist()) <= set(like.classes_.tolist()):
-            data.positive = like.positive_
-        data._notes = options.notes + options.asides
+        elif like is not None:
+            label_like(data, like)
+        data._notes = options.notes + options.quiet_notes
         return data
 
 
@@ -92,8 +94,8 @@ def gathered(given: Any, y: Any, kind: Kind, options: Options, like: Any) -> Thi
         )
     if options.bag is not None or options.label is not None:
         raise ValueError("bag= and label= name columns of a folder's table. Leave them out.")
-    check_order("y", y, pandas_index(given))
-    check_order("groups", options.groups, pandas_index(given))
+    y = in_bag_order("y", y, pandas_index(given))
+    groups = in_bag_order("groups", options.groups, pandas_index(given))
 
     def is_path(item: Any) -> bool:
         if not isinstance(item, str):
@@ -104,7 +106,7 @@ def gathered(given: Any, y: Any, kind: Kind, options: Options, like: Any) -> Thi
         return is_named_so and (len(item.split()) == 1 or os.path.isfile(item))  # noqa: PTH113
 
     items = [Path(item).expanduser().absolute() if is_path(item) else item for item in items]
-    return Things(items, y, _ids(items, kind), kind.name, options.groups)
+    return Things(items, y, _ids(items, kind), kind.name, groups)
 
 
 def checked_features(name: str, values: Any, n: int, what: str, width: int | None) -> Floats:
@@ -209,7 +211,7 @@ def _by_subfolder(
     y = [parts[item][0] for item in chosen]
     names = sorted(set(y))
     if like is not None:  # the model knows what a class is called
-        known = {str(label): label for label in like.classes_.tolist()}
+        known = {str(label): label for label in getattr(like, "classes_", np.empty(0)).tolist()}
         if names and set(names) <= set(known):
             return chosen, [known[name] for name in y]
         if names:

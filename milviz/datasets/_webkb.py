@@ -15,8 +15,9 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from milviz.datasets._data import BagData
-from milviz.datasets._documents import text_bags
+from milviz.datasets._documents import TOPIC_WORDS, bags_of_passages
 from milviz.datasets._download import fetch
+from milviz.datasets._options import Options
 from milviz.datasets._origins import Passages
 
 ADDRESS = "https://www.cs.cmu.edu/afs/cs.cmu.edu/project/theo-20/www/data/webkb-data.gtar.gz"
@@ -52,7 +53,7 @@ def webkb(category: str) -> BagData:
         raise ValueError(f"{path} lacks the pages of WebKB. Delete it to fetch it again.")
     y = (kinds[list(texts)] == category).astype(np.int64)
     with warnings.catch_warnings(action="ignore"):  # a page's last few words may all be dropped
-        data = text_bags(texts.values(), y, passage=_N_WORDS)
+        data = bags_of_passages(texts.values(), y, None, _N_WORDS, TOPIC_WORDS, Options())
     data._notes = []  # they quote passages
     data.name, data.bag_ids = category, [f"{kinds[i]}-{i}" for i in texts]
     data.origins = [

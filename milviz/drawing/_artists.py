@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ Rgba = tuple[float, float, float, float]
 
 _ALIGN = {"start": "left", "middle": "center", "end": "right"}
 _TEXT_SCALE = 0.92  # DejaVu Sans runs wider than the fonts of browsers
+_NOT_IN_XML = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Painter:
@@ -69,6 +71,7 @@ class Painter:
         anchor: str = "middle",
         math: bool = False,
     ) -> Text:
+        text = _NOT_IN_XML.sub(" ", text)
         return self._axes.text(
             x,
             y,

@@ -25,7 +25,6 @@ from milviz.evaluation._inputs import Labelled, named_data, named_methods
 from milviz.evaluation._splits import (
     derived_seed,
     effective_groups,
-    first_draw,
     rarest_class,
     splits,
     with_inner_folds,
@@ -45,7 +44,6 @@ _COLUMNS = [
     "split",
     "effective_groups",
 ]
-_SCORING = "0.1.0"  # the release since which a fold's scores are the same; part of its key
 
 
 def compare(
@@ -76,12 +74,12 @@ def compare(
     positive : the label that F1 describes, and that each method gets unless it has a `positive`
         of its own; None is ``data.positive``.
     groups : each bag's patient or source. A group is never split between training and testing,
-        in the inner folds either. None is ``data.groups``. With fewer groups than `n_folds`, fewer
-        folds are used, and a warning says so.
+        in the inner folds either. None is ``data.groups``. If a class lies in fewer groups than
+        `n_folds`, fewer folds are used, so that each holds every class.
     grids : for some methods' names, a parameter grid to search inside each training fold, by
         accuracy over `inner_folds` folds, or as many as the rarest class can fill.
     n_jobs : as in joblib, whose active backend runs the folds.
-    checkpoint : a file that keeps finished folds; a later call skips those that it holds.
+    checkpoint : a file that keeps finished folds; a later call by the same version skips them.
     random_state : seeds the folds, and each method that has no seed of its own.
 
     Returns
@@ -102,6 +100,12 @@ def compare(
     rows = {
         row["key"]: row | saved.rows[row["key"]] for row, *_ in tasks if row["key"] in saved.rows
     }
+    if n_outdated := sum(saved.has_outdated(row) for row, *_ in tasks if row["key"] not in rows):
+        warnings.warn(
+            f"Another version of milviz computed {n_outdated} of these folds. They stay in the "
+            "checkpoint, but are computed again, since a method may have changed.",
+            stacklevel=2,
+        )
     waiting = [joblib.delayed(run_fold)(*task) for task in tasks if task[0]["key"] not in rows]
     parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
     hidden = not flag("progress", progress)
@@ -151,22 +155,17 @@ def _tasks(
     """The arguments of `run_fold`. A row's key changes with anything that its scores depend on."""
     recipes = {name: _fingerprint(estimator) for name, estimator in estimators.items()}
     for dataset, data in sets.items():
-        bags, y, positive, groups = data
-        codes, n_folds = class_numbers(y, positive), fold_counts[dataset]
-        is_commonest = codes == np.bincount(codes).argmax()
-        setting = joblib.hash((_SCORING, dataset, bags, y, n_folds, seed))
-        if groups is not None or not np.array_equal(codes, class_numbers(y)):
-            setting += joblib.hash((codes, groups))
-        first = [first_draw(codes, n_folds, repeat, seed, groups) for repeat in range(n_repeats)]
+        codes, groups = class_numbers(data.y, data.positive), data.groups
+        n_folds, is_commonest = fold_counts[dataset], codes == np.bincount(codes).argmax()
+        setting = joblib.hash((dataset, tuple(data), n_folds, seed))
+        positive = None if data.is_guess else data.positive  # then a method finds it by itself
         numbers: dict[bytes, int] = {}
         n_groups = 0.0 if groups is None else effective_groups(groups)
         for repeat, fold, train, test in splits(codes, n_folds, n_repeats, seed, groups):
             split = numbers.setdefault(test.tobytes(), len(numbers))
-            # A checkpoint may hold the fold that was drawn first, under the plain key.
-            redrawn = "" if np.array_equal(test, first[repeat][fold][1]) else joblib.hash(test)
             inner = codes[train], None if groups is None else groups[train], seed
             for method, estimator in estimators.items():
-                key = f"{setting}{redrawn} {recipes[method]} {repeat} {fold} {method}"
+                key = f"{setting} {recipes[method]} {repeat} {fold} {method}"
                 row: Row = {"key": key, "dataset": dataset, "method": method}
                 row |= {"repeat": repeat, "fold": fold, "parameters": "", "error": ""}
                 row |= {"majority": float(is_commonest[test].mean()), "split": split}
@@ -211,16 +210,19 @@ def _with_searches(
 def _n_folds(name: str, data: Labelled, n_folds: int) -> int:
     """As many as were asked for, unless there are too few groups."""
     if data.groups is not None:
-        (label, fewest), n_groups = rarest_class(data.y, data.groups), len(set(data.groups))
+        label, fewest = rarest_class(data.y, data.groups)
         if fewest < 2:
             raise ValueError(
                 f"In {name!r}, class {label!r} lies in one group, so it cannot be both learnt and "
                 "tested. Add bags of it from another group, or choose finer groups. If the groups "
                 "are not patients or sources, set data.groups = None."
             )
-        if n_groups < n_folds:
-            message = f"{name!r} has {n_groups} groups, so it gets {fewest} folds, not {n_folds}."
-            warnings.warn(message, stacklevel=3)
+        if fewest < n_folds:
+            warnings.warn(
+                f"In {name!r}, class {label!r} lies in {fewest} groups, so it gets {fewest} folds, "
+                f"not {n_folds}.",
+                stacklevel=3,
+            )
             n_folds = fewest
     label, n_bags = rarest_class(data.y, None)
     if n_bags < n_folds:

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from milviz import datasets
 from milviz._methods import BY_NAME, ESTIMATORS, name_of
 from milviz._types import Labels
-from milviz.bags import check_labels, check_order, check_views, class_numbers, pandas_index
+from milviz.bags import check_labels, check_views, class_numbers, in_bag_order, pandas_index
 
 METHODS = tuple(ESTIMATORS)
 
@@ -20,6 +20,7 @@ class Labelled(NamedTuple):
     y: Labels
     positive: Any  # None with more than two classes
     groups: Labels | None
+    is_guess: bool = False  # whether only the sort order chose `positive`
 
 
 def named_methods(methods: Any) -> dict[str, Any]:
@@ -66,11 +67,12 @@ def _labelled(name: str, item: Any, positive: Any, groups: Any) -> Labelled:
     bags, y = item if _is_pair(item) else (item.bags, item.y)
     views = check_views(bags)
     labels = check_labels(y, views[0])
-    check_order("groups", groups, pandas_index(y) if views[0].index is None else views[0].index)
+    index = pandas_index(y) if views[0].index is None else views[0].index
+    groups = in_bag_order("groups", groups, index)
     if not _is_pair(item):
         groups = item.groups if groups is None else groups
-        if positive is None and not item.positive_note and len(np.unique(labels)) == 2:
-            positive = item.positive
+        if positive is None and len(np.unique(labels)) == 2:
+            positive = item._settled_positive
     # A data set checks these two. Its bags are stand-ins, since it takes no views or sparse ones.
     facts = datasets.BagData(
         np.zeros((len(labels), 1, 1)), labels, positive=positive, groups=groups
@@ -81,10 +83,11 @@ def _labelled(name: str, item: Any, positive: Any, groups: Any) -> Labelled:
     positive = None if has_many else facts.positive
     codes = class_numbers(labels, positive)
     if labels.dtype.kind == "f" and np.any(labels % 1):  # scikit-learn would see a regression
-        labels, positive = codes, None if has_many else 1
+        # From 1, since 0 and 1 would settle the positive class.
+        labels, positive = codes + 1, None if has_many else 2
     tables = [view.compact() for view in views]
     bags = tables[0] if len(views) == 1 else list(zip(*tables, strict=True))
-    return Labelled(bags, labels, positive, facts.groups)
+    return Labelled(bags, labels, positive, facts.groups, bool(facts.positive_note))
 
 
 def _is_pair(item: Any) -> bool:

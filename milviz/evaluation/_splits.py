@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold, check_cv
+from sklearn.model_selection import KFold, StratifiedKFold, check_cv
 
 from milviz._types import Indices, Labels
+from milviz.bags import assign_folds, most_folds
 
 Folds = list[tuple[Indices, Indices]]  # the training and test bags of each
+_MOST_ATTEMPTS = 100
 
 
 def splits(
@@ -18,45 +20,26 @@ def splits(
     """Repeat, fold, training bags and test bags. Asking for more repeats keeps the earlier ones."""
     seen: set[frozenset[bytes]] = set()
     for repeat in range(n_repeats):
-        folds = first_draw(codes, n_folds, repeat, seed, groups)
-        if groups is not None and _parts(folds) in seen:  # it seeks the one best balance
-            others = _dealt(codes, groups, folds, derived_seed(seed, repeat))
-            folds = next((other for other in others if _parts(other) not in seen), folds)
+        folds = stratified(codes, groups, n_folds, derived_seed(seed, repeat))
+        # Groups have few splits that are balanced in size, so a repeat may need another kind.
+        for attempt in range(0 if groups is None else _MOST_ATTEMPTS):
+            if _parts(folds) not in seen:
+                break
+            folds = stratified(codes, groups, n_folds, derived_seed(seed, repeat, attempt), False)
         seen.add(_parts(folds))
         for fold, (train, test) in enumerate(folds):
             yield repeat, fold, train, test
 
 
-def first_draw(
-    codes: Indices, n_folds: int, repeat: int, seed: int, groups: Labels | None
+def stratified(
+    codes: Indices, groups: Labels | None, n_folds: int, seed: int, balanced: bool = True
 ) -> Folds:
-    return _stratified(codes, groups, n_folds, derived_seed(seed, repeat))
+    fold_of = assign_folds(codes, groups, n_folds, seed, balanced=balanced)
+    return [(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(n_folds)]
 
 
 def _parts(folds: Folds) -> frozenset[bytes]:
     return frozenset(test.tobytes() for _, test in folds)
-
-
-def _dealt(codes: Indices, groups: Labels, usual: Folds, seed: int) -> Iterator[Folds]:
-    """Groups dealt out like cards, class by class. The folds lack no more classes than `usual`."""
-
-    def n_classes(folds: Folds) -> Any:
-        return np.sum(
-            [[np.count_nonzero(np.bincount(codes[part])) for part in fold] for fold in folds],
-            axis=0,
-        )
-
-    rng, numbers = np.random.default_rng(seed), np.unique(groups, return_inverse=True)[1]
-    holds = np.zeros((codes.max() + 1, numbers.max() + 1), bool)
-    holds[codes, numbers] = True
-    for _ in range(100):
-        order = np.lexsort([rng.random(holds.shape[1]), *holds])
-        fold_of = order.argsort()[numbers] % len(usual)
-        folds = [
-            (np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(len(usual))
-        ]
-        if np.all(n_classes(folds) >= n_classes(usual)):
-            yield folds
 
 
 def derived_seed(*numbers: int) -> int:
@@ -88,12 +71,12 @@ def with_inner_folds(search: Any, codes: Indices, groups: Labels | None, seed: i
                 "them whole, or a splitter such as GroupShuffleSplit.",
                 stacklevel=4,
             )
-    elif (fewest := rarest_class(codes, groups)[1]) < 2:
+    elif (fewest := most_folds(codes, groups)) < 2:
         message = "Some training folds are too small to tune in, so no search was made there."
         warnings.warn(message, stacklevel=4)
         return search.estimator
     elif groups is not None or fewest < folds.n_splits:
-        search.cv = _stratified(codes, groups, min(fewest, folds.n_splits), seed)
+        search.cv = stratified(codes, groups, min(fewest, folds.n_splits), seed)
     return search
 
 
@@ -108,12 +91,3 @@ def effective_groups(groups: Labels) -> float:
     """The number of groups if they have one size, and fewer if some hold most of the bags."""
     sizes = np.unique(groups, return_counts=True)[1]
     return float(sizes.sum() ** 2 / np.sum(sizes**2))
-
-
-def _stratified(codes: Indices, groups: Labels | None, n_folds: int, seed: int) -> Folds:
-    if groups is None:
-        return list(StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(codes, codes))
-    names, numbers = np.unique(groups, return_inverse=True)
-    # Its own shuffle loses the stratification in older releases of scikit-learn.
-    shuffled = np.random.default_rng(seed).permutation(len(names))[numbers]
-    return list(StratifiedGroupKFold(n_folds).split(codes, codes, shuffled))

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from milviz._methods import WALKTHROUGHS
+from milviz.datasets import file_bytes
 from milviz.session import Session, Setup, new_session, parse_scene
 
 if sys.platform == "emscripten":  # a web page has no widgets, and shows the session itself
@@ -59,4 +60,4 @@ def __dir__() -> list[str]:
 
 def load(path: str | os.PathLike[str]) -> Explorer:
     """Open a scene that `Explorer.save` wrote, to the same picture."""
-    return Explorer(parse_scene(Path(path).expanduser().read_bytes(), Path(path).name))
+    return Explorer(parse_scene(file_bytes(Path(path).expanduser()), Path(path).name))

@@ -1,19 +1,29 @@
 """Training the attention network, which is an encoding and a linear model in one."""
 
+from collections.abc import Container
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from milviz._parameters import generator, one_of, positive_number, whole_number
+from milviz._parameters import (
+    generator,
+    one_of,
+    positive_number,
+    whole_number,
+    whole_number_or_auto,
+)
 from milviz._types import Floats, Indices, Mask, Seed
 from milviz.bags import Bags
 from milviz.fitting._encodings import Encoding
+from milviz.fitting._instance_scores import Toggled, by_averaging, by_pooling
 from milviz.fitting._svm import LinearModel
 from milviz.maths import attention
 
 # The instances' typical distance from their mean, as the network sees them. So neither their
 # units nor their number of features changes what the weight decay means.
 _RADIUS = 4.0
+_MOST_STARTS = 8  # of n_init="auto"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +51,20 @@ class Pooling(Encoding):
         points = self.inputs(bags.instances)
         return attention.forward(self.network, points, bags.sizes, self.kind)[2]
 
+    def toggled(self, bag: Floats, weights: Floats) -> Toggled:
+        scores = self.weights_and_scores(bag)[1][:, None] - self.network.b
+        if self.kind == "max":
+            return by_pooling(scores, np.maximum, np.asarray)
+        merits = self.merits(bag) * (self.kind == "attention")
+        return by_averaging(scores, np.exp(merits - merits.max()))
+
+    def instance_scores(self, bag: Floats, how: str | None = None) -> Floats:
+        """(n, 1). By default, each instance's weight times its own score."""
+        if how is not None:
+            return self.model.instance_scores(bag, how)
+        a, s = self.weights_and_scores(bag)
+        return np.asarray((a * s)[:, None])
+
     def merits(self, instances: Floats) -> Floats:
         """u·h. Of two instances in a bag, one with 1 more gets e times the attention."""
         V, c, u, _, _ = self.network
@@ -52,6 +76,12 @@ class Pooling(Encoding):
         return a, h @ self.network.w + self.network.b
 
 
+class AttentionRun(NamedTuple):
+    objectives: Floats  # at the start, and after each step
+    networks: dict[int, Pooling]  # after the steps that were asked for
+    last: Pooling
+
+
 def train_attention(
     bags: Bags,
     positive: Mask,
@@ -61,9 +91,13 @@ def train_attention(
     n_steps: object,
     random_state: Seed,
     costs: Floats | float = 1.0,
-    n_init: object = 1,
-) -> list[Pooling]:
-    """The network at the start and after each step, in the best of `n_init` runs."""
+    n_init: object = "auto",
+    kept_steps: Container[int] = (),
+) -> AttentionRun:
+    """Of `n_init` runs, the one that ends with the lowest objective.
+
+    "auto" stops as soon as the best run looks sound, or a second run ends as low as it did.
+    """
     kind, prices = one_of("pooling", pooling, attention.POOLINGS), positive_number("C", C) * costs
     origin = bags.instances.mean(axis=0, dtype=float)
     centred = bags.instances - origin
@@ -74,13 +108,45 @@ def train_attention(
     signs = np.where(positive, 1.0, -1.0)
     problem = centred, bags.sizes, signs, prices, kind
 
-    def run() -> list[Pooling]:
+    def run() -> AttentionRun:
         start = attention.random_start(bags.n_features, whole_number("n_units", n_units), rng)
-        steps = attention.steps(start, *problem, count, evaluate=quick_gradient)
-        return [Pooling(step.network, step.objective, kind, origin, unit) for step in steps]
+        objectives, networks = [], {}
+        for t, step in enumerate(attention.steps(start, *problem, count, evaluate=quick_gradient)):
+            objectives.append(step.objective)
+            if t in kept_steps or t == count:
+                networks[t] = Pooling(step.network, step.objective, kind, origin, unit)
+        return AttentionRun(np.array(objectives), networks, networks[count])
 
-    runs = (run() for _ in range(whole_number("n_init", n_init)))
-    return min(runs, key=lambda steps: steps[-1].objective)
+    n_starts = whole_number_or_auto("n_init", n_init)
+    runs = [run()]
+    while len(runs) < (n_starts or _MOST_STARTS):
+        best, *others = sorted(runs, key=_objective)
+        is_confirmed = bool(others) and _objective(others[0]) < 1.01 * _objective(best)
+        if not n_starts and (is_confirmed or not _has_memorised(best.last, centred, bags, signs)):
+            break
+        runs.append(run())
+    return min(runs, key=_objective)
+
+
+def _objective(run: AttentionRun) -> float:
+    return run.last.objective
+
+
+def _has_memorised(trained: Pooling, points: Floats, bags: Bags, signs: Floats) -> bool:
+    """Whether, in both classes, many bags are wrong once their heaviest instance is taken out.
+
+    A network that has found the witness needs no single instance to call a bag negative. One that
+    has missed it still fits the training bags, by learning an instance of each by heart.
+    """
+    if trained.kind == "mean":
+        return False
+    weights = attention.forward(trained.network, points, bags.sizes, trained.kind)[1]
+    heaviest = bags.offsets[:-1] + np.array([own.argmax() for own in bags.split(weights)])
+    has_more = bags.sizes > 1
+    rest = np.delete(points, heaviest[has_more], axis=0)
+    z = attention.forward(trained.network, rest, bags.sizes - has_more, trained.kind)[2]
+    is_wrong = signs * (z @ trained.network.w + trained.network.b) <= 0
+    return all(is_wrong[signs == sign].mean() >= 0.05 for sign in (-1, 1))
 
 
 def quick_gradient(

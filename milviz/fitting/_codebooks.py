@@ -2,13 +2,14 @@
 
 import warnings
 from collections import deque
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from milviz._numerics import squared_distances
+from milviz._numerics import in_blocks, squared_distances
 from milviz._parameters import call, draw_seed, generator, whole_number
-from milviz._types import Floats, Seed
+from milviz._types import Floats, Indices, Seed
 from milviz.bags import Bags, check_centres, check_labels, class_numbers
 from milviz.fitting._representatives import Representatives
 from milviz.fitting._users import returned_numbers, seeded_copy
@@ -18,7 +19,8 @@ MAX_INSTANCES = 20_000
 _STEP_BY_STEP_UP_TO = 2_000_000  # numbers in the data; beyond it, scikit-learn runs the same loops
 _STARTS_ON_ALL_UP_TO = 7_000  # instances; beyond it, the ten starts compete on a sample
 _STARTS_SAMPLE = 1_000
-# Numbers in k-means's sample of sparse instances. Not in EM's: it needs to see rare features vary.
+# Numbers in k-means's sample of sparse instances. EM needs to see rare features vary, so it reads
+# its whole sample, in batches.
 _MADE_DENSE_UP_TO = 15_000_000
 
 
@@ -79,10 +81,6 @@ def fit_centroids(
     rng = generator(random_state)
     if not is_kmeans(codebook):
         return _users_centroids(bags, y, codebook, n_clusters, rng, max_instances)
-    if bags.is_sparse and max_instances is not None:
-        K = whole_number("n_clusters", n_clusters)
-        room = max(K, _MADE_DENSE_UP_TO // bags.n_features)
-        max_instances = min(room, whole_number("max_instances", max_instances, minimum=K))
     points = _sample(bags, "n_clusters", n_clusters, max_instances, rng)
     if _is_large(points, bags):
         return _large_kmeans(points, n_clusters, rng)
@@ -100,9 +98,15 @@ def fit_mixture(
     if given is not None:
         return check_mixture("mixture", given, bags.n_features)
     rng = generator(random_state)
-    points = _sample(bags, "n_components", n_components, max_instances, rng)
+    rows = codebook_rows(bags, "n_components", n_components, max_instances, rng)
+    if bags.is_sparse and len(rows) * bags.n_features > _MADE_DENSE_UP_TO:
+        few = _sample(bags, "n_components", n_components, len(rows), rng, _MADE_DENSE_UP_TO // 3)
+        start = gmm.round_start(few, _large_kmeans(few, n_components, rng))
+        return _large_em(lambda: bags.picked_blocks(rows), start)
+    points = bags.instances if len(rows) == bags.n_instances else bags.pick(rows)
     if _is_large(points, bags):
-        return _large_em(points, gmm.round_start(points, _large_kmeans(points, n_components, rng)))
+        start = gmm.round_start(points, _large_kmeans(points, n_components, rng))
+        return _large_em(lambda: in_blocks(points, points.shape[1]), start)
     start = mixture_start(points, kmeans_start(points, "n_components", n_components, rng))
     (last,) = deque(gmm.steps(points, start), maxlen=1)
     return gmm.Mixture(*map(np.array, last.mixture))
@@ -164,17 +168,33 @@ def _users_centroids(
     return returned_numbers(centroids, (K, d), expected)
 
 
-def _sample(
+def codebook_rows(
     bags: Bags, name: str, count: object, max_instances: object, rng: np.random.Generator
-) -> Floats:
+) -> Indices:
     """All the instances, or `max_instances` of them, drawn without replacement."""
-    n_centres = check_centres(name, count, bags.n_instances)
-    if max_instances is None:
-        return bags.instances
-    size = whole_number("max_instances", max_instances, minimum=n_centres)
+    n_centres, size = check_centres(name, count, bags.n_instances), bags.n_instances
+    if max_instances is not None:
+        size = whole_number("max_instances", max_instances, minimum=n_centres)
     if size >= bags.n_instances:
-        return bags.instances
-    return bags.pick(np.sort(rng.choice(bags.n_instances, size, replace=False, shuffle=False)))
+        return np.arange(bags.n_instances)
+    return np.sort(rng.choice(bags.n_instances, size, replace=False, shuffle=False))
+
+
+def _sample(
+    bags: Bags,
+    name: str,
+    count: int,
+    max_instances: int | None,
+    rng: np.random.Generator,
+    most_numbers: int = _MADE_DENSE_UP_TO,
+) -> Floats:
+    """The instances at `codebook_rows`, and of sparse ones at most `most_numbers`."""
+    if bags.is_sparse:
+        K, asked = whole_number(name, count), max_instances or bags.n_instances
+        room = max(K, most_numbers // bags.n_features)
+        max_instances = min(room, whole_number("max_instances", asked, minimum=K))
+    rows = codebook_rows(bags, name, count, max_instances, rng)
+    return bags.instances if len(rows) == bags.n_instances else bags.pick(rows)
 
 
 def _few(points: Floats, n_centres: int, rng: np.random.Generator) -> Floats:
@@ -191,21 +211,40 @@ def _large_kmeans(points: Floats, n_clusters: int, rng: np.random.Generator) -> 
     return quick_kmeans(points.astype(float, copy=False), n_clusters, init=start, max_iter=100)
 
 
-def _large_em(points: Floats, start: gmm.Mixture) -> gmm.Mixture:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.mixture import GaussianMixture
+def _large_em(blocks: Callable[[], Iterator[Floats]], start: gmm.Mixture) -> gmm.Mixture:
+    """`maths.gmm.steps` by matrix products, on one block of the points at a time."""
+    origin = start.means.mean(axis=0)  # measured from here, little cancels in the squares
+    weights, means, variances = start.weights, start.means - origin, start.variances
+    floor, previous = None, -np.inf
+    for _ in range(100):
+        counts, (sums, squares), likelihood = np.zeros(len(weights)), np.zeros((2, *means.shape)), 0
+        constants = np.log(weights) - np.sum(np.log(variances) + means**2 / variances, axis=1) / 2
+        linear, quadratic = means / variances, -0.5 / variances
+        for block in blocks():
+            x = block - origin
+            x_squared = x * x
+            log_joint = constants[:, None] + linear @ x.T + quadratic @ x_squared.T  # (K, n)
+            log_evidence = np.logaddexp.reduce(log_joint)
+            g = np.exp(log_joint - log_evidence) + 1e-15
+            counts += g.sum(axis=1)
+            sums += g @ x
+            squares += g @ x_squared
+            likelihood += log_evidence.sum()
+        n = counts.sum()
+        if floor is None:
+            mean = sums.sum(axis=0) / n
+            spread = np.sqrt(_variances(mean, squares.sum(axis=0) / n))
+            # Two points with the mean and the variance of them all.
+            floor = gmm.variance_floor(origin + mean + np.array([-spread, spread]))
+        weights, means = counts / n, sums / counts[:, None]
+        variances = _variances(means, squares / counts[:, None]) + floor
+        if abs(likelihood / n - previous) < 1e-3:
+            break
+        previous = likelihood / n
+    return gmm.Mixture(weights, means + origin, variances)
 
-    # scikit-learn adds one number to all variances, so measure each feature in units of its floor.
-    origin, floor = start.means.mean(axis=0), gmm.variance_floor(points)
-    unit = np.sqrt(floor)
-    model = GaussianMixture(
-        len(start.weights),
-        covariance_type="diag",
-        reg_covar=1.0,
-        weights_init=start.weights,
-        means_init=(start.means - origin) / unit,
-        precisions_init=floor / start.variances,
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model.fit((points - origin) / unit)
-    return gmm.Mixture(model.weights_, model.means_ * unit + origin, model.covariances_ * floor)
+
+def _variances(means: Floats, mean_squares: Floats) -> Floats:
+    """Exactly 0 where the difference is only rounding."""
+    variances = mean_squares - means**2
+    return np.where(variances > 1e-12 * mean_squares, variances, 0)

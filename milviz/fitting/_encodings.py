@@ -10,6 +10,7 @@ from milviz._parameters import flag, one_of
 from milviz._types import Floats, Indices, Mask
 from milviz.bags import Bags, too_far
 from milviz.fitting._batches import batches_by_size, normalize_in_place, sums_of
+from milviz.fitting._instance_scores import Toggled, by_pooling, by_trying
 from milviz.fitting._kernels import Kernel, fisher_kernel, summing_kernel, vlad_kernel
 from milviz.maths import fisher, gmm, normalize, vlad
 
@@ -26,9 +27,9 @@ class Encoding:
         """Some of the bags' numbers and their vectors, until each bag has come once."""
         yield np.arange(len(bags)), self.encode(bags)
 
-    def whole_and_without_each(self, bag: Floats) -> Floats:
-        """(1 + n, length): the bag's vector, then its vector with each instance left out."""
-        raise NotImplementedError
+    def toggled(self, bag: Floats, weights: Floats) -> Toggled:
+        """How the bag's vector times `weights` changes with each instance."""
+        return by_trying(bag, lambda bags: self.encode(bags) @ weights, 0 * weights.sum(axis=0))
 
     def encode(self, bags: Bags) -> Floats:
         vectors = np.empty((len(bags), self.length), bags.dtype)
@@ -72,14 +73,8 @@ class SumEncoding(Encoding):
                         raise too_far(batch[~kept].min())
             yield batch, vectors
 
-    def whole_and_without_each(self, bag: Floats) -> Floats:
-        terms = self.terms(bag)
-        # The terms before plus those after: subtracting a huge term would lose the others.
-        sums = np.zeros((1 + len(terms), terms.shape[1]))
-        sums[0] = terms.sum(axis=0)
-        sums[2:] = terms[:-1].cumsum(axis=0)
-        sums[1:-1] += terms[:0:-1].cumsum(axis=0)[::-1]
-        return self.normalized(sums)
+    def toggled(self, bag: Floats, weights: Floats) -> Toggled:
+        return by_pooling(self.terms(bag), np.add, lambda sums: self.normalized(sums) @ weights)
 
 
 class VladEncoding(SumEncoding):

@@ -13,6 +13,7 @@ from milviz._parameters import call, flag, number_or_scale, positive_number, who
 from milviz._types import Floats, Indices, Mask
 from milviz.bags import Bags
 from milviz.fitting._encodings import Encoding
+from milviz.fitting._instance_scores import Toggled, by_pooling
 from milviz.fitting._progress import SILENT, Progress
 from milviz.fitting._svm import LinearModel, train_svm
 from milviz.fitting._users import returned_numbers
@@ -43,11 +44,9 @@ class Similarities(Encoding):
             carried = np.inf if ended[-1] else nearest[-1]
             yield met[ended], milis.similarity(nearest[ended], self.gamma)
 
-    def whole_and_without_each(self, bag: Floats) -> Floats:
-        distances = squared_distances(bag, self.prototypes)
-        nearest, runner_up = np.sort(np.vstack([distances, np.full(self.length, np.inf)]), 0)[:2]
-        without = np.where(distances == nearest, runner_up, nearest)
-        return milis.similarity(np.vstack([nearest, without]), self.gamma)
+    def toggled(self, bag: Floats, weights: Floats) -> Toggled:
+        terms = milis.similarity(squared_distances(bag, self.prototypes), self.gamma)
+        return by_pooling(terms, np.maximum, lambda vectors: vectors @ weights)
 
 
 class MilisTraining:

@@ -44,15 +44,28 @@ class Rescaling:
 
 
 def check_standardize(name: str, value: object) -> bool | str:
-    if not isinstance(value, bool | np.bool_) and str(value) != "range":
-        raise ValueError(f'{name} must be True, False or "range"; got {value!r}.')
-    return "range" if isinstance(value, str) else bool(value)
+    if not isinstance(value, bool | np.bool_) and str(value) not in ("auto", "range"):
+        raise ValueError(
+            f'{name} must be True, False or "range", or left at "auto"; got {value!r}.'
+        )
+    return value if isinstance(value, str) else bool(value)
+
+
+def has_unit_length(bags: Bags) -> bool:
+    """Whether every instance has, as far as a file's rounding allows. Empty text gives zeros."""
+    for block in bags.blocks():
+        lengths = np.linalg.norm(block, axis=1)
+        if not np.all((np.abs(lengths - 1) < 0.01) | ~block.any(axis=1)):
+            return False
+    return True
 
 
 def fit_rescaling(bags: Bags, standardize: object, pca_energy: object) -> Rescaling:
     standardize = check_standardize("standardize", standardize)
+    if standardize == "auto":  # standardising would give a rare word a huge value
+        standardize = not has_unit_length(bags)
     energy = None if pca_energy is None else share("pca_energy", pca_energy)
-    mean, spread = _mean_and_spread(bags)
+    mean, spread = mean_and_spread(bags)
     varies, zero = beyond_rounding(spread, mean), np.zeros(bags.n_features)
     if not standardize and energy is None:
         return Rescaling(zero, varies * 1.0, np.where(varies, 0.0, mean))
@@ -66,7 +79,7 @@ def fit_rescaling(bags: Bags, standardize: object, pca_energy: object) -> Rescal
     return replace(rescaling, axes=principal_axes(rescaling.apply(bags), energy))
 
 
-def _mean_and_spread(bags: Bags, unit: float = 1.0) -> tuple[Floats, Floats]:
+def mean_and_spread(bags: Bags, unit: float = 1.0) -> tuple[Floats, Floats]:
     """Each column's mean and standard deviation, in one pass."""
     origin = bags.rows(0, 1)[0].astype(float)  # a point of the data, so that little cancels
     sums, squares = np.zeros((2, bags.n_features))
@@ -81,7 +94,7 @@ def _mean_and_spread(bags: Bags, unit: float = 1.0) -> tuple[Floats, Floats]:
     tiny = (spread < 1e-140) & ((mean != 0) | ((origin != 0) & (np.abs(origin) < 1e-120)))
     if unit == 1 and tiny.any():  # their squares underflowed, so measure them in a smaller unit
         with np.errstate(over="ignore", invalid="ignore"):
-            spread = np.where(tiny, _mean_and_spread(bags, 1e-200)[1], spread)
+            spread = np.where(tiny, mean_and_spread(bags, 1e-200)[1], spread)
     return origin + mean * unit, spread * unit
 
 

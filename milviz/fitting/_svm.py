@@ -10,6 +10,7 @@ from milviz._parameters import positive_number
 from milviz._types import Floats, Indices, Mask
 from milviz.bags import Bags
 from milviz.fitting._encodings import Encoding
+from milviz.fitting._instance_scores import score_instances
 from milviz.maths import svm
 
 _EXACT_UP_TO = 500_000  # multiplications; beyond them, conjugate gradients are quicker
@@ -48,10 +49,16 @@ class LinearModel:
                 scores[batch] += vectors @ weights
         return scores
 
-    def drops(self, bag: Floats) -> Floats:
-        """(n, n_problems): how far the bag's scores fall with each instance left out."""
-        scores = np.sum([e.whole_and_without_each(bag) @ w for e, w in self._parts()], axis=0)
-        return np.asarray(scores[0] - scores[1:])
+    def instance_scores(self, bag: Floats, how: str | None = None) -> Floats:
+        """(n, n_problems), where every encoding reads this one bag."""
+        parts = [encoding.toggled(bag, weights) for encoding, weights in self._parts()]
+        bias = self.weights[:, -1]
+        return score_instances(bag, lambda part: sum((own(part) for own in parts), bias), how)
+
+    def of_view(self, view: int) -> "LinearModel":
+        """The model as it scores a bag whose other views are empty."""
+        encoding, weights = list(self._parts())[view]
+        return LinearModel([encoding], np.column_stack([weights.T, self.weights[:, -1]]))
 
     def _parts(self) -> Iterator[tuple[Encoding, Floats]]:
         ends = np.cumsum([encoding.length for encoding in self.encodings])

@@ -11,7 +11,7 @@ from milviz._parameters import draw_seed, one_of, positive_number, whole_number
 from milviz._types import Floats, Indices, Mask, Seed
 from milviz.bags import Bags
 from milviz.fitting._codebooks import quick_kmeans
-from milviz.fitting._kernel_svm import kernel_gamma
+from milviz.fitting._kernel_svm import gaussian_kernel, kernel_gamma
 from milviz.fitting._users import seeded_copy
 from milviz.maths import cce, miboosting, miwrapper
 
@@ -124,11 +124,19 @@ def train_cce(
 
 def member_scores(members: Sequence[cce.Member], bags: Bags) -> Floats:
     """(n_members, n_bags, n_problems)."""
-    scores = []
-    for centroids, svms in members:
-        bits = cce.bits(bags.instances, bags.owners, centroids)
-        scores.append(np.column_stack([svm.decision_function(bits) for svm in svms]))
-    return np.array(scores)
+    each = [(m, cce.bits(bags.instances, bags.owners, m.centroids)) for m in members]
+    return np.array([scores_of_bits(member, bits) for member, bits in each])
+
+
+def scores_of_bits(member: cce.Member, bits: Floats) -> Floats:
+    """Each SVM's decision function, without scikit-learn's checks, which take far longer."""
+    return np.column_stack(
+        [
+            gaussian_kernel(bits, svm.support_vectors_, svm.gamma) @ svm.dual_coef_[0]
+            + svm.intercept_[0]
+            for svm in member.classifier
+        ]
+    )
 
 
 def _checked_once(learner: Any, points: Floats) -> tuple[Floats, dict[str, bool]]:

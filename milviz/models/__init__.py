@@ -1,10 +1,7 @@
-"""scikit-learn estimators for bags. Use them through the top level: ``milviz.MiVLAD``.
-
-A checkpoint knows an estimator by its module's name, so the classes must stay in their files.
-"""
+"""scikit-learn estimators for bags. Use them through the top level: ``milviz.MiVLAD``."""
 
 from milviz.models._attention import AttentionMIL
-from milviz.models._classifier import BagClassifier, InstanceScorer
+from milviz.models._classifier import BagClassifier
 from milviz.models._embedding import MiFV, MiVLAD
 from milviz.models._encoders import FisherEncoder, VLADEncoder
 from milviz.models._loading import load_model
@@ -18,7 +15,6 @@ __all__ = [
     "AttentionMIL",
     "BagClassifier",
     "FisherEncoder",
-    "InstanceScorer",
     "MiFV",
     "MiVF",
     "MiVLAD",

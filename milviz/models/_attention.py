@@ -30,7 +30,7 @@ class AttentionMIL(Saveable):
     n_units : the size of the hidden layer, and so of a bag's vector.
     n_steps : how many steps of gradient descent to take, each on all bags.
     n_init : how many random starts to train from. The one that ends with the lowest objective is
-        kept. One start often fails where witnesses are rare, so try 8 on your own data.
+        kept. "auto" starts again only while training shows that it has failed.
     positive, class_weight, standardize, pca_energy : as in `MiVLAD`.
     random_state : seeds the network's start.
 
@@ -44,16 +44,14 @@ class AttentionMIL(Saveable):
     C: float = 10.0
     n_units: int = 16
     n_steps: int = 150
-    n_init: int = 1
+    n_init: int | str = "auto"
     pca_energy: float | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Checkpoints that are older than `n_init` know the estimator without it."""
-        return {k: v for k, v in super().__getstate__().items() if k != "n_init" or v != 1}
 
     @property
     def objective_(self) -> float:
         return sum(network.objective for network in self._networks)
+
+    _objective = objective_
 
     @property
     def _is_one_sided(self) -> bool:
@@ -73,15 +71,15 @@ class AttentionMIL(Saveable):
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         settings = self.pooling, self.C, self.n_units, self.n_steps, generator(self.random_state)
         self._networks = [
-            train_attention(bags, positive, *settings, costs, self.n_init)[-1]
+            train_attention(bags, positive, *settings, costs, self.n_init).last
             for positive in against_the_rest(codes)
         ]
 
     def _decide(self, bags: Bags) -> Floats:
         return np.hstack([network.model.decide(bags) for network in self._networks])
 
-    def _score_instances(self, bag: Floats) -> Floats:
-        return np.column_stack([np.multiply(*n.weights_and_scores(bag)) for n in self._networks])
+    def _score_instances(self, bag: Floats, how: str | None) -> Floats:
+        return np.hstack([network.instance_scores(bag, how) for network in self._networks])
 
     def _arrays(self) -> Arrays:
         first, networks = self._networks[0], [one.network for one in self._networks]

@@ -5,15 +5,16 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from milviz._types import Floats, Indices
-from milviz.bags import Bags, against_the_rest
+from milviz.bags import Bags, Schema, against_the_rest
 from milviz.fitting import FISHER_BLOCKS, MAX_INSTANCES, Encoding, LinearModel, reads_labels
-from milviz.models._classifier import BagClassifier, describe_input
+from milviz.models._classifier import BagClassifier, remember_input
 from milviz.models._encoders import Encoder, FisherEncoder, VLADEncoder
 from milviz.models._saving import Arrays, Saveable
 
 
 class EncodeThenSVM(BagClassifier):
     C: float
+    _objective = 0.0  # a wrong codebook often gives the lower one, so only errors count
 
     @property
     def coef_(self) -> Floats:
@@ -69,8 +70,14 @@ class BuiltInEncoders(EncodeThenSVM, Saveable):
     def _one_for_each_encoder(self, views: Sequence[Bags]) -> Sequence[Bags]:
         return [views[0] for _ in self.encoders_]
 
-    def _score_instances(self, bag: Floats) -> Floats:
-        return self._model.drops(bag)
+    def _bytes_needed(self, bags: Bags) -> float:
+        """Sparse bags are read in batches, but their vectors are dense."""
+        lengths = [encoder._length(bags.n_features) for encoder in self._new_encoders()]
+        n_copies = 1 if len(lengths) == 1 else 2  # joining makes one more
+        return bags.is_sparse * n_copies * len(bags) * sum(lengths) * bags.dtype.itemsize
+
+    def _score_instances(self, bag: Floats, how: str | None) -> Floats:
+        return self._model.instance_scores(bag, how)
 
     def _arrays(self) -> Arrays:
         arrays = {"weights": self._model.weights}
@@ -84,8 +91,7 @@ class BuiltInEncoders(EncodeThenSVM, Saveable):
         for encoder in self.encoders_:
             for key, name in encoder._saved.items():
                 setattr(encoder, name, arrays[key] if arrays[key].ndim else arrays[key].item())
-            encoder._layout = width, None
-            describe_input(encoder, [encoder._layout])
+            remember_input(encoder, [Schema(width)])
         self._model = LinearModel([e._encoding() for e in self.encoders_], arrays["weights"])
 
 
@@ -103,12 +109,14 @@ class MiVLAD(OneEncoder):
     ----------
     n_clusters, codebook, root, unit_length, max_instances, random_state : as in `VLADEncoder`.
         A codebook sees the instances after standardising and PCA; an array must be in those units.
-    positive : of two labels, the one whose bags hold the witnesses; None is the greater. Only
+    positive : of two labels, the one whose bags hold the witnesses; None asks the data. Only
         `instance_scores` takes its sign from it: `decision_function` and `coef_` are always
         positive for ``classes_[1]``.
     class_weight : what an error on a bag costs, as a dict by label; or "balanced", which makes
         all classes weigh the same in total. None is 1 for every bag.
-    standardize : scale each feature to mean 0 and variance 1 first; "range" gives it range 1.
+    standardize : True scales each feature to mean 0 and variance 1 first, and "range" to range 1.
+        "auto" is True, except for instances that already have unit length, such as word counts.
+    max_memory_gb : refuse sparse bags whose fit would need more memory than this.
     pca_energy : keep the fewest principal components that reach this share of the variance.
     C : the price of the SVM's loss; larger fits the training bags more tightly.
 

@@ -6,20 +6,23 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
-from sklearn.base import TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from milviz import fitting
+from milviz._parameters import whole_number
 from milviz._types import Floats, Seed
-from milviz.bags import Bags, check_bags, check_labels, class_numbers, positive_note
+from milviz.bags import Bags, Schema, check_bags, class_numbers, positive_note
 from milviz.fitting import FISHER_BLOCKS, MAX_INSTANCES
 from milviz.maths.gmm import Mixture
-from milviz.models._classifier import BagEstimator, describe_input
+from milviz.models._classifier import labels_and_positive, remember_input
 
 
-class Encoder(TransformerMixin, BagEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
+class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """A bag's vector is the normalised sum of one term per instance."""
 
+    _schemas: list[Schema]
+    _has_guessed_positive = True  # an encoder has no positive class to hand on
     _saved: ClassVar[dict[str, str]]  # an array's name in a model's file -> the attribute
 
     def fit(self, bags: Any, y: Any = None) -> Self:
@@ -27,11 +30,13 @@ class Encoder(TransformerMixin, BagEstimator, auto_wrap_output_keys=None):  # ty
         checked = check_bags(bags, to_compute=True)
         if checked is not bags:
             deque(checked.blocks(), maxlen=0)  # checks all, though the codebook may read a sample
+        return self._fit_checked(bags, checked, y)
+
+    def _fit_checked(self, given: Any, bags: Bags, y: Any) -> Self:
         self.__dict__.pop("n_features_in_", None)  # a fit that fails leaves it unfitted, not mixed
-        self._fit(checked, y)
+        self._fit(given, bags, y)
         self._encoding()  # checks the other parameters
-        self._layout = checked.layout
-        describe_input(self, [self._layout])
+        remember_input(self, [getattr(bags, "schema", Schema(bags.n_features))])
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -40,17 +45,21 @@ class Encoder(TransformerMixin, BagEstimator, auto_wrap_output_keys=None):  # ty
     def transform(self, bags: Any) -> Floats:
         """One row per bag."""
         check_is_fitted(self)
-        return self._encoding().encode(check_bags(bags, trained=self._layout, to_compute=True))
+        return self._encoding().encode(check_bags(bags, trained=self._schemas[0], to_compute=True))
 
     def fit_transform(self, bags: Any, y: Any = None) -> Floats:
         """`fit`, then `transform`, going through `bags` once: it may be a generator."""
         checked = check_bags(bags, to_compute=True)
-        return self.fit(checked, y).transform(checked)
+        return self._fit_checked(bags, checked, y).transform(checked)
 
     def _encoding(self) -> fitting.SumEncoding:
         raise NotImplementedError
 
-    def _fit(self, bags: Bags, y: Any) -> None:
+    def _length(self, n_features: int) -> int:
+        """Of a vector, as far as it is known before fitting."""
+        raise NotImplementedError
+
+    def _fit(self, given: Any, bags: Bags, y: Any) -> None:
         raise NotImplementedError
 
 
@@ -86,18 +95,21 @@ class VLADEncoder(Encoder):
     max_instances: int | None = MAX_INSTANCES
     random_state: Seed = None
 
-    def _fit(self, bags: Bags, y: Any) -> None:
-        if y is not None and fitting.reads_labels(self.codebook):
-            labels = check_labels(y, bags)
-            if note := positive_note(labels, self.positive):
-                warnings.warn(note, stacklevel=3)
-            y = class_numbers(labels, self.positive)
+    def _fit(self, given: Any, bags: Bags, y: Any) -> None:
+        if fitting.reads_labels(self.codebook) and (y is not None or hasattr(given, "y")):
+            labels, positive = labels_and_positive(given, y, bags, self.positive)
+            if positive is None and len(classes := sorted(set(labels.tolist()))) == 2:
+                warnings.warn(positive_note(classes[1], classes[0]), stacklevel=4)
+            y = class_numbers(labels, positive)
         self.centroids_ = fitting.fit_centroids(
             bags, y, self.codebook, self.n_clusters, self.random_state, self.max_instances
         )
 
     def _encoding(self) -> fitting.SumEncoding:
         return fitting.VladEncoding(self.centroids_, self.root, self.unit_length)
+
+    def _length(self, n_features: int) -> int:
+        return whole_number("n_clusters", self.n_clusters) * n_features
 
 
 @dataclass(eq=False, repr=False)
@@ -137,7 +149,7 @@ class FisherEncoder(Encoder):
     max_instances: int | None = MAX_INSTANCES
     random_state: Seed = None
 
-    def _fit(self, bags: Bags, y: Any) -> None:
+    def _fit(self, given: Any, bags: Bags, y: Any) -> None:
         self._kept = fitting.kept_entries(self.blocks, bags.n_features)
         self.weights_, self.means_, self.variances_ = fitting.fit_mixture(
             bags, self.mixture, self.n_components, self.random_state, self.max_instances
@@ -146,3 +158,6 @@ class FisherEncoder(Encoder):
     def _encoding(self) -> fitting.SumEncoding:
         mixture = Mixture(self.weights_, self.means_, self.variances_)
         return fitting.FisherEncoding(mixture, self._kept, self.root, self.unit_length)
+
+    def _length(self, n_features: int) -> int:
+        return whole_number("n_components", self.n_components) * (2 * n_features + 1)

@@ -3,10 +3,11 @@
 import json
 import os
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
-from milviz.datasets import arrays_in
+from milviz.datasets import arrays_in, file_bytes
 from milviz.models._attention import AttentionMIL
 from milviz.models._embedding import MiFV, MiVLAD
 from milviz.models._milis import MILIS
@@ -18,9 +19,11 @@ _KINDS = {kind.__name__: kind for kind in (MiVLAD, MiFV, MiVF, MILIS, AttentionM
 
 def load_model(path: str | os.PathLike[str]) -> Saveable:
     """The fitted model that ``model.save(path)`` wrote. Nothing in the file is run as code."""
-    raw = Path(path).expanduser().read_bytes()
+    file = Path(path).expanduser()
     try:
-        arrays = {name: array.copy(order="K") for name, array in arrays_in(raw).items()}
+        with ZipFile(file) as archive:  # which reads only the list of contents
+            archive.getinfo("milviz_model.npy")
+        arrays = {name: own.copy(order="K") for name, own in arrays_in(file_bytes(file)).items()}
         if (version := int(arrays["milviz_model"])) <= VERSION:
             about = json.loads(str(arrays["about"]))
             model: Saveable = _KINDS[about["model"]]()
@@ -30,7 +33,7 @@ def load_model(path: str | os.PathLike[str]) -> Saveable:
             if not np.isfinite(scores).all() or max(2, scores.size) != len(model.classes_):
                 raise ValueError
             return model
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError, BadZipFile, NotImplementedError):
         raise ValueError(
             f"{path} is damaged, or was not written by model.save. Save the model again; or, if "
             "it is a data set, open it with datasets.read."

@@ -8,14 +8,7 @@ import numpy as np
 from milviz._parameters import flag, generator
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
-from milviz.fitting import (
-    Density,
-    LinearModel,
-    MilisTraining,
-    Progress,
-    Similarities,
-    refuse_if_too_big,
-)
+from milviz.fitting import QUADRATIC, Density, LinearModel, MilisTraining, Progress, Similarities
 from milviz.models._saving import Arrays, Saveable
 
 
@@ -46,7 +39,7 @@ class MILIS(Saveable):
     gamma_ : the value used.
     """
 
-    _is_one_sided = True
+    _is_one_sided, _why_large = True, QUADRATIC
 
     gamma: float | str = "scale"
     beta: float | str = "scale"
@@ -57,13 +50,15 @@ class MILIS(Saveable):
     squared: bool = False
     n_neighbors: int | None = None
     pca_energy: float | None = None
-    max_memory_gb: float = 2.0
     progress: bool = True
+
+    @property
+    def _objective(self) -> float:
+        return float(self.objective_history_[-1])
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         generator(self.random_state)  # unused, but refused if it is no seed, as everywhere
         training = MilisTraining(bags, Progress(flag("progress", self.progress)))
-        refuse_if_too_big("MILIS", training.bytes_needed, self.max_memory_gb)
         self.gamma_, self._models, self._facts = training.gamma(self.gamma), [], []
         for positive in against_the_rest(codes):
             density = Density(training, positive, self.beta, self.squared, self.n_neighbors)
@@ -75,6 +70,9 @@ class MILIS(Saveable):
             self._facts.append((trainings[-1].prototypes, objectives, density.beta))
         self._tell_facts()
 
+    def _bytes_needed(self, bags: Bags) -> float:
+        return MilisTraining(bags).bytes_needed
+
     def _tell_facts(self) -> None:
         self.prototype_indices_, self.objective_history_, self.beta_ = (
             per_class[0] if len(self._facts) == 1 else list(per_class)
@@ -84,8 +82,8 @@ class MILIS(Saveable):
     def _decide(self, bags: Bags) -> Floats:
         return np.hstack([model.decide(bags) for model in self._models])
 
-    def _score_instances(self, bag: Floats) -> Floats:
-        return np.hstack([model.drops(bag) for model in self._models])
+    def _score_instances(self, bag: Floats, how: str | None) -> Floats:
+        return np.hstack([model.instance_scores(bag, how) for model in self._models])
 
     def _arrays(self) -> Arrays:
         arrays: Arrays = {"gamma": self.gamma_, "weights": [m.weights for m in self._models]}

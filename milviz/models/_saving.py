@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from milviz._files import replacing
+from milviz.bags import Schema
 from milviz.datasets import Recipe
 from milviz.fitting import Rescaling
-from milviz.models._classifier import InstanceScorer, describe_input
+from milviz.models._classifier import BagClassifier, remember_input
 from milviz.models._representatives import RepresentativeCodebook
 
 VERSION = 1
@@ -17,7 +18,7 @@ Arrays = dict[str, Any]
 _LEFT_OUT = "(your own object was not saved: set it again)"
 
 
-class Saveable(InstanceScorer):
+class Saveable(BagClassifier):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an .npz file for `milviz.load_model`. A failure keeps the old file."""
         if not self.__sklearn_is_fitted__():
@@ -26,13 +27,15 @@ class Saveable(InstanceScorer):
             raise ValueError(f"A file cannot hold the code of {type(self).__name__}. Use pickle.")
         if self.classes_.dtype.hasobject:
             raise ValueError("Cannot save labels of this type. Use numbers or text.")
+        (schema,) = self._schemas
         about = {
             "model": type(self).__name__,
             "parameters": {name: _to_json(v) for name, v in self.get_params(deep=False).items()},
-            "recipe": self._made_by and self._made_by.__getstate__(),
-            "columns": self._layouts[0][1],
+            "recipe": schema.recipe and schema.recipe.record(),
+            "columns": schema.feature_names,
+            "label_names": schema.label_names and list(schema.label_names.items()),
             "sign": self._sign,
-            "note": self._note,
+            "note": "Nothing settled the positive class." if self._has_guessed_positive else "",
         }
         arrays: Arrays = {"milviz_model": VERSION, "about": json.dumps(about)}
         arrays |= {name: v for name, v in vars(self._rescalings[0]).items() if v is not None}
@@ -41,10 +44,11 @@ class Saveable(InstanceScorer):
 
     def _restore(self, about: dict[str, Any], arrays: Arrays) -> None:
         self.set_params(**{name: _from_json(v) for name, v in about["parameters"].items()})
-        self._made_by = about["recipe"] and Recipe(**about["recipe"])
-        self._sign, self._note, self.classes_ = about["sign"], about["note"], arrays["classes"]
-        self._layouts = [(len(arrays["shift"]), about["columns"])]
-        describe_input(self, self._layouts)
+        self._sign, self.classes_ = about["sign"], arrays["classes"]
+        self._has_guessed_positive = bool(about["note"])
+        recipe = about["recipe"] and Recipe(**about["recipe"])
+        label_names = dict(about.get("label_names") or ()) or None
+        remember_input(self, [Schema(len(arrays["shift"]), about["columns"], recipe, label_names)])
         parts = arrays["shift"], arrays["scale"], arrays["rest"], arrays.get("axes")
         self._rescalings = [Rescaling(*parts)]
         self._from_arrays(arrays)

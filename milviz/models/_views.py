@@ -7,8 +7,9 @@ from typing import Any
 from sklearn.base import clone
 
 from milviz._types import Floats, Indices
-from milviz.bags import Bags, Layout, check_views, naming_view
+from milviz.bags import Bags, Schema, check_views, naming_view
 from milviz.fitting import Encoding, UsersEncoding, reads_labels
+from milviz.models._classifier import squeezed
 from milviz.models._embedding import EncodeThenSVM
 from milviz.models._encoders import FisherEncoder, VLADEncoder
 
@@ -42,20 +43,36 @@ class MultiView(EncodeThenSVM):
 
     @property
     def _is_one_sided(self) -> bool:
-        listed = self.encoder if isinstance(self.encoder, list | tuple) else [self.encoder]
         return any(
             reads_labels(encoder.codebook)
             if isinstance(encoder, VLADEncoder)
             else hasattr(encoder, "fit") and not isinstance(encoder, FisherEncoder)
-            for encoder in listed
+            for encoder in self._listed(1)
         )
 
-    def _check(self, bags: Any, layouts: Sequence[Layout] | None) -> list[Bags]:
-        return check_views(bags, layouts)
+    def _check(self, bags: Any, schemas: Sequence[Schema] | None) -> list[Bags]:
+        return check_views(bags, schemas)
+
+    def _bytes_needed(self, bags: Bags) -> float:
+        """Of sparse bags' vectors or, for the user's encoders, of the dense bags that they get."""
+        ours = [e for e in self._listed(1) if type(e) in (VLADEncoder, FisherEncoder)]
+        if len(ours) < len(self._listed(1)):
+            return super()._bytes_needed(bags)
+        length = max(encoder._length(bags.n_features) for encoder in ours) if ours else 0
+        return bags.is_sparse * len(bags) * length * bags.dtype.itemsize
+
+    def _listed(self, n_views: int) -> Sequence[Any]:
+        given = FisherEncoder() if self.encoder is None else self.encoder
+        return given if isinstance(given, list | tuple) else [given] * n_views
+
+    def _scores_of_bag(self, views: list[Bags], bag: int, how: str | None) -> Any:
+        """With several views, a tuple with the scores of each."""
+        models = map(self._model.of_view, range(len(views)))
+        each = [m.instance_scores(view[bag], how) for m, view in zip(models, views, strict=True)]
+        return squeezed(each[0]) if len(each) == 1 else tuple(map(squeezed, each))
 
     def _fit_views(self, views: list[Bags], codes: Indices, costs: Floats) -> None:
-        given = FisherEncoder() if self.encoder is None else self.encoder
-        listed = given if isinstance(given, list | tuple) else [given] * len(views)
+        listed = self._listed(len(views))
         if len(listed) != len(views):
             raise ValueError(
                 f"encoder must be one encoder or a list of {len(views)}, one per view; got "

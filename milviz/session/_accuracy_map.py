@@ -1,24 +1,26 @@
 """One method's cross-validated accuracy over two of its parameters, as a frame."""
 
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from milviz._methods import Method
 from milviz._words import parameter
 from milviz.drawing import RIGHT, Axis, Boxes, Frame, Panel, Texts
-from milviz.walkthroughs import PlottedData, all_bags
+from milviz.walkthroughs import PlottedData, all_bags, run
 
 _COUNTS, _PRICES = (1, 2, 3, 4, 6), (0.01, 0.1, 1, 10, 100)
 _WIDTHS = np.array([0.01, 0.1, 1, 10, 100])  # times 2 / the total variance of the instances
 
 
 def accuracy_map(plot: PlottedData, method: Method) -> Frame:
-    bags, folds = all_bags(plot).draw(), list(plot.folds())
+    bags, folds = all_bags(plot).draw(), list(plot.folds(method))
     if not folds:
-        return Frame("A map needs two bags of each class.", "", bags.panels)
-    variance = plot.points.var(axis=0).sum() / 2 or 1
+        return Frame(
+            f"There are {plot.why_untested}: a map needs two of each class.", "", bags.panels
+        )
+    variance = plot.pool.var(axis=0).sum() / 2 or 1
     gammas = [float(f"{gamma:.1g}") for gamma in _WIDTHS / variance]
     across, label = (gammas, "γ") if method.mapped == "gamma" else (_COUNTS, "K")
     cells = [{method.mapped: value, "C": C} for value, C in product(across, _PRICES)]
@@ -52,11 +54,11 @@ def _accuracy(method: Method, settings: dict[str, Any], folds: list[PlottedData]
     for plot in folds:
         try:
             if method.walkthrough:  # which needs no scikit-learn
-                predicted = method.story(plot, **settings).trained.unseen_scores > 0
+                right += list(cast(Any, run(plot, settings)[1].trained).unseen_right)
             else:
                 model = method.new_estimator(standardize=False, random_state=0, **settings)
                 predicted = model.fit(plot.bags, plot.positive).predict(plot.unseen_bags)
+                right += list(predicted == plot.unseen_positive)
         except ValueError:  # such as more centres than instances
             return np.nan
-        right += list(predicted == plot.unseen_positive)
     return float(np.mean(right))

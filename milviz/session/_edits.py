@@ -72,7 +72,7 @@ def restarted(setup: Setup, number: int) -> Setup:
     setup = released(setup)
     if not number:
         return setup
-    points = setup.plotted().points
+    points = setup.plotted().pool
     K = setup.settings.get("n_clusters") or setup.settings["n_components"]
     start: Any = np.random.default_rng(number).choice(points, K, replace=len(points) < K)
     if setup.method.pins == "mixture":
@@ -240,5 +240,7 @@ def cleared(setup: Setup) -> Setup:
     ]
     train = BagData(spots, setup.classes, feature_names=setup.train.feature_names, name="my bags")
     train.positive = setup.classes[1]
-    blank = replace(released(setup).with_settings(bag=1), test_bag=None, remark="")
+    blank = replace(
+        released(setup).with_settings(bag=1), test_bag=None, remark="", positive_is_guess=False
+    )
     return replace(blank, train=train, unseen=None, set_aside=(), recipe=None)

@@ -30,7 +30,7 @@ def link_text(setup: Setup) -> str:
         if own := record[key]:
             usual = data_record(drawn)
             own["bags"] = places_or_bags(own["bags"], own["bag_ids"], drawn)
-            record[key] = {name: value for name, value in own.items() if value != usual[name]}
+            record[key] = {name: value for name, value in own.items() if value != usual.get(name)}
     content = json.dumps(record, separators=(",", ":")).encode()
     text = base64.urlsafe_b64encode(zlib.compress(content, 9)).decode().rstrip("=")
     if len(text) > _MOST_LETTERS or len(content) > _MOST_BYTES:

@@ -90,9 +90,11 @@ class Outcome:
         setup, trained = self.setup, self.walk.story.trained if self.walk else None
         if trained is None:
             return None, ""
-        if setup.unseen is not None:
-            is_stuck = "every" in trained.caveat
-            return trained.accuracy, trained.caveat if is_stuck else "held-out accuracy"
+        if self.plot.is_tested:
+            return (
+                trained.accuracy,
+                trained.caveat if trained.is_misleading else "held-out accuracy",
+            )
         settings = setup.settings | ({"start": setup.start_rule} if setup.names_instances else {})
         try:
             walks = [tell(fold, settings) for fold in self.plot.folds()]
@@ -100,7 +102,7 @@ class Outcome:
             walks = []
         right = [walk.story.trained.unseen_right for walk in walks if walk.story.trained]
         if not right:
-            return None, "too few bags to test"
+            return None, self.plot.why_untested
         return float(np.concatenate(right).mean()), "cross-validated"
 
     def guarded(self, draw: Callable[..., Frame], *arguments: int) -> Frame:

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -10,9 +11,11 @@ import numpy as np
 
 from milviz._methods import ESTIMATORS, WALKTHROUGHS
 from milviz._parameters import flag, one_of, positive_number, share, whole_number
-from milviz.datasets import NAMES, SCENES, BagData, Passages, load
+from milviz.bags import check_bags
+from milviz.datasets import NAMES, SCENES, BagData, Passages, Recipe, load
 from milviz.drawing import Axis
-from milviz.fitting import returned_numbers
+from milviz.fitting import has_unit_length, returned_numbers
+from milviz.session._edits import released
 from milviz.session._outcome import Outcome
 from milviz.session._scene_pictures import picture_records, pictures_from
 from milviz.session._settings import checked_controls, checked_settings, defaults, is_code
@@ -21,8 +24,6 @@ from milviz.walkthroughs import Held, checked_data
 
 FORMAT, VERSION = "milviz-scene", 1
 _RECIPE = {"scene", "n_bags", "bag_size", "witness_rate", "noise", "random_state"}
-# Left out while they have their defaults, so that an earlier milviz can open the file too.
-_LATER_SETTINGS = ("codebook", "view", "standardize", "pca_energy")
 _named_set = cache(load)
 
 
@@ -44,6 +45,7 @@ def scene_text(setup: Setup, by_name: Collection[str] = NAMES) -> tuple[str, str
         "unseen": None if setup.unseen is None else data_record(setup.unseen, by_name),
         "set_aside": setup.set_aside,
         "remark": setup.remark,
+        "positive_is_guess": setup.positive_is_guess,
         "held": setup.held and _held_record(setup.held),
         "test_bag": None if setup.test_bag is None else setup.test_bag.tolist(),
     }
@@ -71,9 +73,6 @@ def _without_code(setup: Setup) -> tuple[dict[str, Any], list[str]]:
         left_out = [name for name, method in methods.items() if is_code(method)]
         ours = {name: method for name, method in methods.items() if name not in left_out}
         settings["methods"] = ours or usual["methods"]
-    for name in _LATER_SETTINGS:
-        if name in settings and settings[name] == usual[name]:
-            del settings[name]
     return settings, left_out
 
 
@@ -121,6 +120,7 @@ def _setup(record: dict[str, Any]) -> Setup:
         str(record["frame"]),
         one_of("start_number", record["start_number"], range(10)),
         remark=str(record.get("remark", "")),
+        positive_is_guess=flag("positive_is_guess", record.get("positive_is_guess", False)),
         held=held and _held(held, train),
         test_bag=None if test_bag is None else checked_data(([test_bag], [0]), "test_bag").bags[0],
         mapped=one_of("mapped", record.get("mapped", Setup.mapped), mappable),
@@ -132,7 +132,23 @@ def _setup(record: dict[str, Any]) -> Setup:
     tested = [*(setup.unseen.bags if setup.unseen else ()), *([setup.test_bag] if test_bag else ())]
     if any(np.shape(bag)[1] != len(train.feature_names) for bag in tested):
         raise ValueError("all bags must have the same features.")
-    return setup.checked()
+    return _upgraded(setup, record).checked()
+
+
+def _upgraded(setup: Setup, record: dict[str, Any]) -> Setup:
+    """A scene that names no `standardize` or `n_init` was saved when "auto" did not exist."""
+    saved, is_wide = record["settings"], len(setup.train.feature_names) != 2
+    if "standardize" not in saved and is_wide and has_unit_length(check_bags(setup.train)):
+        setup = setup.with_settings(standardize=True)
+    if "n_init" in setup.settings and "n_init" not in saved:
+        setup = setup.with_settings(n_init=1)
+    if setup.names_instances:
+        n_bags = len(setup.train)
+        fits = (len(setup.plotted().bags), n_bags, n_bags + len(setup.set_aside))
+        if "positive_is_guess" not in record and len(saved["start"]) not in fits:
+            remark = "The pinned prototypes belonged to a thinned sample, so they were let go."
+            setup = replace(released(setup), remark=remark)
+    return setup
 
 
 def _held_record(held: Held) -> list[Any]:
@@ -184,6 +200,10 @@ def data_record(data: BagData, by_name: Collection[str] = ()) -> dict[str, Any]:
         "groups": None if data.groups is None else data.groups.tolist(),
         "instance_y": data.instance_y and [truth.tolist() for truth in data.instance_y],
     }
+    if data._witness is not None:
+        record["witness"] = data._witness
+    if data._made_by is not None:
+        record["made_by"] = data._made_by.record()
     if data._named in by_name:
         named = _named_set(data._named)
         record |= {"named": data._named, "bags": places_or_bags(data.bags, data.bag_ids, named)}
@@ -215,7 +235,9 @@ def _data(record: dict[str, Any]) -> BagData:
     named = {key: record[key] for key in ("instance_y", "bag_ids", "feature_names")}
     named |= {"name": str(record["name"]), "groups": record.get("groups")}
     data = BagData(bags, record["y"], **named)
-    data._named = set_name
+    data._named, data._witness = set_name, record.get("witness")
+    if "made_by" in record:
+        data._made_by = Recipe(**record["made_by"])
     if record["variance_share"] is not None:
         data.variance_share = float(record["variance_share"])
     if "pictures" in record:

@@ -122,6 +122,7 @@ _SPECIAL: dict[str, Callable[[str, Any], Any]] = {
     **dict.fromkeys(("bag", "max_iter", "random_state"), partial(check.whole_number, minimum=0)),
     "view": _as_plain,
     "standardize": check_standardize,
+    "n_init": lambda name, value: check.whole_number_or_auto(name, value) or "auto",
     "pca_energy": check.share,
     "blocks": _blocks,
     "methods": _methods,

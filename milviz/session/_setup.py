@@ -1,5 +1,6 @@
 """Everything that decides an explorer's picture, as one immutable value."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from milviz.walkthroughs import (
     Split,
     choose_view,
     other_label,
+    run,
     split,
     tell,
 )
@@ -38,6 +40,7 @@ class Setup:
     own_methods: dict[str, Any] = field(default_factory=dict)  # to compare, switched on or not
     start_rule: Any = None  # the user's, to go back to after a prototype was pinned
     remark: str = ""  # on the bags, for every frame
+    positive_is_guess: bool = False
     held: Held | None = None
     tool: str = ""  # while the drawing tools are on show
     test_bag: Floats | None = None
@@ -67,7 +70,9 @@ class Setup:
         return replace(self, settings=settings, own_methods=own, start_rule=rule)
 
     def plotted(self) -> PlottedData:
-        given = Split(self.train, self.unseen, self.set_aside, self.remark)
+        given = Split(
+            self.train, self.unseen, self.set_aside, self.remark, None, self.positive_is_guess
+        )
         on_the_plane = self.axes, self.held, self.tool, self.test_bag, self.is_dragging
         editing = Editing(self.classes[1], *on_the_plane)
         return PlottedData(self.method, given, self.settings, editing)
@@ -110,8 +115,11 @@ def new_setup(
 
 def on_bags(method: Method, data: Any, settings: dict[str, Any], unseen: Any = None) -> Setup:
     """Split the data, choose the axes and fix the bag in the spotlight."""
-    train, unseen, set_aside, remark, recipe = given = split(method, data, unseen)
-    plot, axes = PlottedData(method, given, settings), None
+    plot, axes = PlottedData(method, split(method, data, unseen), settings), None
+    if plot.given.positive_is_guess and method.classifies:
+        with suppress(ValueError):  # which the explorer will meet again, and tell
+            plot = run(plot, settings)[0]
+    train, unseen, set_aside, remark, recipe, is_guess = given = plot.given
     if len(train.feature_names) == 2:
         as_given = PlottedData(
             method, given, {"bag": settings["bag"]}, Editing(train.positive, None)
@@ -120,4 +128,15 @@ def on_bags(method: Method, data: Any, settings: dict[str, Any], unseen: Any = N
         axes = view.x, view.y
     settings = settings | {"bag": int(plot.sample.bags[plot.focus_index])}
     classes = other_label(train), train.positive
-    return Setup(method, settings, train, unseen, set_aside, recipe, classes, axes, remark=remark)
+    return Setup(
+        method,
+        settings,
+        train,
+        unseen,
+        set_aside,
+        recipe,
+        classes,
+        axes,
+        remark=remark,
+        positive_is_guess=is_guess,
+    )

@@ -9,12 +9,13 @@ bag
 reveal
     Ring the true witnesses in every frame, where they are known.
 unseen
-    Bags to test on. By default a toy scene draws 100 fresh ones; other data sets a fifth aside.
+    Bags to test on, or only to predict if they have no labels. By default a toy scene draws 100
+    fresh ones; other data sets a fifth aside.
 view
     "pca", "classifier", or two features by position or name. It changes no number, and 2-D bags
     are always drawn as they are.
 standardize, pca_energy
-    As in the estimators. With ``standardize=None``, 2-D bags keep their units and others do not.
+    As in the estimators. With ``standardize=None``, 2-D bags keep their units; others get "auto".
 """
 
 from collections.abc import Callable
@@ -25,6 +26,7 @@ from milviz.walkthroughs._functions import function_for
 from milviz.walkthroughs._functions import options_of as options_of
 from milviz.walkthroughs._functions import tell as tell
 from milviz.walkthroughs._parts.bag_list import all_bags as all_bags
+from milviz.walkthroughs._parts.story import run as run
 from milviz.walkthroughs._run.inputs import Split as Split
 from milviz.walkthroughs._run.inputs import checked_data as checked_data
 from milviz.walkthroughs._run.inputs import fresh_bags as fresh_bags

@@ -7,6 +7,7 @@ from inspect import Parameter
 from typing import Any
 
 from milviz._methods import Method
+from milviz.walkthroughs._parts.story import run
 from milviz.walkthroughs._run.inputs import split
 from milviz.walkthroughs._run.plotted import PlottedData
 from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
@@ -25,8 +26,7 @@ def options_of(method: Method) -> dict[str, Any]:
 
 
 def tell(plot: PlottedData, settings: dict[str, Any]) -> MethodWalkthrough:
-    own = {p.name: settings[p.name] for p in own_parameters(plot.method) if p.name in settings}
-    return MethodWalkthrough(plot, plot.method.story(plot, **own))
+    return MethodWalkthrough(*run(plot, settings))
 
 
 @cache

@@ -10,9 +10,11 @@ from milviz._words import count, shortened
 from milviz.bags import Bags
 from milviz.drawing import LEFT, Axis, Ellipses, Layer, Points, Segments, Texts, equal_axes
 from milviz.fitting import principal_axes
+from milviz.walkthroughs._run.inputs import evenly
 from milviz.walkthroughs._run.plotted import PlottedData
 
 _TAIL, _LEEWAY = 0.02, 0.6  # an outlier is among the outer 2%, and 0.6 widths beyond the others
+_MOST_SCORED = 500_000  # numbers, in the instances that the classifier's direction is fitted to
 _RIDGE = 0.1  # of the variance of an average feature
 _NO_FENCE = np.array([[-np.inf, -np.inf], [np.inf, np.inf]])
 
@@ -55,8 +57,8 @@ class View:
         return layer
 
 
-def choose_view(plot: PlottedData, scores: Callable[[], Floats] | None = None) -> View:
-    """`scores` gives a score for each training instance. Without it, its bag's label serves."""
+def choose_view(plot: PlottedData, scores: Callable[[int], Floats | None] | None = None) -> View:
+    """`scores` gives those of a training bag's instances. Without them, the bag's label serves."""
     wanted, editing, pca_axes = plot.wanted_view, plot.editing, plot.rescaling.axes
     margin = 0.07 if editing else 0.05
     if plot.is_flat and editing and editing.axes and not plot.standardize:
@@ -69,21 +71,33 @@ def choose_view(plot: PlottedData, scores: Callable[[], Floats] | None = None) -
         directions = np.zeros((2, plot.raw.shape[1]))
         directions[[0, 1], wanted] = 1
     else:
-        rising = None
-        if wanted == "classifier":
-            rising = scores() if scores else 1.0 * plot.positive[plot.bags.owners]
-        directions = _fitted(plot.points, rising)
+        scored = _scored(plot, scores) if wanted == "classifier" else (plot.pool, None)
+        directions = _fitted(*scored)
         directions = directions if pca_axes is None else directions @ pca_axes.T
     matrix = directions if pca_axes is None else directions @ pca_axes
 
     xy = plot.all_points @ matrix.T
     fence = _fence(own := xy[: len(plot.points)])
-    on_show = _within(fence, own)
+    on_show = plot.pool_rows[_within(fence, own[plot.pool_rows])]
     variance = plot.rescaling.before_pca(plot.raw[on_show]).var(axis=0).sum()
     shares = own[on_show].var(axis=0) / variance if variance else np.array([1.0, 0.0])
     x, y = equal_axes(xy[_within(fence, xy)], LEFT, _labels(plot, shares), margin)
     is_lost = ~_within(np.array([[x.start, y.start], [x.stop, y.stop]]), own)
     return View(x, y, matrix, directions, fence, _note(plot, shares.sum(), int(is_lost.sum())))
+
+
+def _scored(
+    plot: PlottedData, scores: Callable[[int], Floats | None] | None
+) -> tuple[Floats, Floats]:
+    """The instances of enough bags to find a direction, and their scores."""
+    share = _MOST_SCORED / plot.points.size
+    sides = (np.flatnonzero(side) for side in (plot.positive, ~plot.positive))
+    bags = np.concatenate([evenly(side, 1 + int(share * len(side))) for side in sides])
+    each = []
+    for bag in bags:
+        own = scores(bag) if scores else None
+        each.append(np.full(plot.bags.sizes[bag], 1.0 * plot.positive[bag]) if own is None else own)
+    return np.asarray(plot.bags.take(bags), dtype=float), np.concatenate(each)
 
 
 def _fitted(points: Floats, scores: Floats | None) -> Floats:

@@ -67,8 +67,8 @@ class Walkthrough:
 
     @property
     def accuracy(self) -> float | None:
-        """The share of the bags of `unseen` that are predicted rightly."""
-        return self._trained.accuracy if self._trained and self.unseen else None
+        """The share of the bags of `unseen` that are predicted rightly, if they have labels."""
+        return self._trained.accuracy if self._trained and self._trained.plot.is_tested else None
 
     def save(
         self,
@@ -103,8 +103,7 @@ class MethodWalkthrough(Walkthrough):
     def __init__(self, plot: PlottedData, story: Story) -> None:
         self.plot, self.story, self._trained = plot, story, story.trained
         self.train, self.unseen = plot.train, plot.unseen
-        scores = story.trained.instance_scores if story.trained else story.instance_scores
-        plot.view = choose_view(plot, scores)
+        plot.view = choose_view(plot, self._scores_of_bag)
         frames = story.frames
         if editing := plot.editing:
             frames = [f._replace(draw=partial(while_editing, plot, editing, f)) for f in frames]
@@ -112,6 +111,11 @@ class MethodWalkthrough(Walkthrough):
             frames = [f._replace(draw=partial(with_things_in_tips, plot, f)) for f in frames]
         note = " ".join(filter(None, [story.warning, plot.view.note, plot.note]))
         super().__init__(story.title, Frames(frames, note, story.headline))
+
+    def _scores_of_bag(self, bag: int) -> Floats | None:
+        if self.story.trained:
+            return self.story.trained.score_instances(self.plot.bags[bag])
+        return self.story.instance_scores(bag) if self.story.instance_scores else None
 
     def verdict_on(self, bag: Floats) -> str:
         """What each classifier on show calls this bag."""

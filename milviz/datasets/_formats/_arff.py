@@ -11,11 +11,18 @@ from pathlib import Path
 
 import numpy as np
 
+from milviz._words import listed, quoted
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
-from milviz.datasets._options import Options, listed, quoted
-from milviz.datasets._tables._cells import groups_from, labels_from, on_lines, tidy_name
+from milviz.datasets._options import Options
+from milviz.datasets._tables._cells import (
+    groups_from,
+    instance_labels_from,
+    labels_from,
+    on_lines,
+    tidy_name,
+)
 from milviz.datasets._tables._columns import (
     GROUP_NAMES,
     LABEL_NAMES,
@@ -82,7 +89,10 @@ def _declared(rows: Iterator[Row], attribute: Attribute, column: int) -> Iterato
 def _note_codes(attributes: list[Attribute], features: list[str], options: Options) -> None:
     used = set(features) - set(map(str, options.features or ()))
     if names := [a.name for a in attributes if a.kind != "numeric" and a.name in used]:
-        options.note_features(names, "is nominal, a string or a date, but was taken for a quantity")
+        options.note(
+            f"The feature {listed(names)} is nominal, a string or a date, but was taken for a "
+            f"quantity. Leave it out with ignore={names}."
+        )
 
 
 def _relational(outer: Table, attributes: list[Attribute], size: int, options: Options) -> BagData:
@@ -110,7 +120,7 @@ def _relational(outer: Table, attributes: list[Attribute], size: int, options: O
     found, label_cells = read_unlabelled(inner, replace(options, decimal=options.decimal or "."))
     starts = np.searchsorted(found.lines, lines[1:])
     _note_codes(members, found.feature_names or [], options)
-    flags = labels_from(label_cells, found.where, options) if label_cells else None
+    flags = instance_labels_from(label_cells, found.where, options) if label_cells else None
     return BagData(
         np.split(found.values, starts),
         labels_from(labels, on_lines(lines), options),

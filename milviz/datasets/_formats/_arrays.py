@@ -7,10 +7,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from milviz._types import Floats, Labels, Mask
+from milviz._words import listed, quoted
+from milviz.bags import NO_LABEL
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
-from milviz.datasets._options import RECIPE, Column, Options, listed, quoted
+from milviz.datasets._options import RECIPE, Column, Options
 from milviz.datasets._tables._cells import groups_from, tidy_name, whole_if_possible
 from milviz.datasets._tables._columns import (
     BAG_NAMES,
@@ -54,7 +56,9 @@ def from_arrays(arrays: Arrays, options: Options) -> BagData:
     if groups is not None:
         groups = groups_from(_per_row(groups, "groups", owners).tolist(), owners.tolist(), options)
     labels = instance_y
-    if labels is None or any(map(is_vector, rest.values())):
+    if labels is None and _is_unlabelled(rest, options):
+        labels = np.full(len(owners), NO_LABEL)
+    elif labels is None or any(map(is_vector, rest.values())):
         per_bag_or_row = _vector_of(len(owners), len(set(owners.tolist())))
         name = choose_variable(rest, "label", options.label, _LABEL_NAMES, per_bag_or_row)
         labels = _per_row(vector(rest[name]), name, owners)
@@ -67,7 +71,7 @@ def _stacked_bags(arrays: Arrays, options: Options) -> list[Floats]:
     given = options.features[0] if options.features else options.bag
     if not stacks or given not in (None, *stacks):
         return []
-    need_labels(arrays)
+    need_labels(arrays, options)
     names = BAG_NAMES[:1] + FEATURE_NAMES
     held = arrays[choose_variable(arrays, "bag", given, names, lambda value: value.ndim == 3)]
     _limits.check_shape(len(held) * max(1, held.shape[1]), held.shape[2])
@@ -154,14 +158,25 @@ def from_matrix(
 
 def labelled(bags: list[Floats], arrays: Arrays, options: Options) -> BagData:
     groups = optional_vector(arrays, "groups", GROUP_NAMES, options, len(bags))
+    if _is_unlabelled(arrays, options):
+        return BagData(bags, [NO_LABEL] * len(bags), groups=groups)
     name = choose_variable(arrays, "label", options.label, _LABEL_NAMES, _vector_of(len(bags)))
     return BagData(bags, vector(arrays[name]), groups=groups)
 
 
-def need_labels(arrays: Arrays) -> None:
+def _is_unlabelled(arrays: Arrays, options: Options) -> bool:
+    """New bags for a model have labels only where a name says so."""
+    is_named = options.label is not None or named_like(list(arrays), _LABEL_NAMES)
+    return options.like is not None and not is_named
+
+
+def need_labels(arrays: Arrays, options: Options) -> None:
     """Refuse a variable for each class, where no choice among them could help."""
-    if not any(is_vector(value) for value in arrays.values()):
-        raise ValueError(f"milviz does not read bags without labels. {_inventory(arrays)} {RECIPE}")
+    if options.like is None and not any(is_vector(value) for value in arrays.values()):
+        raise ValueError(
+            f"milviz does not read bags without labels, except with like=model. "
+            f"{_inventory(arrays)} {RECIPE}"
+        )
 
 
 def _vector_of(*lengths: int) -> Callable[[Any], bool]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
 from milviz.datasets._options import Options
-from milviz.datasets._review import LIKE_IDS
+from milviz.datasets._review import LIKE_IDS, left_out
 from milviz.datasets._tables._cells import is_number
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._rows import labelled_rows
@@ -76,6 +76,8 @@ def _names_instances(cells: list[str], options: Options) -> bool:
     counts = list(map(int, cells))
     if all(after in (before + 1, counts[0]) for before, after in pairwise(counts)):
         return len(set(counts)) > 1
-    if len(set(counts)) == len(counts) > 12 and not (options.features or options.ignore):
-        options.note_features(["x1"], LIKE_IDS)  # their usual place, but it may be data
+    is_chosen = options.features or options.ignore or options.keeps_features or options.like
+    if len(set(counts)) == len(counts) > 12 and not is_chosen:
+        options.ignore_later.append("x1")  # the usual place of ids, but it may be data
+        options.note(left_out(["x1"], LIKE_IDS))
     return False

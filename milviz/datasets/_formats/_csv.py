@@ -8,13 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from milviz._types import Labels
+from milviz._words import listed
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._labels import labels_file, read_labels
 from milviz.datasets._formats._xlsx import sheet_table
 from milviz.datasets._grouping import group
-from milviz.datasets._options import Options, listed
+from milviz.datasets._options import Options
 from milviz.datasets._save import VERSION
+from milviz.datasets._tables._cells import number
 from milviz.datasets._tables._columns import normal_name
 from milviz.datasets._tables._delimited import delimited_table
 from milviz.datasets._tables._extent import TYPED_HEADER
@@ -25,13 +27,26 @@ from milviz.datasets._text import file_bytes
 _TYPES = re.compile(
     re.escape(TYPED_HEADER) + r"1(?: bag_number=(?P<bag_number>i8))? label=(?P<label>\w+)"
     r"(?: instance_label=(?P<instance_label>\w+))?(?: groups=(?P<groups>\w+))?"
-    r"(?: positive=(?P<positive>\w+))? features=(?P<features>f[48])\)"
+    r"(?: positive=(?P<positive>\w+))?(?: witness=(?P<witness>b1))? features=(?P<features>f[48])\)"
 )
 _DTYPE = re.compile(r"b1|[iu][1248]|f[248]|U\d{1,4}")
 
 
 def read(path: Path, options: Options) -> BagData:
-    return _from_table(delimited_table(file_bytes(path), options), path, options)
+    raw = file_bytes(path)
+    table = delimited_table(raw, options)
+    data = _from_table(table, path, options)
+    options.keeps_features |= _is_written_by_save(raw, table)
+    return data
+
+
+def _is_written_by_save(raw: bytes, table: Table) -> bool:
+    """A plain CSV of ours has no mark, but it has our header, line ends and way to write floats."""
+    header = re.match(rb"(?:\xef\xbb\xbf)?bag,label,(instance_label,)?[^\n]*\r\n", raw)
+    if not header:
+        return False
+    cells = [cell for _, row in table.sample for cell in row[3 if header[1] else 2 :]]
+    return all(cell == repr(number(cell)) for cell in cells)
 
 
 def read_workbook(path: Path, options: Options) -> BagData:
@@ -63,7 +78,7 @@ def _with_labels(table: Table, source: Path, options: Options) -> BagData:
     if unlabelled := listed(np.delete(data.bag_ids, chosen)):
         options.note(f"Left out, having no label in {source.name}: {unlabelled}.")
     data, order = data.subset(sorted(chosen)), np.argsort(chosen)
-    data.y, data.positive = y[order], None
+    data.y, data.positive, data.witness = y[order], None, None
     if groups is not None and not is_here:
         data.groups = groups[order]
     return data
@@ -108,6 +123,8 @@ def _from_typed_table(table: Table, options: Options) -> BagData:
         LabelledRows(values, owners, labels, instance_y, names, found.where, groups), options
     )
     data.positive = columns["positive"][0] if "positive" in columns else None
+    if "witness" in columns and instance_y is not None:
+        data._witness = np.unique(instance_y[columns["witness"]]).tolist()
     data.bag_ids = list(dict(zip(owners, ids, strict=True)).values())
     return data
 

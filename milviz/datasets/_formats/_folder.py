@@ -11,13 +11,15 @@ from pathlib import Path
 import numpy as np
 
 from milviz._types import Floats
+from milviz._words import listed
+from milviz.bags import NO_LABEL
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._arrays import FEATURE_NAMES, Arrays, choose_variable, optional_vector
 from milviz.datasets._formats._labels import labels_file, read_labels, table_in
 from milviz.datasets._formats._npz import array_in, arrays_in
-from milviz.datasets._options import RECIPE, THINGS, Options, errors_prefixed, listed
-from milviz.datasets._tables._cells import labels_from, tidy_name
+from milviz.datasets._options import RECIPE, THINGS, Options, errors_prefixed
+from milviz.datasets._tables._cells import instance_labels_from, tidy_name
 from milviz.datasets._tables._columns import INSTANCE_LABEL_NAMES
 from milviz.datasets._tables._extent import counts_up
 from milviz.datasets._tables._rows import read_unlabelled
@@ -38,16 +40,19 @@ def read(folder: Path, options: Options) -> BagData:
         and file.is_file()
     ]
     _limits.check_bytes(sum(file.stat().st_size for file in files))
-    source = _label_file(folder, files, options)
-    files = [file for file in files if not file.samefile(source)]
+    is_unlabelled = options.like is not None and not (options.labels or label_tables(files))
+    source = None if is_unlabelled else _label_file(folder, files, options)
+    files = [file for file in files if source is None or not file.samefile(source)]
     if not files:
         raise ValueError(
             f"It has no bags in files that milviz reads ({', '.join(_SUFFIXES)}). {THINGS} "
             f"For anything else: {RECIPE}"
         )
-    chosen, y, groups = read_labels(source, by_name(folder, files), options)
-    if unlabelled := listed(file.name for file in sorted(set(files) - set(chosen))):
-        options.note(f"Left out, having no label in {source.name}: {unlabelled}.")
+    chosen, y, groups = files, np.full(len(files), NO_LABEL), None
+    if source is not None:
+        chosen, y, groups = read_labels(source, by_name(folder, files), options)
+        if unlabelled := listed(file.name for file in sorted(set(files) - set(chosen))):
+            options.note(f"Left out, having no label in {source.name}: {unlabelled}.")
 
     if options.header is None and len(chosen) > 1 and all(_is_numbered(f, options) for f in chosen):
         options = replace(options, header=True)
@@ -66,7 +71,7 @@ def read(folder: Path, options: Options) -> BagData:
     ids = [tidy_name(unpacked(file).stem) for file in chosen]
     data = BagData(bags, y, bag_ids=ids, feature_names=first_names, groups=groups)
     if all(label_cells):
-        flags = labels_from(list(chain(*label_cells)), "instance {}".format, options)
+        flags = instance_labels_from(list(chain(*label_cells)), "instance {}".format, options)
         data.instance_y = np.split(flags, np.cumsum([len(bag) for bag in bags[:-1]]))
     return data
 

@@ -9,8 +9,9 @@ from typing import TypeVar
 import numpy as np
 
 from milviz._types import Labels
+from milviz._words import listed, quoted
 from milviz.datasets._formats._xlsx import sheet_table
-from milviz.datasets._options import RECIPE, THINGS, Options, errors_prefixed, listed, quoted
+from milviz.datasets._options import RECIPE, THINGS, Options, errors_prefixed
 from milviz.datasets._tables._cells import groups_from, is_number, labels_from, on_lines, tidy_name
 from milviz.datasets._tables._columns import (
     BAG_NAMES,
@@ -84,7 +85,7 @@ def read_labels(
             table.usual_label = 1 - bag
         elif np.argmin([len(set(table.sample_of(c))) for c in range(len(table.names))]) != 0:
             table.usual_label = None  # the first column may count the rows, or name patients
-        options.notes, options.asides = given.notes, given.asides
+        options.notes, options.quiet_notes = given.notes, given.quiet_notes
         roles = find_roles(table, replace(options, bag=bag))
         lines, rows = zip(*table.full_rows(), strict=True)
         columns = list(zip(*rows, strict=True))

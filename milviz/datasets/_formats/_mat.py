@@ -8,6 +8,7 @@ from typing import Any, cast
 import numpy as np
 
 from milviz._types import Floats
+from milviz._words import listed
 from milviz.bags import check_bags
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
@@ -24,7 +25,7 @@ from milviz.datasets._formats._arrays import (
 )
 from milviz.datasets._formats._mat_check import safe_for_scipy
 from milviz.datasets._limits import Refusal
-from milviz.datasets._options import Options, listed
+from milviz.datasets._options import Options
 from milviz.datasets._review import without_label_column
 from milviz.datasets._tables._columns import BAG_NAMES
 from milviz.datasets._text import file_bytes
@@ -36,7 +37,7 @@ def read(path: Path, options: Options) -> BagData:
     if not holders or (options.bag in arrays and options.bag not in holders):
         return from_arrays(arrays, options)
     if not any(arrays[name].dtype.names or _lamda_table(arrays[name]) for name in holders):
-        need_labels(arrays)
+        need_labels(arrays, options)
     held = arrays.pop(choose_variable(arrays, "bag", options.bag, BAG_NAMES[:1], _holds_bags))
     if held.dtype.names:
         return _prtools(held.flat[0], options)

@@ -1,6 +1,7 @@
 """NumPy archives: the one that `save` writes, and other people's. Nothing is unpickled."""
 
 import io
+import json
 import math
 from pathlib import Path
 from zipfile import ZipFile
@@ -9,11 +10,13 @@ import numpy as np
 from numpy.lib import format as npy
 
 from milviz._types import Floats
+from milviz._words import quoted
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._formats._arrays import Arrays, from_arrays
 from milviz.datasets._formats._csv import check_version
-from milviz.datasets._options import Options, quoted
+from milviz.datasets._options import Options
+from milviz.datasets._recipes import Recipe
 from milviz.datasets._text import file_bytes
 
 
@@ -75,6 +78,9 @@ def _saved(arrays: Arrays) -> BagData:
         groups=arrays.get("groups"),
     )
     data.positive = arrays["positive"].item() if "positive" in arrays else None
+    data._witness = arrays["witness"].tolist() if "witness" in arrays else None
+    if "recipe" in arrays:
+        data._made_by = Recipe(**json.loads(arrays["recipe"].item()))
     if "variance_share" in arrays:
         data.variance_share = float(arrays["variance_share"].item())
     return data

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from milviz._words import quoted
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
-from milviz.datasets._options import Options, quoted
+from milviz.datasets._options import Options
 from milviz.datasets._tables._cells import labels_from, on_lines
 from milviz.datasets._tables._rows import LabelledRows
 from milviz.datasets._text import Text, file_bytes

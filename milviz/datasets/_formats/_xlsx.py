@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 from zipfile import ZipFile
 
+from milviz._words import listed, quoted
 from milviz.datasets import _limits
-from milviz.datasets._options import Options, listed, quoted
+from milviz.datasets._options import Options
 from milviz.datasets._tables._cells import NumericCell
 from milviz.datasets._tables._extent import find_table, names_the_roles
 from milviz.datasets._tables._table import Row, Table, first_rows

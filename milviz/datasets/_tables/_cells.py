@@ -8,8 +8,11 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from milviz._types import Labels
+from milviz._words import listed, quoted
+from milviz.bags import NO_LABEL
 from milviz.datasets import _limits
-from milviz.datasets._options import Options, listed, quoted
+from milviz.datasets._options import Options
+from milviz.datasets._positive import with_gaps
 
 _MISSING = {"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "<na>"}
 _SIGNED = re.compile(r"\((.+)\)|(.*\d)-")  # (12) and 12-, as accountants write -12
@@ -127,6 +130,8 @@ def tidy_name(cell: str) -> str:
 def labels_from(cells: Sequence[str], where: RowNamer, options: Options) -> Labels:
     """Booleans, integers, other numbers or text: the first that fits every cell."""
     counts = Counter(cells)
+    if options.like is not None and all(is_missing(cell) and cell != "-" for cell in counts):
+        return np.full(len(cells), NO_LABEL)
     for cell in counts:
         if is_missing(cell) and cell.strip() != "-":  # + and - are labels
             raise ValueError(
@@ -156,6 +161,14 @@ def labels_from(cells: Sequence[str], where: RowNamer, options: Options) -> Labe
             options.note(f"Took the labels {listed(spellings)} for one, {quoted(spellings[0])}.")
             spelling = {c: spellings[0] if s in spellings else s for c, s in spelling.items()}
     return np.array([spelling[cell] for cell in cells])
+
+
+def instance_labels_from(cells: Sequence[str], where: RowNamer, options: Options) -> Labels:
+    """As `labels_from`, but an instance may have no label."""
+    rows = [row for row, cell in enumerate(cells) if not is_missing(cell) or cell.strip() == "-"]
+    known = labels_from([cells[row] for row in rows], lambda at: where(rows[at]), options)
+    by_row = dict(zip(rows, known.tolist(), strict=True))
+    return with_gaps([by_row.get(row) for row in range(len(cells))])
 
 
 def whole_if_possible(labels: Labels) -> Labels:

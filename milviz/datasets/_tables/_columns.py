@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
-from milviz.datasets._options import Column, Options, listed, quoted
+from milviz._words import listed, quoted
+from milviz.datasets._options import Column, Options
 from milviz.datasets._tables._cells import has_fractions
 from milviz.datasets._tables._table import Table
 
@@ -39,7 +40,7 @@ _MAYBE_ID = r"(?i:(?:^|[\W_])id(?:$|[\W_])|^(?:fold|split)$)|[a-z](?:ID|Id)$"
 @dataclass(frozen=True)
 class Roles:
     bag: int
-    label: int  # `instance_label` if the labels follow from it; `bag` if another table has them
+    label: int  # `instance_label` if the labels follow from it; `bag` if this table has none
     instance_label: int | None
     groups: int | None
     bag_within: list[int]
@@ -95,7 +96,7 @@ def find_roles(table: Table, options: Options) -> Roles:
     }
     within = [position(table.names, column, "bag") for column in options.bag_within]
     spoken_for = {*given.values(), *within, *_positions(table, options, "features")}
-    spoken_for |= set(_positions(table, options, "ignore"))
+    spoken_for |= {*_positions(table, options, "ignore"), *_learnt_from(table, options)}
     free = ["" if i in spoken_for else name for i, name in enumerate(table.names)]
     if named_like(free, ["x"]):  # beside x, y is a coordinate
         free = ["" if normal_name(name) == "y" else name for name in free]
@@ -115,17 +116,20 @@ def find_roles(table: Table, options: Options) -> Roles:
     instance_label = find("instance_label", INSTANCE_LABEL_NAMES)
     if label is None:
         label = instance_label
-    if options.labels is not None:
+    is_unlabelled = options.labels is not None or (label is None and _lacks_labels(table, options))
+    if is_unlabelled:
         bag = label = 0 if bag is None and not table.has_header else bag
     by_position = bag is None or label is None
     bag = table.usual_bag if bag is None else bag
     label = table.usual_label if label is None else label
-    if bag is None or label is None or (bag == label and options.labels is None):
-        is_missing = {"bag": bag is None, "label": label is None and options.labels is None}
+    if bag is None or label is None or (bag == label and not is_unlabelled):
+        is_missing = {"bag": bag is None, "label": label is None and not is_unlabelled}
         wanted = [role for role in is_missing if is_missing[role]] or ["bag", "label"]
         elsewhere = ""
         if table.settings and "label" in wanted:
             elsewhere = " Pass labels=... if a second table holds them."
+        if table.holds_features and "label" in wanted:
+            elsewhere += " For new bags that have no labels, pass like=model."
         raise ValueError(
             f"Cannot tell which column holds the {' and which the '.join(wanted)}. The columns "
             f"are {listed(table.names)}. Pass {' and '.join(f'{role}=' for role in wanted)} "
@@ -137,6 +141,7 @@ def find_roles(table: Table, options: Options) -> Roles:
         ):
             remedy = RESTARTED_IDS.format([free[column], table.names[bag]])
             options.note(f"A bag lies in more than one {quoted(free[column])}. {remedy}")
+            options.ids_restart = True
     named = named_like(["" if i in (bag, label) else n for i, n in enumerate(free)], GROUP_NAMES)
     named = [column for column in named if not has_fractions(table.sample_of(column))]
     groups = given.get(
@@ -151,8 +156,15 @@ def find_roles(table: Table, options: Options) -> Roles:
                 f"features=... to have it as one, or drop it with ignore={[name]}."
             )
         else:
-            options.asides.append(took)
+            options.quiet_notes.append(took)
     return Roles(bag, label, instance_label, groups, within, by_position)
+
+
+def _lacks_labels(table: Table, options: Options) -> bool:
+    """Whether a table that names no label column holds new bags for a model."""
+    if options.like is None:
+        return False
+    return table.has_header or len(table.names) == 1 + options.like.n_features_in_
 
 
 def _is_per_bag(table: Table, column: int, bag: int) -> bool:
@@ -170,13 +182,17 @@ def find_features(table: Table, taken: Sequence[int], options: Options) -> list[
         return chosen
     kept: list[int] = []
     doubtful: list[int] = []
+    learnt = _learnt_from(table, options)
     roles = "|".join([*BAG_NAMES[:1], *LABEL_NAMES[:2], *INSTANCE_LABEL_NAMES, _CLASS + r"\d+"])
     for column, name in enumerate(table.names):
         is_id = re.fullmatch(_PLAIN_ID, normal_name(name))
         if column in barred:
             continue
+        if column in learnt:
+            kept.append(column)
+            continue
         if is_id and not has_fractions(table.sample_of(column)):
-            options.asides.append(f"Left out of the features, as an id: {quoted(name)}.")
+            options.quiet_notes.append(f"Left out of the features, as an id: {quoted(name)}.")
             continue
         if column == 0 and name in ("", "#"):  # the row numbers that pandas and R write
             continue
@@ -199,6 +215,12 @@ def _note_left_out(table: Table, columns: Sequence[int], why: str, options: Opti
     if names := listed(table.names[column] for column in columns):
         remedy = "Choose columns with features=... or ignore=..."
         options.note(f"Left out of the features, as {why}: {names}. {remedy}")
+
+
+def _learnt_from(table: Table, options: Options) -> set[int]:
+    """The columns that were features for the model, whatever their names suggest."""
+    names = set(getattr(options.like, "feature_names_in_", ()))
+    return {column for column, name in enumerate(table.names) if name in names}
 
 
 def _positions(table: Table, options: Options, argument: str) -> list[int]:

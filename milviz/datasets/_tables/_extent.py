@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import dropwhile
 from statistics import median_high
 
+from milviz._words import quoted
 from milviz.datasets import _limits
-from milviz.datasets._options import Options, quoted
+from milviz.datasets._options import Options
 from milviz.datasets._tables._cells import is_missing, is_number
 from milviz.datasets._tables._columns import (
     BAG_NAMES,

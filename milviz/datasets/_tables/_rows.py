@@ -7,13 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from milviz._types import Floats, Labels
+from milviz._words import quoted
+from milviz.bags import NO_LABEL
 from milviz.datasets import _limits
-from milviz.datasets._options import Options, quoted
+from milviz.datasets._options import Options
 from milviz.datasets._tables._cells import (
     RowNamer,
     bag_names,
     groups_from,
     has_fractions,
+    instance_labels_from,
     is_missing,
     is_number,
     labels_from,
@@ -76,9 +79,12 @@ def labelled_rows(table: Table, options: Options) -> LabelledRows:
     label_cells = found.texts[roles.label]
     if roles.by_position and not _is_plausible(ids, label_cells):
         raise ValueError(_UNUSUAL_ORDER.format(roles))
-    if not table.has_header and options.header is None and options.labels is None:
+    if not table.has_header and options.header is None and roles.label != roles.bag:
         _check_first_row_is_data(label_cells, found.where)
-    labels = {c: labels_from(found.texts[c], found.where, options) for c in roles.label_columns}
+    labels = {}
+    for column in roles.label_columns:
+        parse = labels_from if column == roles.label else instance_labels_from
+        labels[column] = parse(found.texts[column], found.where, options)
     groups = None if roles.groups is None else groups_from(found.texts[roles.groups], ids, options)
     return by_roles(roles, found.values, ids, labels, found.feature_names, found.where, groups)
 
@@ -93,8 +99,9 @@ def by_roles(
     groups: Labels | None,
 ) -> LabelledRows:
     """`labels` holds the label columns by position."""
-    flags = None if roles.instance_label is None else labels[roles.instance_label]
-    y, may_differ = labels.get(roles.label, np.zeros(len(ids))), roles.label == roles.instance_label
+    flags = None if roles.instance_label is None else labels.get(roles.instance_label)
+    y = labels[roles.label] if roles.label in labels else np.full(len(ids), NO_LABEL)
+    may_differ = roles.label == roles.instance_label
     remedy = _UNUSUAL_ORDER.format(roles) if roles.by_position else "Correct one, or pass bag=..."
     if len(np.unique(y)) == 2:
         remedy += (

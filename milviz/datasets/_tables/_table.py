@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
-from milviz.datasets._options import quoted
+from milviz._words import quoted
 
 Row: TypeAlias = tuple[int, list[str]]  # its line in the file, from 1, and its cells
 RowSource: TypeAlias = Callable[[], Iterator[Row]]

@@ -46,8 +46,8 @@ class Closing:
         return rf"f = w \cdot z + b \approx {dot} + {tex_term(b)} \approx {{{tex(f)}}}"
 
     def testing(self) -> list[LazyFrame]:
-        new, unseen = self.plot.new_bag, self.plot.unseen
-        return [*([self.prediction(new)] if new else []), *([self.accuracy()] if unseen else [])]
+        frames = [self.prediction(self.plot.new_bag)] if self.plot.new_bag else []
+        return [*frames, self.accuracy()] if self.plot.is_tested else frames
 
     @frame("Classify", "boundary")
     def boundary(self, lead: str) -> Frame:

@@ -48,9 +48,6 @@ class ByInstances(Trained):
     def score_instances(self, bag: Floats) -> Floats:
         return self.score(bag)
 
-    def instance_scores(self) -> Floats:
-        return self.score(self.plot.points)
-
 
 class InstanceFrames(Closing):
     trained: ByInstances

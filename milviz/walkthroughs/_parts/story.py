@@ -1,5 +1,6 @@
 """What a method has to say about one run, and how it names its frames."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
@@ -7,7 +8,7 @@ from typing import Any, ParamSpec
 
 from milviz._methods import WALKTHROUGHS
 from milviz._types import Floats
-from milviz.bags import Bags
+from milviz.bags import Bags, customary_positive
 from milviz.drawing import Frame, LazyFrame
 from milviz.walkthroughs._run.plotted import PlottedData
 from milviz.walkthroughs._run.trained import Trained
@@ -25,9 +26,27 @@ class Story:
     _: KW_ONLY
     warning: str = ""  # for every frame
     scales: dict[str, Callable[[], float]] = field(default_factory=dict)  # what "scale" comes to
+    misfit: Callable[[], Any] | None = None  # if the result depends on which class is positive
     # In place of what `trained` would say:
-    instance_scores: Callable[[], Floats] | None = None
+    instance_scores: Callable[[int], Floats] | None = None  # of one training bag
     verdict: Callable[[Bags], str] | None = None
+
+
+def run(plot: PlottedData, settings: dict[str, Any]) -> tuple[PlottedData, Story]:
+    """The method's story, and the bags that it is about: a guessed positive class may change."""
+    if plot.sample.refusal:
+        raise ValueError(plot.sample.refusal)
+    names = inspect.signature(plot.method.story).parameters
+    own = {name: value for name, value in settings.items() if name in names}
+    story = plot.method.story(plot, **own)
+    if not (plot.given.positive_is_guess and story.misfit):
+        return plot, story
+    swapped = plot.swapped()
+    rival = plot.method.story(swapped, **own)
+    if rival.misfit() < story.misfit():
+        return swapped, rival
+    plot.given = plot.given.with_positive(plot.positive_label)
+    return plot, story
 
 
 def frame(
@@ -62,8 +81,8 @@ def estimator_of(
         model.standardize = plot.standardize
         if plot.pca_energy is not None:
             model.pca_energy = plot.pca_energy
-        if not plot.positive_target == 1 == plot.classes[-1]:
+        if plot.positive_target != customary_positive(plot.targets):
             model.positive = plot.positive_target
-        return model.fit(plot.train.bags, plot.targets).set_params(**settings)
+        return model.fit(plot.train, plot.targets).set_params(**settings)
 
     return fit

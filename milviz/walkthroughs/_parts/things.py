@@ -40,7 +40,7 @@ _URLS: WeakKeyDictionary[Patches, dict[tuple[int, int], str]] = WeakKeyDictionar
 
 def origin_of(plot: PlottedData, bag: CloseUp) -> Patches | Passages | None:
     data = plot.unseen if bag.index is None else plot.train
-    if bag.positive is None or data is None or not data.origins:
+    if bag.is_test_bag or data is None or not data.origins:
         return None
     origin = data.origins[plot.new_bag_index if bag.index is None else bag.index]
     return origin if origin and len(origin) == len(bag.instances) else None

@@ -1,5 +1,6 @@
 """From what the user passed to training bags and unseen bags."""
 
+import copy
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -7,10 +8,11 @@ import numpy as np
 
 from milviz._methods import Method
 from milviz._types import Indices, Mask
-from milviz.bags import check_bags
+from milviz.bags import NO_LABEL, assign_folds, check_bags, most_folds, refuse_unknown_labels
 from milviz.datasets import BagData, from_records, recipe_of, records_of, toy
 
-MOST_NUMBERS = 2_000_000  # in the instances that a picture of many features is computed from
+MOST_NUMBERS = 2_000_000  # in a sample of instances
+TOO_FEW = "too few bags to test"
 _FRESH_BAGS = 100
 _FRESH_SEED_OFFSET = 1_000_003
 
@@ -21,6 +23,13 @@ class Split(NamedTuple):
     set_aside: tuple[int, ...] = ()  # where the unseen bags stood in the data, if they did
     remark: str = ""  # what every frame must say about these bags
     recipe: dict[str, Any] | None = None  # the toy scene that they came from
+    positive_is_guess: bool = False
+
+    def with_positive(self, label: Any) -> "Split":
+        train = copy.copy(self.train)
+        train.positive = label
+        remark = "Nothing settles that, so both ways were tried, and this one fits better."
+        return self._replace(train=train, remark=remark, positive_is_guess=False)
 
 
 def evenly(items: Indices, most: int) -> Indices:
@@ -47,7 +56,7 @@ def checked_data(data: Any, name: str = "data") -> BagData:
 
 def part_of(data: BagData, wanted: Mask) -> BagData:
     records = records_of(data)
-    return from_records([records[bag] for bag in np.flatnonzero(wanted)], data)
+    return data._with_label_facts(from_records([records[b] for b in np.flatnonzero(wanted)], data))
 
 
 def fresh_bags(recipe: dict[str, Any]) -> BagData:
@@ -61,17 +70,24 @@ def split(method: Method, data: Any, unseen: Any = None) -> Split:
     data = toy(method.scene, **method.size) if data is None else data
     train, remark = checked_data(data), ""
     recipe = recipe_of(data) if isinstance(data, BagData) else None
-    if train.positive_note:
+    if is_guess := bool(train.positive_note):
         remark = f"It only sorts last: data.positive = {other_label(train)!r} swaps the classes."
     train.positive = train.positive  # whatever an explorer does to the labels
     aside = np.zeros(len(train), bool)
     if unseen is not None:
-        unseen = _like(train, checked_data(unseen, "unseen"))
+        unseen = _like(train, unseen)
     elif method.classifies and recipe:
         unseen = fresh_bags(recipe)
-    elif method.classifies and (aside := _every_fifth(train)).any():
+    elif method.classifies and (aside := _held_out(train)).any():
         train, unseen = part_of(train, ~aside), part_of(train, aside)
-    return Split(train, unseen, tuple(np.flatnonzero(aside).tolist()), remark, recipe)
+    return Split(train, unseen, tuple(np.flatnonzero(aside).tolist()), remark, recipe, is_guess)
+
+
+def why_untested(data: BagData, positive: Mask) -> str:
+    """Why no split of these bags has both classes on both sides; "" if one does."""
+    if positive.all() or not positive.any() or most_folds(positive, None) < 2:
+        return TOO_FEW
+    return "too few groups to test" if most_folds(positive, data.groups) < 2 else ""
 
 
 def other_label(data: BagData) -> Any:
@@ -106,34 +122,29 @@ def _position_of(feature: Any, names: list[str]) -> int:
     )
 
 
-def _every_fifth(data: BagData) -> Mask:
-    """Of each class, or of the groups: one patient must not stand on both sides."""
-    aside = np.zeros(len(data), bool)
-    if data.groups is not None:
-        aside = np.isin(data.groups, np.unique(data.groups)[2::5])
-        return aside & np.isin(data.y, data.y[~aside]).all()
-    for label in np.unique(data.y):
-        aside[np.flatnonzero(data.y == label)[2::5]] = True
-    return aside
+def _held_out(data: BagData) -> Mask:
+    """One of five folds; or no bags, if that fold or the rest would lack a class."""
+    positive = data.y == data.positive
+    if len(data) < 5 or why_untested(data, positive):
+        return np.zeros(len(data), bool)
+    # A rare class fills only the first folds.
+    fold = min(2, most_folds(positive, data.groups) - 1)
+    return np.asarray(assign_folds(positive, data.groups, 5) == fold)
 
 
-def _like(train: BagData, unseen: BagData) -> BagData:
-    if train._made_by and unseen._made_by:
-        train._made_by.check(unseen._made_by)
-    known, names = np.unique(train.y).tolist(), train.feature_names
-    for bag_id, label in zip(unseen.bag_ids, unseen.y.tolist(), strict=True):
-        if label not in known:
-            raise ValueError(
-                f"Bag {bag_id} of unseen has the label {label!r}, but the training labels are "
-                f"{known[:9]}. Label both sets alike."
-            )
-    if len(unseen.feature_names) != len(names):
+def _like(train: BagData, given: Any) -> BagData:
+    """Unseen bags, with the columns of the training bags. They need no labels."""
+    is_pair = isinstance(given, tuple) and len(given) == 2 and np.ndim(given[1]) < 2
+    if not (is_pair or isinstance(given, BagData)):
+        given = given, [NO_LABEL] * len(check_bags(given, to_compute=True))
+    unseen = checked_data(given, "unseen")
+    if len(unseen.feature_names) != len(train.feature_names):
         raise ValueError(
             f"unseen has {len(unseen.feature_names)} features, but the training bags have "
-            f"{len(names)}. Give both sets the same columns."
+            f"{len(train.feature_names)}. Give both sets the same columns."
         )
-    if unseen.feature_names != names and sorted(unseen.feature_names) == sorted(set(names)):
-        order = [unseen.feature_names.index(name) for name in names]
-        unseen.bags, unseen.feature_names = [bag[:, order] for bag in unseen.bags], names
-    unseen._positive = train.positive
+    unseen.bags = list(check_bags(unseen, trained=train._schema))
+    unseen.feature_names, unseen._positive = train.feature_names, train.positive
+    if unseen._has_labels:
+        refuse_unknown_labels(unseen.y, np.unique(train.y), "unseen")
     return unseen

@@ -1,5 +1,6 @@
 """What every story starts from: the bags as the method sees them, and one in the spotlight."""
 
+import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,10 +13,19 @@ from milviz._palette import label_shapes
 from milviz._parameters import flag, whole_number
 from milviz._types import Floats, Indices, Labels, Mask, Seed
 from milviz._words import count, short_names, shortened
-from milviz.bags import Bags, check_bags, check_labels
+from milviz.bags import Bags, assign_folds, check_bags, check_labels, most_folds
+from milviz.datasets import is_known
 from milviz.drawing import Axis
-from milviz.fitting import fit_rescaling, kmeans_start
-from milviz.walkthroughs._run.inputs import Split, checked_view, evenly, part_of
+from milviz.fitting import fit_rescaling, has_unit_length, kmeans_start
+from milviz.walkthroughs._run.inputs import (
+    MOST_NUMBERS,
+    TOO_FEW,
+    Split,
+    checked_view,
+    evenly,
+    part_of,
+    why_untested,
+)
 from milviz.walkthroughs._run.sample import Sample, sample_of
 
 if TYPE_CHECKING:
@@ -31,11 +41,12 @@ class CloseUp:
     name: str
     instances: Floats
     witnesses: Mask | None
-    positive: bool | None  # None for a bag that the reader drew
+    positive: bool | None  # None if it has no label
     index: int | None = None  # among the training bags; None if it is unseen
     first_row: int = 0
     weights: Floats | None = None  # if it has any, a large bag is thinned to its heaviest
     role: str = "one"  # or "other", for the bag that it is compared with
+    is_test_bag: bool = False  # which the reader drew
 
     @cached_property
     def drawn(self) -> Indices:
@@ -105,7 +116,8 @@ class PlottedData:
         settings: Mapping[str, Any],
         editing: Editing | None = None,
     ) -> None:
-        self.method, self.given, self.editing = method, given, editing
+        self.method, self.given, self.settings, self.editing = method, given, settings, editing
+        self.positive_label = editing.positive if editing else given.train.positive
         self.reveal = flag("reveal", settings.get("reveal", False))
         self.wanted_view = checked_view(settings.get("view"), given.train.feature_names)
         bag = self._checked_position(settings.get("bag"))
@@ -115,14 +127,15 @@ class PlottedData:
         checked = check_bags(self.train.bags, names=self.train.bag_ids)
         self.standardize, self.pca_energy = settings.get("standardize"), settings.get("pca_energy")
         if self.standardize is None:
-            self.standardize = checked.n_features != 2
+            self.standardize = checked.n_features != 2 and "auto"
+        if self.standardize == "auto":
+            self.standardize = not has_unit_length(checked)
         self.rescaling = fit_rescaling(checked, self.standardize, self.pca_energy)
         self.raw, self.bags = checked.instances, self.rescaling.apply(checked)
         self.points = np.asarray(self.bags.instances, dtype=float)
         self.is_flat = checked.n_features == 2 and self.pca_energy is None  # the page is the space
 
         self.classes = np.unique(check_labels(self.train.y, checked, need_two_classes=not editing))
-        self.positive_label = editing.positive if editing else self.train.positive
         self.positive: Mask = self.train.y == self.positive_label
         index = self._typical(self.positive) if bag is None else self.sample.bags.searchsorted(bag)
         self.focus = self.close_up(int(index))
@@ -147,27 +160,55 @@ class PlottedData:
         """Found once, since side by side miVLAD and miFV both begin there."""
         key = whole_number(name, K), repr(random_state)
         if key not in self._starts or not isinstance(random_state, int):
-            self._starts[key] = kmeans_start(self.points, name, K, random_state)
+            self._starts[key] = kmeans_start(self.pool, name, K, random_state)
         return self._starts[key]
 
-    def folds(self) -> Iterator["PlottedData"]:
-        """Up to three ways to test on some of the bags; none without two bags of each class."""
-        positive, editing = self.positive, Editing(self.positive_label, None)
-        n_folds = min(3, positive.sum(), (~positive).sum())
-        ranks = np.where(positive, np.cumsum(positive), np.cumsum(~positive))
-        settings = {"standardize": self.standardize, "pca_energy": self.pca_energy, "bag": 0}
-        for fold in range(n_folds if n_folds > 1 else 0):
-            test = ranks % n_folds == fold
-            given = Split(part_of(self.train, ~test), part_of(self.train, test))
-            yield PlottedData(self.method, given, settings, editing)
+    def for_method(self, method: Method) -> "PlottedData":
+        """The same bags, or the sample of them that another method needs."""
+        sample = sample_of(self.train, self.positive, method, None)
+        if len(sample.bags) < len(self.train):
+            return PlottedData(method, self.given, self._rescaling_settings, self.editing)
+        same = copy.copy(self)
+        same.method, same.sample = method, sample
+        return same
+
+    def swapped(self) -> "PlottedData":
+        """With the other class as the positive one."""
+        label = self.train.y[~self.positive].tolist()[0]
+        editing = self.editing and self.editing._replace(positive=label)
+        return PlottedData(self.method, self.given.with_positive(label), self.settings, editing)
+
+    def folds(self, method: Method | None = None) -> Iterator["PlottedData"]:
+        """Up to three ways to test on some of the bags; none if no honest split exists."""
+        data = self.given.train
+        positive, editing = data.y == self.positive_label, Editing(self.positive_label, None)
+        n_folds = 0 if why_untested(data, positive) else min(3, most_folds(positive, data.groups))
+        for fold in range(n_folds):
+            test = assign_folds(positive, data.groups, n_folds) == fold
+            given = Split(part_of(data, ~test), part_of(data, test))
+            given = given._replace(positive_is_guess=self.given.positive_is_guess)
+            yield PlottedData(method or self.method, given, self._rescaling_settings, editing)
+
+    @property
+    def _rescaling_settings(self) -> dict[str, Any]:
+        return {"standardize": self.standardize, "pca_energy": self.pca_energy}
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether there are unseen bags with labels."""
+        return self.unseen is not None and self.unseen._has_labels
+
+    @property
+    def why_untested(self) -> str:
+        """For when no accuracy can be shown."""
+        return why_untested(self.given.train, self.given.train.y == self.positive_label) or TOO_FEW
 
     def locate(self, row: int) -> tuple[int, int]:
         """The user's training bag, and the position in it, of one of the `points`."""
         if not 0 <= row < len(self.points):
             raise ValueError("That point is not one of the training bags.")
         bag = self.bags.owner(row)
-        position, rows = row - self.bags.offsets[bag], self.sample.rows
-        return int(self.sample.bags[bag]), int(position if rows is None else rows[bag][position])
+        return int(self.sample.bags[bag]), int(row - self.bags.offsets[bag])
 
     @property
     def all_points(self) -> Floats:
@@ -212,7 +253,9 @@ class PlottedData:
     def new_bag(self) -> CloseUp | None:
         if self.editing and self.editing.test_bag is not None:
             drawn = self.rescaling.apply(check_bags([self.editing.test_bag]))[0]
-            return CloseUp("your test bag", drawn, None, None, first_row=len(self.points))
+            return CloseUp(
+                "your test bag", drawn, None, None, None, len(self.points), is_test_bag=True
+            )
         if self.unseen is None or self.unseen_bags is None:
             return None
         index, truth = self.new_bag_index, self.unseen.witnesses if self.reveal else None
@@ -220,7 +263,7 @@ class PlottedData:
             "the unseen bag",
             np.asarray(self.unseen_bags[index], dtype=float),
             None if truth is None else truth[index],
-            bool(self.unseen_positive[index]),
+            bool(self.unseen_positive[index]) if self.is_tested else None,
             first_row=len(self.points),
         )
 
@@ -229,9 +272,31 @@ class PlottedData:
         return None if (truth := self.train.witnesses) is None else np.concatenate(truth)
 
     @cached_property
+    def is_labelled(self) -> Mask:
+        """Which training instances have a label of their own."""
+        return is_known(np.concatenate(self.train.instance_y or [np.full(len(self.points), "")]))
+
+    @cached_property
+    def pool_rows(self) -> Indices:
+        """The instances that a codebook learns from: of very many, a sample, as in an estimator."""
+        n, most = len(self.points), max(MOST_INSTANCES, MOST_NUMBERS // self.n_features)
+        if n <= most:
+            return np.arange(n)
+        return np.sort(np.random.default_rng(0).choice(n, most, replace=False))
+
+    @cached_property
+    def pool(self) -> Floats:
+        is_all = len(self.pool_rows) == len(self.points)
+        return self.points if is_all else self.points[self.pool_rows]
+
+    @cached_property
+    def drawn_of_pool(self) -> Indices:
+        return evenly(np.arange(len(self.pool_rows)), MOST_INSTANCES)
+
+    @cached_property
     def drawn(self) -> Indices:
         """The rows of the instances that pictures show."""
-        return evenly(np.arange(len(self.points)), MOST_INSTANCES)
+        return self.pool_rows[self.drawn_of_pool]
 
     @cached_property
     def listed(self) -> Indices:
@@ -269,11 +334,27 @@ class PlottedData:
                 notes.append(f"{shortened(name, 40)} is constant in training, so it is ignored.")
         if self.given.set_aside:
             notes.append(f"Set aside for testing: {count(len(self.given.set_aside), 'bag')}.")
+        notes.append(self._about_testing())
+        if len(self.pool) < len(self.points) and self.method.pins in ("centroids", "mixture"):
+            notes.append(f"The centres are learnt from {len(self.pool):,} of the instances.")
         if len(self.drawn) < len(self.points):
             notes.append(f"{len(self.drawn)} of {count(len(self.points), 'instance')} are drawn.")
         if len(self.listed) < len(self.bags) or self.bags.sizes.max() > MOST_IN_A_BAG:
             notes.append("Long lists are thinned.")
-        return " ".join(notes)
+        return " ".join(filter(None, notes))
+
+    def _about_testing(self) -> str:
+        train, unseen = self.given.train, self.unseen
+        if train.groups is None or not self.method.classifies:
+            return ""
+        if unseen is None and most_folds(train.y == self.positive_label, train.groups) < 2:
+            return "No accuracy is shown: one group holds a whole class, and is never split."
+        if unseen is None or unseen.groups is None:
+            return ""
+        shared = set(train.groups.tolist()) & set(unseen.groups.tolist())
+        return (
+            f"The unseen bags share {count(len(shared), 'group')} with training." if shared else ""
+        )
 
     def close_up(self, index: int) -> CloseUp:
         rows = slice(*self.bags.offsets[index : index + 2])
@@ -291,7 +372,9 @@ class PlottedData:
         handy = wanted & (self.bags.sizes >= 4) & (self.bags.sizes <= MOST_IN_A_BAG)
         bags = np.flatnonzero(handy if handy.any() else wanted if wanted.any() else ~wanted)
         means = self.bags.means(self.points)
-        widths = np.sqrt(self.bags.means((self.points - means[self.bags.owners]) ** 2))
+        gaps = means[self.bags.owners]
+        gaps -= self.points
+        widths = np.sqrt(self.bags.means(np.square(gaps, out=gaps)))
         # Widths count as far as they set these bags apart from the others.
         apart = np.abs(widths[bags].mean(axis=0) - widths.mean(axis=0)) / (widths.std() or 1)
         looks = np.hstack([means, widths * apart])[bags]
@@ -307,7 +390,8 @@ class PlottedData:
 
     def _sample(self, bag: int | None, start: Any) -> Sample:
         """Whoever names a first prototype in every bag wants every bag to take part."""
-        sample = sample_of(self.given.train, self.method, bag)
+        positive = self.given.train.y == self.positive_label
+        sample = sample_of(self.given.train, positive, self.method, bag)
         names_instances = self.method.pins == "prototypes" and np.ndim(start) == 1
         if names_instances and len(start) != len(sample.bags):
             return Sample.all_of(self.given.train)

@@ -1,54 +1,57 @@
-"""The part of large data that a method is run on, and where it lies in the user's bags."""
+"""The whole bags that a method of quadratic cost is run on, where the data is large."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from milviz._methods import Method
-from milviz._types import Indices
-from milviz.datasets import BagData, from_records, records_of
-from milviz.walkthroughs._run.inputs import MOST_NUMBERS, evenly
+from milviz._types import Indices, Mask
+from milviz.datasets import BagData
+from milviz.walkthroughs._run.inputs import MOST_NUMBERS, evenly, part_of
 
-_MOST_BAGS, _MOST_INSTANCES = 300, 7000  # for a method that compares all pairs of instances
-_FEWEST_BAGS = 60  # below that, it is better to keep fewer instances of each
+_MOST_BAGS = 300
+_FEWEST_BAGS = 5  # of each class; for these, twice the usual number of instances is allowed
 
 
 class Sample(NamedTuple):
     data: BagData
     bags: Indices  # the position of each of its bags among the user's
-    rows: list[Indices] | None = None  # likewise of its instances, if bags were thinned
     note: str = ""
+    refusal: str = ""  # why the method cannot run even on a sample
 
     @classmethod
-    def all_of(cls, data: BagData) -> "Sample":
-        return cls(data, np.arange(len(data)))
+    def all_of(cls, data: BagData, refusal: str = "") -> "Sample":
+        return cls(data, np.arange(len(data)), refusal=refusal)
 
 
-def sample_of(data: BagData, method: Method, needed: int | None) -> Sample:
-    """Each class keeps its share of the bags, and `needed` is kept; large bags are thinned."""
-    sizes, n_features = np.array([len(bag) for bag in data.bags]), len(data.feature_names)
-    total = int(sizes.sum())
-    most_bags, most_instances = (
-        (_MOST_BAGS, _MOST_INSTANCES) if method.is_quadratic else (total, total)
-    )
-    limits = [MOST_NUMBERS // n_features] if n_features > 2 else []
-    if method.most_instances:
-        limits.append(method.most_instances)
-    if limits:
-        most_instances = min(most_instances, *limits)
-        most_bags = min(most_bags, max(_FEWEST_BAGS, len(data) * most_instances // total))
-    if len(data) <= most_bags and total <= most_instances:
+def sample_of(data: BagData, positive: Mask, method: Method, needed: int | None) -> Sample:
+    """Each class keeps its share of the bags, and a rare one keeps more. So does `needed`."""
+    sizes = np.array([len(bag) for bag in data.bags])
+    total, limit = int(sizes.sum()), method.most_instances
+    limit = min(limit, MOST_NUMBERS // len(data.feature_names))
+    if not method.most_instances or (len(data) <= _MOST_BAGS and total <= limit):
         return Sample.all_of(data)
-
-    classes = (np.flatnonzero(data.y == label) for label in np.unique(data.y))
-    kept = [evenly(bags, max(1, len(bags) * most_bags // len(data))) for bags in classes]
-    bags = np.unique(np.concatenate([*kept, np.array([] if needed is None else [needed], int)]))
-    n_rows = np.maximum(sizes[bags] * most_instances // sizes[bags].sum(), 1)
-    rows = [evenly(np.arange(size), n) for size, n in zip(sizes[bags], n_rows, strict=True)]
-    records = records_of(data)
-    part = from_records([records[b].take(own) for b, own in zip(bags, rows, strict=True)], data)
+    n_bags, kept = min(_MOST_BAGS, len(data) * limit // total), np.zeros(len(data), bool)
+    for side in (positive, ~positive):
+        quota = max(side.sum() * n_bags // len(data), n_bags // 4, _FEWEST_BAGS)
+        kept[evenly(np.flatnonzero(side), quota)] = True
+    for bag in np.argsort(-sizes, kind="stable"):  # a few huge bags must not keep out the rest
+        if sizes[kept].sum() <= 2 * method.most_instances:
+            break
+        kept[bag] &= np.sum(kept & (positive == positive[bag])) <= _FEWEST_BAGS
+    if sizes[kept].sum() > 2 * method.most_instances:
+        return Sample.all_of(
+            data,
+            f"These bags are too large for a picture of {method.name}, which compares all pairs of "
+            f"instances: {kept.sum()} of them already hold {sizes[kept].sum():,}, and the limit is "
+            f"{2 * method.most_instances:,}. Use vlad, fisher or attention, which take any size.",
+        )
+    if needed is not None:
+        kept[needed] = True
+    if kept.all():
+        return Sample.all_of(data)
     note = (
-        f"Run on a sample: {len(bags):,} bags with {sum(map(len, rows)):,} instances, of "
+        f"Run on a sample: {kept.sum():,} whole bags with {sizes[kept].sum():,} instances, of "
         f"{len(data):,} bags with {total:,} instances."
     )
-    return Sample(part, bags, rows, note)
+    return Sample(part_of(data, kept), np.flatnonzero(kept), note)

@@ -8,7 +8,7 @@ from milviz._palette import label_colours
 from milviz._parameters import positive_number
 from milviz._types import Floats, Labels, Mask
 from milviz.bags import Bags, check_bags
-from milviz.fitting import Encoding, LinearModel
+from milviz.fitting import Encoding, LinearModel, misfit
 from milviz.maths import svm
 from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
 
@@ -36,8 +36,10 @@ class Trained:
         """High where an instance speaks for positive. If that is not known, its bag's score."""
         return np.repeat(self.decide(check_bags([bag])), len(bag))
 
-    def instance_scores(self) -> Floats:
-        return np.concatenate([self.score_instances(bag) for bag in self.plot.bags])
+    def misfit(self, objective: float | None = None) -> tuple[float, float]:
+        """To choose the positive class by. A tie goes by `objective`, or else by its own."""
+        own = self.objective if objective is None else objective
+        return misfit(self.scores, self.plot.positive, own)
 
     @property
     def objective(self) -> float | None:
@@ -72,10 +74,18 @@ class Trained:
         return float(self.unseen_right.mean())
 
     @property
+    def is_misleading(self) -> bool:
+        """Whether the unseen bags, or the predictions for them, are all of one class."""
+        sides = self.unseen_scores > 0, self.plot.unseen_positive
+        return any(len(side) > 1 and side.all() == side.any() for side in sides)
+
+    @property
     def caveat(self) -> str:
         """What keeps the accuracy from being as good as it sounds."""
         said, share = self.unseen_scores > 0, self.plot.unseen_positive.mean()
-        if len(said) > 1 and said.all() == said.any():
+        if share in (0, 1):
+            return f"all the tested bags are {label_colours(share > 0)}"
+        if self.is_misleading:
             return f"it calls every bag {label_colours(said[0])}"
         if abs(share - 0.5) > 0.15:
             return f"always saying {label_colours(share > 0.5)} scores {max(share, 1 - share):.0%}"
@@ -93,10 +103,7 @@ class Linear(Trained):
         return self.model.decide(bags).ravel()
 
     def score_instances(self, bag: Floats) -> Floats:
-        try:
-            return self.model.drops(bag).ravel()
-        except NotImplementedError:  # a user's encoding
-            return super().score_instances(bag)
+        return self.model.instance_scores(bag).ravel()
 
     @cached_property
     def scores(self) -> Floats:
@@ -112,7 +119,7 @@ class Linear(Trained):
         return self.vectors[:0] if unseen is None else self.model.vectors(unseen)
 
     def vector_of(self, bag: CloseUp) -> Floats:
-        if bag.positive is None:
+        if bag.is_test_bag:
             return np.ravel(self.model.vectors(check_bags([bag.instances])))
         if bag.index is None:
             return np.ravel(self.unseen_vectors[self.plot.new_bag_index])

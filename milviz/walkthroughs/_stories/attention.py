@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from milviz._palette import label_colours
-from milviz._parameters import draw_seed
+from milviz._parameters import draw_seed, whole_number
 from milviz._types import Floats, Seed
 from milviz._words import count, number, numbers, subscript, tex, tex_term
 from milviz.drawing import (
@@ -23,7 +23,7 @@ from milviz.drawing import (
     Slot,
     Tip,
 )
-from milviz.fitting import Pooling, train_attention
+from milviz.fitting import AttentionRun, Pooling, train_attention
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.closing import Closing
@@ -53,18 +53,21 @@ def attention(
     C: float = 10.0,
     n_units: int = 16,
     n_steps: int = 150,
-    n_init: int = 1,
+    n_init: int | str = "auto",
     random_state: Seed = 0,
 ) -> Story:
     """Mean and max pooling, then the training of `AttentionMIL`, whose parameters these are."""
     seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
     settings: dict[str, Any] = {"C": C, "n_units": n_units, "n_steps": n_steps, "n_init": n_init}
 
-    def train(kind: str) -> list[Pooling]:
-        return train_attention(plot.bags, plot.positive, kind, **settings, random_state=seed)
+    last = whole_number("n_steps", n_steps)
+    steps = [*(step for step in _SHOWN_STEPS if step < last), last]
+
+    def train(kind: str) -> AttentionRun:
+        problem = plot.bags, plot.positive, kind
+        return train_attention(*problem, **settings, random_state=seed, kept_steps=steps)
 
     shown = _AttentionFrames(plot, train(pooling))
-    steps = [*(step for step in _SHOWN_STEPS if step < n_steps), n_steps]
     moments = [Moment(f"step-{step}", None, shown.learning, (step,)) for step in steps]
     frames = [all_bags(plot), shown.by_mean(), shown.by_max(train)]
     frames += told("Learn", moments, end="result")
@@ -75,7 +78,8 @@ def attention(
     )
     frames += [shown.boundary(lead), *shown.testing()]
     model = estimator_of("attention", plot, {}, pooling=pooling, **settings, random_state=seed)
-    return Story("Attention", frames, "result", model, shown.trained)
+    misfit = shown.trained.misfit if pooling == "max" else None
+    return Story("Attention", frames, "result", model, shown.trained, misfit=misfit)
 
 
 class _Network(Linear):
@@ -90,13 +94,13 @@ class _Network(Linear):
         return self.pooling.objective
 
     def score_instances(self, bag: Floats) -> Floats:
-        return np.asarray(np.multiply(*self.pooling.weights_and_scores(bag)))
+        return self.pooling.instance_scores(bag).ravel()
 
 
 class _AttentionFrames(Closing):
-    def __init__(self, plot: PlottedData, run: list[Pooling]) -> None:
-        super().__init__(_Network(plot, run[-1]))
-        self.run, self.last = run, run[-1]
+    def __init__(self, plot: PlottedData, run: AttentionRun) -> None:
+        super().__init__(_Network(plot, run.last))
+        self.run, self.last = run, run.last
 
     def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
         a = self.last.weights_and_scores(bag.instances)[0]
@@ -118,9 +122,9 @@ class _AttentionFrames(Closing):
         )
 
     @frame("Pool", "max")
-    def by_max(self, train: Callable[[str], list[Pooling]]) -> Frame:
+    def by_max(self, train: Callable[[str], AttentionRun]) -> Frame:
         bag = self.plot.focus
-        a, s = train("max")[-1].weights_and_scores(bag.instances)
+        a, s = train("max").last.weights_and_scores(bag.instances)
         return Frame(
             "The maximum gives all the weight to the instance that scores highest, so that one "
             "decides the bag's label, and the others teach nothing.",
@@ -130,7 +134,7 @@ class _AttentionFrames(Closing):
         )
 
     def learning(self, step: int) -> Frame:
-        bag, now = self.plot.focus, self.run[step]
+        bag, now = self.plot.focus, self.run.networks[step]
         a = now.weights_and_scores(bag.instances)[0]
         if not step:
             caption = (
@@ -145,8 +149,8 @@ class _AttentionFrames(Closing):
                 f"After {count(step, 'step')} downhill, on bag labels alone, {right} of the "
                 f"{len(self.plot.bags)} training bags are right; {self._heaviest(bag, a)}."
             )
-        objectives = np.array([moment.objective for moment in self.run])
-        at = np.unique([*np.linspace(0, len(self.run) - 1, 51).astype(int), step])
+        objectives = self.run.objectives
+        at = np.unique([*np.linspace(0, len(objectives) - 1, 51).astype(int), step])
         curve = Curve("The loss", "Q = ", at, objectives[at], unit="step")
         rule = {
             "attention": r"a_j = \exp(u \cdot h_j) \,/\, \sum \exp(u \cdot h_k)",

@@ -22,7 +22,7 @@ from milviz.drawing import (
     equal_axes,
     half_of,
 )
-from milviz.fitting import Encoding, LinearModel, train_svm
+from milviz.fitting import Encoding, LinearModel, Toggled, by_averaging, train_svm
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list, bag_list_by_label
 from milviz.walkthroughs._parts.bag_space import BOUNDARY_LEGEND
 from milviz.walkthroughs._parts.closing import Closing
@@ -46,13 +46,13 @@ def bags(plot: PlottedData, *, C: float = 1.0) -> Story:
     means = _MeanFrames(_svm_on_means(plot, C))
     frames = [*falling_apart(plot), _one_bag(plot, plot.focus), _one_bag(plot, plot.other_bag)]
     frames.append(all_bags(plot))
-    if plot.witnesses is not None:
+    if plot.witnesses is not None and plot.is_labelled[plot.positive[plot.bags.owners]].any():
         frames.append(_truth(plot, plot.witnesses))
     headline = frames[-1].name
     frames += [means.one_mean(), means.all_means()]
     lead = "A linear classifier, an SVM, draws its line, and"
     frames.append(means.line(lead) if plot.is_flat else means.boundary(lead))
-    if plot.unseen is not None:
+    if plot.is_tested:
         test = means.unseen_means() if plot.is_flat else means.accuracy()
         frames.append(test._replace(phase="Classify"))
     model = estimator_of("bags", plot, {}, encoder=CentredMean(), C=C)
@@ -84,10 +84,12 @@ def _one_bag(plot: PlottedData, bag: CloseUp) -> Frame:
 @frame("Truth", "truth")
 def _truth(plot: PlottedData, witnesses: Mask) -> Frame:
     in_positive = plot.positive[plot.bags.owners]
-    n, among = int(np.sum(witnesses & in_positive)), int(in_positive.sum())
+    n, among = int(np.sum(witnesses & in_positive)), int(np.sum(in_positive & plot.is_labelled))
+    which = "instances" if plot.is_labelled.all() else "labelled instances"
     colours, shapes = np.where(witnesses, "positive", "grey"), np.where(witnesses, "star", "circle")
     shown = plot.drawn
     kinds = np.where(witnesses[shown], "a witness", "not a witness")
+    kinds = np.where(plot.is_labelled[shown], kinds, "it has no label")
     instances = pool(
         plot,
         colour=colours[shown],
@@ -99,7 +101,7 @@ def _truth(plot: PlottedData, witnesses: Mask) -> Frame:
     )
     return Frame(
         f"The truth, which no method sees: {'only' if n < among else 'here all'} {n} of the "
-        f"{among} instances in positive bags are witnesses, the ones that make a bag positive.",
+        f"{among} {which} in positive bags are witnesses, the ones that make a bag positive.",
         r"y = +1 \Leftrightarrow \text{the bag holds a witness}, \qquad "
         rf"\text{{witness rate}} = {tex_share(n, among)}",
         [
@@ -127,8 +129,8 @@ class _Mean(Encoding):
     def encode(self, bags: Bags) -> Floats:
         return bags.means(bags.instances)
 
-    def whole_and_without_each(self, bag: Floats) -> Floats:
-        return np.vstack([bag.mean(axis=0), (bag.sum(axis=0) - bag) / max(len(bag) - 1, 1)])
+    def toggled(self, bag: Floats, weights: Floats) -> Toggled:
+        return by_averaging(bag @ weights)
 
 
 def _svm_on_means(plot: PlottedData, C: float) -> TrainedSVM:

@@ -84,9 +84,6 @@ class _Ensemble(Trained):
     def decide(self, bags: Bags) -> Floats:
         return vote(self.each(bags))
 
-    def instance_scores(self) -> Floats:
-        return self.scores[self.plot.bags.owners]
-
 
 class _CceFrames(Closing):
     trained: _Ensemble

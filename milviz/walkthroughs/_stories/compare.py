@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -30,12 +30,12 @@ from milviz.fitting import seeded_copy
 from milviz.walkthroughs._parts.charts import bars
 from milviz.walkthroughs._parts.plane import plane, pool_by_label
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
-from milviz.walkthroughs._parts.story import Story, frame
+from milviz.walkthroughs._parts.story import Story, frame, run
 from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._run.trained import Trained
 
 _THIRDS = (Slot(0, 0, 0, 256, HEIGHT), Slot(0, 260, 0, 256, HEIGHT), Slot(1, 0, 0, 256, HEIGHT))
 _NARROW = Slot(1, 256, 0, 154, HEIGHT)
-_UNTESTED = "there are too few bags to test it"
 
 
 class _Rival(NamedTuple):
@@ -44,6 +44,7 @@ class _Rival(NamedTuple):
     scores: Callable[[Bags], Floats]  # above 0 for a positive bag
     calls_positive: Callable[[Bags], Mask]
     model: Callable[[], Any]
+    is_sampled: bool = False
 
 
 _Rivals = dict[str, _Rival]
@@ -68,6 +69,16 @@ def compare(
     settings["pca_energy"] = plot.pca_energy
     named = methods if isinstance(methods, Mapping) else {name: name for name in methods}
 
+    refusals = {
+        name: plot.for_method(BY_NAME[method]).sample.refusal
+        for name, method in named.items()
+        if isinstance(method, str)
+    }
+    too_large = [name for name, refusal in refusals.items() if refusal]
+    if len(too_large) == len(named):
+        raise ValueError(refusals[too_large[0]])
+    named = {name: method for name, method in named.items() if name not in too_large}
+
     def train(on: PlottedData) -> dict[str, _Rival]:
         return {name: _rival(on, name, method, settings) for name, method in named.items()}
 
@@ -82,11 +93,21 @@ def compare(
         said = {name: label_colours(rival.calls_positive(bag)[0]) for name, rival in rivals.items()}
         return ", ".join(f"{kind} by {name}" for name, kind in said.items())
 
-    def by_the_first() -> Floats:
-        return next(iter(rivals.values())).scores(_each_alone(plot.raw))
+    def by_the_first(bag: int) -> Floats:
+        return next(iter(rivals.values())).scores(_each_alone(plot.train.bags[bag]))
 
-    title = "The methods compared"
-    return Story(title, frames, "overview", models, instance_scores=by_the_first, verdict=verdict)
+    sampled = [name for name, rival in rivals.items() if rival.is_sampled]
+    warning = f"Run on a sample of whole bags: {', '.join(sampled)}. " if sampled else ""
+    warning += f"These bags are too large for {', '.join(too_large)}." if too_large else ""
+    return Story(
+        "The methods compared",
+        frames,
+        "overview",
+        models,
+        warning=warning.strip(),
+        instance_scores=by_the_first,
+        verdict=verdict,
+    )
 
 
 def _each_alone(instances: Floats) -> Bags:
@@ -95,7 +116,7 @@ def _each_alone(instances: Floats) -> Bags:
 
 def _tests(plot: PlottedData, rivals: _Rivals, train: Callable[[PlottedData], _Rivals]) -> _Tests:
     """Each set of unseen bags, with rivals that never saw it. Drawn bags are cross-validated."""
-    if plot.unseen is not None:
+    if plot.is_tested:
         return [(plot, rivals)]
     try:
         return [(fold, train(fold)) for fold in plot.folds()]
@@ -112,18 +133,24 @@ def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -
     if not isinstance(given, str):
         model = seeded_copy(given, draw_seed(settings["random_state"]))
     elif (method := BY_NAME[given]).walkthrough:  # most of which need no scikit-learn
-        story = method.story(plot, **own(method.story), **method.fixed)
+        own_plot, story = run(plot.for_method(method), settings | method.fixed)
+        sign = 1 if own_plot.positive_label == plot.positive_label else -1
 
         def decide(bags: Bags) -> Any:
-            return story.trained.decide(plot.rescaling.apply(bags))
+            return sign * cast(Trained, story.trained).decide(own_plot.rescaling.apply(bags))
 
-        return _Rival(decide, lambda bags: decide(bags) > 0, story.model)
+        return _Rival(
+            decide, lambda bags: decide(bags) > 0, story.model, bool(own_plot.sample.note)
+        )
     else:
         model = method.new_estimator(standardize=plot.standardize)
         model.set_params(**own(type(model)))
-    if getattr(model, "positive", 0) is None:
+    if getattr(model, "positive", 0) is None and not plot.given.positive_is_guess:
         model.positive = plot.positive_target
-    model.fit([bag.copy() for bag in plot.train.bags], plot.targets.copy())
+    is_ours = type(model).__module__.startswith("milviz.")
+    model.fit(
+        plot.train if is_ours else [bag.copy() for bag in plot.train.bags], plot.targets.copy()
+    )
     last = int(plot.positive_target == np.unique(plot.targets)[-1])  # where scores are high
 
     def answer(how: str, bags: Bags) -> Any:
@@ -154,7 +181,8 @@ def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -
 class _Comparison:
     def __init__(self, plot: PlottedData, rivals: _Rivals, tests: _Tests) -> None:
         self.plot, self.rivals, self.right = plot, rivals, dict.fromkeys(rivals, 0)
-        self.kind = "cross-validated" if plot.unseen is None else "held-out"
+        self.kind = "held-out" if plot.is_tested else "cross-validated"
+        self.untested = f"there are {plot.why_untested} it"
         self.n_bags = sum(len(test.unseen_positive) for test, _ in tests)
         for test, trained in tests:
             unseen = check_bags((test.unseen or test.train).bags, to_compute=True)
@@ -184,7 +212,7 @@ class _Comparison:
         instances = pool_by_label(plot, size=2.8, opacity=0.7)
         scores, layers = self._map(name, instances, plot.view.x, plot.view.y)
         where = "over {:.0%} of this picture" if plot.is_flat else "in {:.0%} of these cases"
-        tested = f"of {n} whole {self.kind} bags it gets {right} right" if n else _UNTESTED
+        tested = f"of {n} whole {self.kind} bags it gets {right} right" if n else self.untested
         return Frame(
             f"{name} calls a lone instance positive {where.format(np.mean(scores > 0))}; {tested}.",
             r"\text{colour} = f(\{x\})"
@@ -219,7 +247,7 @@ class _Comparison:
         title = f"Accuracy on {self.n_bags} {self.kind} bags" if wide else self.kind.capitalize()
         return bars(
             "accuracy",
-            title if self.n_bags else _UNTESTED.capitalize() if wide else "Too few to test",
+            title if self.n_bags else self.untested.capitalize() if wide else "Not tested",
             slot,
             Axis(0, 118 if wide else 300, "accuracy (%)", ticks=None if wide else [], room=40),
             100 * shares,

@@ -40,7 +40,7 @@ def density(plot: PlottedData, beta: float | str = "scale", *, squared: bool = F
         estimator_of("density", plot, {}, beta=beta, squared=squared, max_iter=0),
         warning=run.warning,
         scales={"beta": run.scale},
-        instance_scores=lambda: -run.log_f,
+        instance_scores=lambda bag: -plot.bags.split(run.log_f)[bag],
     )
 
 

@@ -50,7 +50,7 @@ def emdd(
     lead = "A bag is called positive if one of its instances has P above one half, which"
     frames += [shown.best_of(plot.focus), shown.boundary(lead), *shown.testing()]
     model = estimator_of("emdd", plot, {}, **settings, random_state=random_state)
-    return Story("EM-DD", frames, "landscape", model, shown.trained)
+    return Story("EM-DD", frames, "landscape", model, shown.trained, misfit=shown.trained.misfit)
 
 
 def _twice_p_less_one(concept: Concept, points: Floats) -> Floats:

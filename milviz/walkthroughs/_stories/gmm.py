@@ -102,20 +102,20 @@ class EMRun:
         self.plot, self.given_start = plot, start is not None
         if start is None:
             centroids = plot.kmeans_start("n_components", n_components, random_state)
-            start = mixture_start(plot.points, centroids)
+            start = mixture_start(plot.pool, centroids)
         self.max_iter = whole_number("max_iter", max_iter, minimum=0)
         start = check_mixture("start", start, plot.n_features)
-        self.steps = list(em.steps(plot.points, start, self.max_iter))
+        self.steps = list(em.steps(plot.pool, start, self.max_iter))
         self.state, self.K = self.steps[-1].mixture, len(start.weights)
         values = np.array([step.log_likelihood for step in self.steps[::2]])
         self.curve = Curve("Log-likelihood per instance", "L = ", np.arange(len(values)), values)
 
     @property
     def warning(self) -> str:
-        floor = em.variance_floor(self.plot.points)
+        floor = em.variance_floor(self.plot.pool)
         unused = self.steps[-1].posteriors.sum(axis=0) < 0.01
         collapsed = np.all(self.state.variances < 1.05 * floor, axis=1)
-        distinct = len(np.unique(self.plot.points, axis=0)) if collapsed.any() else self.K
+        distinct = len(np.unique(self.plot.pool, axis=0)) if collapsed.any() else self.K
         if distinct < self.K:
             return f"K = {self.K}, but there are only {count(distinct, 'distinct point')}."
         if unused.any():
@@ -139,7 +139,8 @@ class EMRun:
 
     @frame("Mixture", "shared")
     def shared_mixture(self) -> Frame:
-        plot, focus, posteriors = self.plot, self.plot.focus, self.steps[-1].posteriors
+        plot, focus = self.plot, self.plot.focus
+        posteriors = em.e_step(plot.points, self.state)[0]
         own = posteriors[focus.first_row :][: len(focus.instances)]
         line, columns = posterior_lines(own[focus.drawn])
         ellipses, markers = gaussian_marks(plot, self.state)
@@ -194,8 +195,9 @@ class EMRun:
                 "E step: each instance is shared among the Gaussians by how well they explain it; "
                 f"{sharing}."
             )
-        j = self.plot.drawn[step.posteriors[self.plot.drawn].max(axis=1).argmin()]
-        ring = Points("example", self.plot.points[j], key=[int(j)], hollow=True, size=8)
+        drawn = self.plot.drawn_of_pool
+        j = drawn[step.posteriors[drawn].max(axis=1).argmin()]
+        ring = Points("example", self.plot.pool[j], key=[int(j)], hollow=True, size=8)
         return Frame(
             caption,
             r"g(k) = w_k \, N(x \,|\, \mu_k, \sigma_k^2) \,/\, p(x), \qquad "
@@ -221,7 +223,7 @@ class EMRun:
 
     def _plane(self, i: int, title: str, *extras: Layer) -> Panel:
         plot, step = self.plot, self.steps[i]
-        posteriors = step.posteriors[plot.drawn]
+        posteriors = step.posteriors[plot.drawn_of_pool]
         line, columns = posterior_lines(posteriors)
         instances = marks.pool(
             plot,
@@ -235,7 +237,7 @@ class EMRun:
 
     def _charts(self, i: int) -> list[Panel]:
         ks, step = np.arange(self.K), self.steps[i]
-        weights, n = step.mixture.weights, len(self.plot.points)
+        weights, n = step.mixture.weights, len(self.plot.pool)
         shares = "Gaussian {0}\n{1} of {2} instances ≈ {3}"
         return [
             self.curve.panel(UPPER, step.iteration + 1),

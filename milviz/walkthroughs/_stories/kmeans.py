@@ -97,7 +97,7 @@ class KMeansRun:
             start = plot.kmeans_start("n_clusters", n_clusters, random_state)
         start = check_centroids("start", start, plot.n_features)
         self.max_iter = whole_number("max_iter", max_iter, minimum=0)
-        self.steps = list(lloyd.steps(plot.points, start, self.max_iter))
+        self.steps = list(lloyd.steps(plot.pool, start, self.max_iter))
         self.state, self.K = self.steps[-1].centroids, len(start)
         inertias = np.array([step.inertia for step in self.steps])
         times = np.arange(len(inertias)) / 2
@@ -108,7 +108,7 @@ class KMeansRun:
         empty = np.flatnonzero(self._counts(self.steps[-1].cells) == 0) + 1
         if not len(empty):
             return ""
-        distinct = len(np.unique(self.plot.points, axis=0))
+        distinct = len(np.unique(self.plot.pool, axis=0))
         if distinct < self.K:
             return f"K = {self.K}, but there are only {count(distinct, 'distinct point')}."
         return f"Empty cell: no instance is nearest to centroid {', '.join(map(str, empty))}."
@@ -140,7 +140,8 @@ class KMeansRun:
 
     @frame("Codebook", "shared")
     def shared_codebook(self) -> Frame:
-        plot, focus, cells = self.plot, self.plot.focus, self.steps[-1].cells
+        plot, focus = self.plot, self.plot.focus
+        cells = lloyd.assign(plot.points, self.state)
         own = lloyd.assign(focus.instances, self.state)
         drawn, counts = own[focus.drawn], self._counts(own)
         instances = marks.spotlight(
@@ -201,7 +202,7 @@ class KMeansRun:
     def _move(self, i: int) -> Frame:
         plot, before, step = self.plot, self.steps[i - 1], self.steps[i]
         k = int(np.linalg.norm(step.centroids - before.centroids, axis=1).argmax())
-        members = plot.points[step.cells == k]
+        members = plot.pool[step.cells == k]
         style: dict[str, Any] = {"width": 2.4, "arrow": True, "legend": meaning("move", "line")}
         trails = Segments(f"trails-{i}", before.centroids, step.centroids, **style)
         areas = cell_areas(plot, before.centroids, i - 1)
@@ -217,7 +218,7 @@ class KMeansRun:
 
     def _pool(self, i: int) -> Layer:
         plot, step = self.plot, self.steps[i]
-        cells = step.cells[plot.drawn]
+        cells = step.cells[plot.drawn_of_pool]
         distances = np.sqrt(squared_distances(plot.points[plot.drawn], step.centroids))
         if self.K <= 3:
             listed = (f"to c{subscript(k + 1)} {{{k + 1}}}" for k in range(self.K))
@@ -234,7 +235,7 @@ class KMeansRun:
         """As they are after step `i`; -1 is before the first."""
         ks, step = np.arange(self.K), self.steps[max(i, 0)]
         counts = self._counts(step.cells) if i >= 0 else np.zeros(self.K, int)
-        errors = np.sum((self.plot.points - step.centroids[step.cells]) ** 2, axis=1)
+        errors = np.sum((self.plot.pool - step.centroids[step.cells]) ** 2, axis=1)
         shares = numbers(np.bincount(step.cells, errors, self.K))
         most = max(self._counts(other.cells).max() for other in self.steps)
         return [

@@ -58,6 +58,7 @@ def milis(
         estimator_of("milis", plot, {"start": first}, **settings),
         shown.trained,
         warning=warning,
+        misfit=shown.trained.misfit,
         scales={"beta": density.scale, "gamma": partial(density.training.gamma, "scale")},
     )
 

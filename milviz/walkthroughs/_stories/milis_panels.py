@@ -101,7 +101,7 @@ def losses(bag: CloseUp, move: Move, shown: Indices) -> Panel:
 
 def progress(run: MilisRun, snapshot: Snapshot) -> list[Panel]:
     """The objective so far and, if there are unseen bags, the accuracy on them."""
-    if run.plot.unseen is None:
+    if not run.plot.is_tested:
         return [_objective(run, snapshot.n_past, _BELOW)]
     times = run.times[[s.n_past - 1 for s in run.snapshots]]
     curve = Curve("Held-out", "", times, 100 * run.accuracies, write="{:.0f}% right".format)

@@ -49,6 +49,7 @@ def misvm(
         "result",
         estimator_of("misvm", plot, {}, **settings),
         shown.trained,
+        misfit=shown.trained.misfit,
         warning="A linear kernel has no γ." if guessing.is_linear else "",
         scales={"gamma": lambda: kernel_gamma("scale", plot.points)},
     )

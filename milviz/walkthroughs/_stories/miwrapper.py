@@ -56,7 +56,7 @@ class _WrapperFrames(InstanceFrames):
         doubt, legend = "though most of them may be ordinary", list(pool_by_label(plot).legend)
         is_wrong = np.zeros(len(guesses), bool)
         if plot.witnesses is not None:
-            is_wrong = guesses & (plot.witnesses == 0)
+            is_wrong = guesses & plot.is_labelled & ~plot.witnesses
             doubt = f"which we know to be wrong for {is_wrong.sum()} of them"
             legend += meaning("hollow: a wrong guess", "ring", "positive")
         pool = pool_by_label(

@@ -1,5 +1,6 @@
 """The representative codebook: centroids chosen with the labels' help."""
 
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -49,7 +50,8 @@ def representatives(
     frames = [all_bags(plot), shown.negatives(), shown.one_pick(), shown.all_picks()]
     frames += [shown.codebook(), *encoding.frames()]
     title, warning = "The representative codebook", shown.shortage(n_clusters)
-    return Story(title, frames, "codebook", model, encoding.trained, warning=warning)
+    misfit = partial(encoding.trained.misfit, 0.0)
+    return Story(title, frames, "codebook", model, encoding.trained, warning=warning, misfit=misfit)
 
 
 class _Choice:

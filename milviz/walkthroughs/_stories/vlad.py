@@ -1,6 +1,7 @@
 """miVLAD: residual arrows add up to a bag's vector."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from milviz._palette import centre_colours
 from milviz._types import Floats, Indices, Seed
 from milviz._words import count, numbers, spots, subscript, tex_spot, tex_vector
 from milviz.drawing import RIGHT, Frame, Layer, LazyFrame, Panel, Segments, Texts, Tip
-from milviz.fitting import VladEncoding, fit_centroids, is_kmeans
+from milviz.fitting import VladEncoding, fit_centroids, is_kmeans, reads_labels
 from milviz.maths.kmeans import assign
 from milviz.walkthroughs._parts.bag_list import all_bags, one_pool
 from milviz.walkthroughs._parts.charts import centre_look
@@ -37,6 +38,7 @@ def vlad(
 
     `codebook` is as in `MiVLAD`. With any but "kmeans", `start` pins centroids in its place.
     """
+    is_one_sided = reads_labels(codebook) and start is None
     if is_kmeans(codebook):
         run = KMeansRun(plot, n_clusters, start, max_iter, random_state)
         frames = [all_bags(plot), one_pool(plot, "k-means"), *run.frames(most_rounds=2)]
@@ -60,7 +62,8 @@ def vlad(
         random_state=random_state,
     )
     frames += nearest_patches(plot, run.state, "centroid", frames[-1]) + shown.frames()
-    return Story("miVLAD", frames, "sum", model, shown.trained, warning=run.warning)
+    misfit = partial(shown.trained.misfit, 0.0) if is_one_sided else None
+    return Story("miVLAD", frames, "sum", model, shown.trained, warning=run.warning, misfit=misfit)
 
 
 class VladFrames(SumFrames):
