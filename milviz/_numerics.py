@@ -8,12 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from milviz._parameters import matching_rows
-from milviz._types import Floats, Mask
+from milviz._types import BagList, Floats, Indices, Mask
 
 _Rest = ParamSpec("_Rest")
 _BLOCK_CELLS, _LEAST_ROWS = 50_000, 128  # a block of distances fits the processor's cache
 _FEW_FEATURES = 8
 _MEDIAN_OF = 2_000_000
+
+
+def stack(bags: BagList) -> tuple[Floats, Indices]:
+    """All instances in one array, in which bag j owns the rows offsets[j]:offsets[j + 1]."""
+    if hasattr(bags, "offsets"):  # checked bags are stacked already
+        return bags.instances, bags.offsets
+    return np.vstack(list(bags), dtype=float), np.cumsum([0, *map(len, bags)])
 
 
 def squared_distances(points: ArrayLike, centres: ArrayLike) -> Floats:
@@ -41,9 +48,9 @@ def squared_distances(points: ArrayLike, centres: ArrayLike) -> Floats:
     return np.asarray(np.maximum(squared, 0, out=squared))
 
 
-def in_blocks(points: Floats, n_others: int) -> Iterator[Floats]:
+def in_blocks(points: Floats, n_others: int, least_rows: int = _LEAST_ROWS) -> Iterator[Floats]:
     """Runs of points, short enough that their distances to `n_others` points stay small."""
-    length = max(_LEAST_ROWS, _BLOCK_CELLS // n_others)
+    length = max(least_rows, _BLOCK_CELLS // n_others)
     return (points[start : start + length] for start in range(0, len(points) or 1, length))
 
 

@@ -1,6 +1,6 @@
 """The one check of user input. Internal: everything above this layer may trust a `Bags`."""
 
-from milviz.bags._bags import Bags, pandas_index, too_far
+from milviz.bags._bags import Bags, pandas_index
 from milviz.bags._check import check_bags, check_centres
 from milviz.bags._labels import (
     NO_LABEL,

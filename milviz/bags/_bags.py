@@ -19,7 +19,8 @@ _BLOCK = 32_768  # numbers: a block and one copy of it fit a core's own cache
 class Bags:
     """Bag ``i`` is ``instances[offsets[i]:offsets[i + 1]]``."""
 
-    is_sparse = False
+    is_sparse, is_stacked = False, True
+    first_bag = 0  # its position among the user's bags, if these are only some of them
     index: Any = None  # of the Series that they came in
     schema: Schema  # set by `check_bags`
 
@@ -28,6 +29,10 @@ class Bags:
         self.offsets = offsets  # (n_bags + 1,)
         self.n_features: int = instances.shape[1]
         self.dtype = instances.dtype  # float32 if every bag was, otherwise float64
+
+    @staticmethod
+    def of_one_each(instances: Floats) -> "Bags":
+        return Bags(instances, np.arange(len(instances) + 1))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -86,12 +91,17 @@ class Bags:
     def blocks(self, at_least: int = 1) -> Iterator[Floats]:
         return (self.rows(start, stop) for start, stop in self.spans(at_least))
 
-    def batches(self, n_instances: int) -> Iterator["Bags"]:
-        """Runs of whole bags, in order, with about this many instances in each."""
-        firsts = np.unique(self.offsets[:-1] // n_instances, return_index=True)[1]
-        for first, stop in pairwise([*firsts, len(self)]):
-            ends = self.offsets[first : stop + 1]
-            yield Bags(self.rows(ends[0], ends[-1]), ends - ends[0])
+    def batches(self, n_instances: int, n_bags: int) -> Iterator["Bags"]:
+        """Runs of whole bags, in order, each with about so many instances or bags at the most."""
+        runs = self.offsets[:-1] // n_instances + np.arange(len(self)) // n_bags
+        for first, stop in pairwise([*np.unique(runs, return_index=True)[1].tolist(), len(self)]):
+            part = self._part(first, stop)
+            part.first_bag = self.first_bag + first
+            yield part
+
+    def _part(self, first: int, stop: int) -> "Bags":
+        ends = self.offsets[first : stop + 1]
+        return Bags(self.rows(ends[0], ends[-1]), ends - ends[0])
 
     def split(self, per_instance: Floats) -> list[Floats]:
         """Cut an array with one row per instance into one array per bag."""
@@ -129,8 +139,16 @@ class Bags:
         with np.errstate(over="ignore", invalid="ignore"):
             result = function(rows).astype(self.dtype, copy=False)
         if not computable(result):
-            raise too_far(owner(next(i for i, row in enumerate(result) if not computable(row))))
+            raise self.too_far(
+                owner(next(i for i, row in enumerate(result) if not computable(row)))
+            )
         return result
+
+    def too_far(self, bag: int) -> ValueError:
+        return ValueError(
+            f"Bag {self.first_bag + bag} lies too far from the training data to compute with. "
+            "Check that its features have the same units as in training."
+        )
 
 
 def computable(values: Floats, largest: float = LARGEST) -> bool:
@@ -144,10 +162,3 @@ def pandas_index(values: Any) -> Any:
 
 def bag_name(index: int, names: Sequence[object] | None = None) -> str:
     return f"Bag {index}" if names is None else f"Bag {str(names[index])!r}"
-
-
-def too_far(bag: int) -> ValueError:
-    return ValueError(
-        f"Bag {bag} lies too far from the training data to compute with. Check that its "
-        "features have the same units as in training."
-    )

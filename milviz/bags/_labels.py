@@ -108,7 +108,7 @@ def bag_costs(labels: Labels, class_weight: Any) -> Floats:
     return np.asarray(len(labels) / (len(classes) * counts[codes]))
 
 
-def against_the_rest(codes: Indices) -> list[Mask]:
+def against_the_rest(codes: Indices | Mask) -> list[Mask]:
     """The positive bags of each two-class problem: one problem for two classes, else one each."""
     n_classes = int(codes.max()) + 1
     return [codes == code for code in ([1] if n_classes == 2 else range(n_classes))]

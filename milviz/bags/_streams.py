@@ -19,6 +19,8 @@ _MOST_DENSE_BYTES = 1e9  # that sparse bags may grow to, unasked
 
 
 class StreamedBags(Bags):
+    is_stacked = False
+
     def __init__(
         self,
         tables: list[Any],  # arrays or sparse matrices of one width
@@ -52,6 +54,11 @@ class StreamedBags(Bags):
         other = StreamedBags(self._tables, self._names, self._largest, self._order)
         other._function, other.n_features = function, n_features
         return other.stacked_if_small()
+
+    def _part(self, first: int, stop: int) -> Bags:
+        part = StreamedBags(self._tables[first:stop], self._names, self._largest, self._order)
+        part._function, part.n_features, part.dtype = self._function, self.n_features, self.dtype
+        return part
 
     def compact(self) -> list[Any]:
         if not self.is_sparse:
@@ -97,5 +104,5 @@ class StreamedBags(Bags):
         if not np.isfinite(value):
             fault = "NaN" if np.isnan(value) else "infinity"
             remedy = "Fill in or drop missing and infinite values."
-        name = bag_name(index, self._names)
+        name = bag_name(self.first_bag + index, self._names)
         return ValueError(f"{name} holds {fault} (instance {row}, feature {column}). {remedy}")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from milviz._types import Floats, Indices
-from milviz.bags import Bags, against_the_rest
-from milviz.fitting import by_pooling, member_scores, score_instances, scores_of_bits, train_cce
+from milviz.bags import Bags
+from milviz.fitting import by_pooling, score_instances, train_cce
 from milviz.maths import cce
 from milviz.models import BagClassifier
 
@@ -35,12 +35,12 @@ class CCE(BagClassifier):
     C: float = 1.0
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
-        sides, counts = list(against_the_rest(codes)), self.cluster_counts
-        self._members = train_cce(bags, sides, costs, counts, self.C, self.random_state)
+        settings = self.cluster_counts, self.C, self.random_state, costs
+        self._members = train_cce(bags, codes, *settings)
         self.centroids_ = [member.centroids for member in self._members]
 
     def _decide(self, bags: Bags) -> Floats:
-        return cce.vote(member_scores(self._members, bags))
+        return cce.decide(self._members, bags)
 
     def _score_instances(self, bag: Floats, how: str | None) -> Floats:
         """A bag's bits are the maximum of those that its instances have alone."""
@@ -50,6 +50,6 @@ class CCE(BagClassifier):
         def decide(joined: Floats) -> Floats:
             distinct, rows = np.unique(joined, axis=0, return_inverse=True)
             each = zip(self._members, np.hsplit(distinct, ends[:-1]), strict=True)
-            return cce.vote(np.array([scores_of_bits(*pair) for pair in each]))[rows.ravel()]
+            return cce.vote(np.array([member.scores(bits) for member, bits in each]))[rows.ravel()]
 
         return score_instances(bag, by_pooling(np.hstack(alone), np.maximum, decide), how)

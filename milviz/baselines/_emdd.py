@@ -8,7 +8,8 @@ from milviz._parameters import generator
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
 from milviz.baselines._instance_level import BestInstance
-from milviz.fitting import climbs
+from milviz.fitting import train_emdd
+from milviz.maths import emdd
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -32,17 +33,17 @@ class EMDD(BestInstance):
     concepts_, scales_ : h and s, one row per two-class problem, in the rescaled space.
     """
 
-    _is_one_sided = True
-
     n_start_bags: int = 3
     max_starts: int = 60
     max_iter: int = 10
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
-        settings = self.n_start_bags, self.max_starts, self.max_iter, generator(self.random_state)
-        self._scorers = []
-        for positive in against_the_rest(codes):
-            ends = (climb[-1] for climb in climbs(bags, positive, *settings, costs))
-            self._scorers.append(min(ends, key=lambda concept: concept.loss))
-        self.concepts_ = np.array([concept.h for concept in self._scorers])
-        self.scales_ = np.array([concept.s for concept in self._scorers])
+        counts = {name: getattr(self, name) for name in ("n_start_bags", "max_starts", "max_iter")}
+        rng = generator(self.random_state)
+        runs = (train_emdd(bags, p, rng, costs, **counts) for p in against_the_rest(codes))
+        self._models = [model._replace(climbs=[]) for model in runs]
+        self.concepts_ = np.array([model.concept.h for model in self._models])
+        self.scales_ = np.array([model.concept.s for model in self._models])
+
+    def _decide(self, bags: Bags) -> Floats:
+        return np.column_stack([emdd.decide(model, bags) for model in self._models])

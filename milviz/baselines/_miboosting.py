@@ -7,12 +7,13 @@ import numpy as np
 
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
-from milviz.baselines._instance_level import InstanceClassifier
-from milviz.fitting import summed_votes, train_miboosting, weak_learner
+from milviz.baselines._instance_level import MeanOfInstances
+from milviz.fitting import train_miboosting, weak_learner
+from milviz.maths import miboosting
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class MIBoosting(InstanceClassifier):
+class MIBoosting(MeanOfInstances):
     """MIBoosting (Xu and Frank 2004): a bag scores the mean of its instances' weighted votes.
 
     Parameters
@@ -30,11 +31,11 @@ class MIBoosting(InstanceClassifier):
     n_estimators: int = 50
     classifier: Any = None
 
-    def _train(self, bags: Bags, codes: Indices, costs: Floats) -> None:
-        weak = weak_learner(self.classifier, self.random_state)
+    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
+        weak, moved = weak_learner(self.classifier, self.random_state), self._moved(bags, fit=True)
         sides = against_the_rest(codes)
-        runs = (train_miboosting(bags, p, costs, weak, self.n_estimators) for p in sides)
-        self.ensembles_ = [[(step.say, step.learner) for step in run] for run in runs]
+        self._models = [train_miboosting(moved, p, weak, self.n_estimators, costs) for p in sides]
+        self.ensembles_ = [[(now.say, now.learner) for now in model] for model in self._models]
 
-    def _score(self, points: Floats) -> Floats:
-        return np.column_stack([summed_votes(ensemble, points) for ensemble in self.ensembles_])
+    def _decide(self, bags: Bags) -> Floats:
+        return np.column_stack([miboosting.decide(m, self._moved(bags)) for m in self._models])

@@ -4,19 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from milviz._parameters import generator, positive_number
+from milviz._parameters import generator
 from milviz._types import Floats, Indices
-from milviz.bags import Bags, against_the_rest
+from milviz.bags import Bags
 from milviz.fitting import (
     QUADRATIC,
-    GraphKernel,
     by_trying,
     dense_bytes,
     refuse_if_too_big,
     score_instances,
-    train_kernel_svm,
+    train_migraph,
 )
-from milviz.maths import migraph, svm
+from milviz.maths import migraph
 from milviz.models import BagClassifier
 
 _AT_ONCE = 128  # instances
@@ -45,29 +44,24 @@ class MiGraph(BagClassifier):
     _why_large = QUADRATIC
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
-        C = positive_number("C", self.C)
         generator(self.random_state)  # unused, but checked like any other parameter
-        self._graphs = GraphKernel(bags, self.gamma)
-        self.gamma_ = self._graphs.gamma
-        kernel = self._graphs.to_training_bags(bags, self._graphs.weights)
-        self._svms = [train_kernel_svm(kernel, p, C * costs) for p in against_the_rest(codes)]
+        self._model = train_migraph(bags.stacked(), codes, self.gamma, self.C, costs)
+        self.gamma_ = self._model.gamma
 
     def _decide(self, bags: Bags) -> Floats:
-        rows = []
-        for few in bags.batches(_AT_ONCE):  # so that any number of bags can be predicted
-            needed = _kernel_bytes(few, self._graphs.bags)
+        scores = []
+        for few in bags.batches(_AT_ONCE, _AT_ONCE):  # so that any number can be predicted
+            needed = _kernel_bytes(few, Bags(*self._model.graphs[:2]))
             refuse_if_too_big("MiGraph", needed, self.max_memory_gb, QUADRATIC)
-            rows.append(self._graphs.to_training_bags(few))
-        kernel = np.vstack(rows)
-        return np.column_stack([svm.scores(kernel, weights) for weights in self._svms])
+            scores.append(migraph.decide(self._model, few))
+        return np.vstack(scores)
 
     def _score_instances(self, bag: Floats, how: str | None) -> Floats:
         """By default, an instance's weight times its score alone. These add up to the bag's."""
         if how in (None, "alone"):
-            alone = self._decide(Bags(bag, np.arange(len(bag) + 1)))
+            alone = self._decide(Bags.of_one_each(bag))
             return alone if how else alone * migraph.instance_weights(bag)[:, None]
-        biases = np.array([weights[-1] for weights in self._svms])
-        return score_instances(bag, by_trying(bag, self._decide, biases), how)
+        return score_instances(bag, by_trying(bag, self._decide, self._model.weights[-1]), how)
 
     def _bytes_needed(self, bags: Bags) -> float:
         return _kernel_bytes(bags, bags) + 4 * dense_bytes(bags)

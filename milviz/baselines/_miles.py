@@ -1,24 +1,22 @@
 """MILES: every training instance is a prototype, and a 1-norm SVM keeps a few."""
 
 import warnings
-from collections import deque
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from scipy.linalg import block_diag
 
-from milviz._parameters import generator, number_or_scale, positive_number
+from milviz._parameters import generator
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
-from milviz.fitting import QUADRATIC, LinearModel, Similarities, dense_bytes, miles_corners
-from milviz.maths import milis
-from milviz.models import BagClassifier
+from milviz.fitting import QUADRATIC, LinearModel, Similarities, dense_bytes, train_miles
+from milviz.models import LinearClassifier
 
 _BYTES_PER_SIMILARITY = 250  # the solver holds several sparse copies of the matrix
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class MILES(BagClassifier):
+class MILES(LinearClassifier):
     """MILES (Chen, Bi and Wang 2006): a sparse linear SVM on similarities to all instances.
 
     Parameters
@@ -42,31 +40,15 @@ class MILES(BagClassifier):
     _why_large = QUADRATIC
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
-        C = positive_number("C", self.C)
         generator(self.random_state)  # unused, but checked like any other parameter
-        distances = milis.distances_to_bags(bags.instances, bags.instances, bags.offsets)
-        self.gamma_ = number_or_scale("gamma", self.gamma) or milis.scale_gamma(distances)
-        vectors = milis.similarity(distances, self.gamma_).T
-        runs = (miles_corners(vectors, positive, C * costs) for positive in against_the_rest(codes))
-        weights = np.array([deque(corners, maxlen=1)[0].weights for corners in runs])
-        kept = np.flatnonzero(weights[:, :-1].any(axis=0))
-        if not kept.size and np.ptp(vectors, axis=0).any():
+        models = [train_miles(bags, p, self.gamma, self.C, costs) for p in against_the_rest(codes)]
+        self.gamma_, self.prototypes_ = models[0].gamma, np.vstack([m.prototypes for m in models])
+        if not len(self.prototypes_) and np.ptp(bags.instances, axis=0).any():
             message = "MILES kept no prototype, so it gives every bag one label. Raise C."
-            warnings.warn(message, stacklevel=3)
-        self.prototypes_ = bags.instances[kept]
-        self.coef_, self.intercept_ = self._sign * weights[:, kept], self._sign * weights[:, -1]
-        encoding = Similarities(self.prototypes_, self.gamma_)
-        self._model = LinearModel([encoding], weights[:, [*kept, -1]])
-
-    def bag_vectors(self, bags: Any) -> Floats:
-        """Each bag's similarity to `prototypes_`, which `coef_` weighs: a row for each bag."""
-        return self._model.vectors(*self._prepare(bags))
-
-    def _decide(self, bags: Bags) -> Floats:
-        return self._model.decide(bags)
-
-    def _score_instances(self, bag: Floats, how: str | None) -> Floats:
-        return self._model.instance_scores(bag, how)
+            warnings.warn(message, stacklevel=4)
+        own = block_diag(*(model.weights[None, :-1] for model in models))  # a row for each problem
+        weights = np.column_stack([own, [model.weights[-1] for model in models]])
+        self._model = LinearModel([Similarities(self.prototypes_, self.gamma_)], weights)
 
     def _bytes_needed(self, bags: Bags) -> float:
         return _BYTES_PER_SIMILARITY * bags.n_instances * len(bags) + 4 * dense_bytes(bags)

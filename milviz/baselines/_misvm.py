@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from milviz._parameters import generator
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
 from milviz.baselines._instance_level import BestInstance
-from milviz.fitting import QUADRATIC, Guessing, dense_bytes
+from milviz.fitting import QUADRATIC, dense_bytes, train_misvm
+from milviz.maths import misvm
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -29,10 +32,10 @@ class MiSVM(BestInstance):
     Attributes
     ----------
     n_iter_ : how many SVMs were trained (the most for any class).
-    gamma_ : the value used.
+    gamma_ : the value used; None for the linear kernel.
     """
 
-    _is_one_sided, _why_large = True, QUADRATIC
+    _why_large = QUADRATIC
 
     variant: str = "mi"
     kernel: str = "rbf"
@@ -42,12 +45,13 @@ class MiSVM(BestInstance):
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         generator(self.random_state)  # unused, but checked like any other parameter
-        guessing = Guessing(bags, self.variant, self.kernel, self.gamma)
-        runs = [
-            list(guessing.steps(p, self.C, self.max_iter, costs)) for p in against_the_rest(codes)
-        ]
-        self._scorers = [guessing.machine(rounds[-1].weights) for rounds in runs]
-        self.gamma_, self.n_iter_ = guessing.gamma, max(map(len, runs))
+        settings = self.variant, self.kernel, self.gamma, self.C, self.max_iter, costs
+        runs = [train_misvm(bags, positive, *settings) for positive in against_the_rest(codes)]
+        self._models = [model._replace(rounds=[]) for model in runs]
+        self.gamma_, self.n_iter_ = runs[0].machine.gamma, max(len(run.rounds) for run in runs)
+
+    def _decide(self, bags: Bags) -> Floats:
+        return np.column_stack([misvm.decide(model, bags) for model in self._models])
 
     def _bytes_needed(self, bags: Bags) -> float:
         kernels = 8 * bags.n_instances**2

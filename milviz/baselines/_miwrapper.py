@@ -7,13 +7,13 @@ import numpy as np
 
 from milviz._types import Floats, Indices
 from milviz.bags import Bags
-from milviz.baselines._instance_level import InstanceClassifier
-from milviz.baselines._shared import centred_probabilities
+from milviz.baselines._instance_level import MeanOfInstances
 from milviz.fitting import train_miwrapper
+from milviz.maths import miwrapper
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class MIWrapper(InstanceClassifier):
+class MIWrapper(MeanOfInstances):
     """MIWrapper (Frank and Xu 2003): a bag's probability is the mean of its instances'.
 
     Scores are probabilities minus 1 / n_classes, so 0 is undecided; `class_weight` weights them.
@@ -32,10 +32,15 @@ class MIWrapper(InstanceClassifier):
 
     classifier: Any = None
 
-    def _train(self, bags: Bags, codes: Indices, costs: Floats) -> None:
-        self.classifier_ = train_miwrapper(bags, codes, self.classifier, self.random_state)
+    def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
+        moved = self._moved(bags, fit=True)
+        self.classifier_ = train_miwrapper(moved, codes, self.classifier, self.random_state)
         # Costs move the threshold: as sample weights they would not change a tree's pure leaves.
         self._costs = costs[np.unique(codes, return_index=True)[1]]
 
-    def _score(self, points: Floats) -> Floats:
-        return centred_probabilities(self.classifier_, points, self._costs)
+    def _decide(self, bags: Bags) -> Floats:
+        if np.array_equal(self._costs, [1, 1]):
+            return miwrapper.decide(self.classifier_, self._moved(bags))[:, None]
+        probabilities = self.classifier_.predict_proba(self._moved(bags).instances)
+        scores = bags.means(probabilities * self._costs - 1 / np.sum(1 / self._costs))
+        return scores[:, 1:] if len(self._costs) == 2 else scores

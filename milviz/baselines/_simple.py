@@ -6,11 +6,17 @@ from typing import Any
 import numpy as np
 from sklearn.svm import SVC
 
-from milviz._parameters import draw_seed, one_of, positive_number
+from milviz._parameters import draw_seed, number_or_scale, one_of, positive_number
 from milviz._types import Floats, Indices, Labels
 from milviz.bags import Bags
-from milviz.baselines._shared import centred_probabilities, kernel_gamma, origin_for
-from milviz.fitting import by_averaging, by_pooling, new_classifier, score_instances
+from milviz.fitting import (
+    by_averaging,
+    by_pooling,
+    classifier_origin,
+    new_classifier,
+    score_instances,
+)
+from milviz.maths.kernel_svm import scale_gamma
 from milviz.models import BagClassifier
 
 
@@ -38,9 +44,10 @@ class SimpleMI(BagClassifier):
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
         self._summary = one_of("summary", self.summary, ("mean", "minmax"))
-        self._origin = origin_for(self, bags)
+        self._origin = classifier_origin(self.classifier, bags)
         vectors = self._summarise(bags)
-        svm = SVC(C=positive_number("C", self.C), gamma=kernel_gamma(self.gamma, vectors))
+        gamma = number_or_scale("gamma", self.gamma) or scale_gamma(vectors)
+        svm = SVC(C=positive_number("C", self.C), gamma=gamma)
         given = svm if self.classifier is None else self.classifier
         needs = "decision_function" if hasattr(given, "decision_function") else "predict_proba"
         weights = {} if self.class_weight is None else {"sample_weight": costs}
@@ -76,4 +83,6 @@ class SimpleMI(BagClassifier):
     def _classify(self, vectors: Floats) -> Floats:
         if hasattr(self.classifier_, "decision_function"):
             return np.reshape(self.classifier_.decision_function(vectors), (len(vectors), -1))
-        return centred_probabilities(self.classifier_, vectors)
+        probabilities = self.classifier_.predict_proba(vectors)
+        centred: Floats = probabilities - 1 / probabilities.shape[1]
+        return centred[:, 1:] if probabilities.shape[1] == 2 else centred

@@ -4,6 +4,19 @@ It takes checked bags, checks the parameters, and needs only numpy unless the da
 """
 
 from milviz.fitting._attention import AttentionRun, Pooling, train_attention
+from milviz.fitting._baselines import (
+    classifier_origin,
+    named_classifier,
+    new_classifier,
+    train_cce,
+    train_emdd,
+    train_miboosting,
+    train_migraph,
+    train_miles,
+    train_misvm,
+    train_miwrapper,
+    weak_learner,
+)
 from milviz.fitting._codebooks import (
     MAX_INSTANCES,
     check_centroids,
@@ -17,16 +30,15 @@ from milviz.fitting._codebooks import (
     quick_kmeans,
     reads_labels,
 )
-from milviz.fitting._emdd import Concept, climbs
 from milviz.fitting._encodings import (
     FISHER_BLOCKS,
     Encoding,
     FisherEncoding,
     SumEncoding,
     VladEncoding,
+    embedding_steps,
     kept_entries,
 )
-from milviz.fitting._graphs import GraphKernel, graph_weights
 from milviz.fitting._instance_scores import (
     KINDS,
     Toggled,
@@ -35,11 +47,8 @@ from milviz.fitting._instance_scores import (
     by_trying,
     score_instances,
 )
-from milviz.fitting._kernel_svm import gaussian_kernel, kernel_gamma, train_kernel_svm
 from milviz.fitting._memory import DENSE, QUADRATIC, dense_bytes, refuse_if_too_big
-from milviz.fitting._miles import miles_corners
-from milviz.fitting._milis import Density, MilisTraining, Similarities
-from milviz.fitting._misvm import Guessing, KernelMachine
+from milviz.fitting._milis import Density, MilisTraining, Similarities, similarity_model
 from milviz.fitting._positive import misfit
 from milviz.fitting._progress import Progress
 from milviz.fitting._representatives import CHOOSERS, SOURCES, Representatives
@@ -50,17 +59,6 @@ from milviz.fitting._rescaling import (
     has_unit_length,
     principal_axes,
 )
-from milviz.fitting._svm import LinearModel, train_svm
+from milviz.fitting._solvers import solve_miles
+from milviz.fitting._svm import LinearModel, fit_svms, train_svm
 from milviz.fitting._users import UsersEncoding, returned_numbers, seeded_copy
-from milviz.fitting._wrapped import (
-    classifier_origin,
-    member_scores,
-    named_classifier,
-    new_classifier,
-    scores_of_bits,
-    summed_votes,
-    train_cce,
-    train_miboosting,
-    train_miwrapper,
-    weak_learner,
-)

@@ -1,8 +1,8 @@
 """Training the attention network, which is an encoding and a linear model in one."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,9 +20,6 @@ from milviz.fitting._instance_scores import Toggled, by_averaging, by_pooling
 from milviz.fitting._svm import LinearModel
 from milviz.maths import attention
 
-# The instances' typical distance from their mean, as the network sees them. So neither their
-# units nor their number of features changes what the weight decay means.
-_RADIUS = 4.0
 _MOST_STARTS = 8  # of n_init="auto"
 
 
@@ -30,11 +27,16 @@ _MOST_STARTS = 8  # of n_init="auto"
 class Pooling(Encoding):
     """The network at one moment of its training."""
 
-    network: attention.Network
+    fitted: attention.Model
     objective: float
-    kind: str
-    origin: Floats
-    unit: float
+
+    @property
+    def network(self) -> attention.Network:
+        return self.fitted.network
+
+    @property
+    def kind(self) -> str:
+        return self.fitted.pooling
 
     @property
     def length(self) -> int:  # type: ignore[override]
@@ -45,11 +47,15 @@ class Pooling(Encoding):
         return LinearModel([self], np.append(self.network.w, self.network.b)[None])
 
     def inputs(self, instances: Floats) -> Floats:
-        return np.asarray((instances - self.origin) / self.unit)
+        return np.asarray((instances - self.fitted.origin) / self.fitted.unit)
 
     def encode(self, bags: Bags) -> Floats:
-        points = self.inputs(bags.instances)
-        return attention.forward(self.network, points, bags.sizes, self.kind)[2]
+        return attention.forward(self.network, self.inputs(bags.instances), bags.sizes, self.kind)[
+            2
+        ]
+
+    def decide(self, bags: Bags, weights: Floats) -> Floats:
+        return attention.decide(self.fitted, bags)[:, None]
 
     def toggled(self, bag: Floats, weights: Floats) -> Toggled:
         scores = self.weights_and_scores(bag)[1][:, None] - self.network.b
@@ -72,7 +78,12 @@ class Pooling(Encoding):
 
     def weights_and_scores(self, bag: Floats) -> tuple[Floats, Floats]:
         """Each instance's weight a, and its own score s = w·h + b. The bag's f is Σ a s."""
-        h, a, _ = attention.forward(self.network, self.inputs(bag), np.array([len(bag)]), self.kind)
+        if self.kind == "attention":
+            h, a, _ = attention.attend(self.network, self.inputs(bag))
+        else:
+            h, a, _ = attention.forward(
+                self.network, self.inputs(bag), np.array([len(bag)]), self.kind
+            )
         return a, h @ self.network.w + self.network.b
 
 
@@ -99,30 +110,29 @@ def train_attention(
     "auto" stops as soon as the best run looks sound, or a second run ends as low as it did.
     """
     kind, prices = one_of("pooling", pooling, attention.POOLINGS), positive_number("C", C) * costs
-    origin = bags.instances.mean(axis=0, dtype=float)
-    centred = bags.instances - origin
-    radius = float(np.sqrt(np.vdot(centred, centred) / len(centred)))
-    unit = radius / _RADIUS if np.ptp(centred, axis=0).any() and radius else 1.0
-    centred /= unit
-    rng, count = generator(random_state), whole_number("n_steps", n_steps)
-    signs = np.where(positive, 1.0, -1.0)
-    problem = centred, bags.sizes, signs, prices, kind
+    sizes = whole_number("n_units", n_units), whole_number("n_steps", n_steps)
+    rng = generator(random_state)
 
     def run() -> AttentionRun:
-        start = attention.random_start(bags.n_features, whole_number("n_units", n_units), rng)
-        objectives, networks = [], {}
-        for t, step in enumerate(attention.steps(start, *problem, count, evaluate=quick_gradient)):
-            objectives.append(step.objective)
-            if t in kept_steps or t == count:
-                networks[t] = Pooling(step.network, step.objective, kind, origin, unit)
-        return AttentionRun(np.array(objectives), networks, networks[count])
+        objectives, kept = [], {}
+
+        def descend(*problem: Any) -> Iterator[attention.Update]:
+            for t, update in enumerate(attention.steps(*problem, evaluate=quick_gradient)):
+                objectives.append(update.objective)
+                if t in kept_steps:
+                    kept[t] = update.network
+                yield update
+
+        model = attention.train(bags, positive, kind, prices, *sizes, rng, descend)
+        networks = {t: Pooling(model._replace(network=kept[t]), objectives[t]) for t in kept}
+        return AttentionRun(np.array(objectives), networks, Pooling(model, objectives[-1]))
 
     n_starts = whole_number_or_auto("n_init", n_init)
     runs = [run()]
     while len(runs) < (n_starts or _MOST_STARTS):
         best, *others = sorted(runs, key=_objective)
         is_confirmed = bool(others) and _objective(others[0]) < 1.01 * _objective(best)
-        if not n_starts and (is_confirmed or not _has_memorised(best.last, centred, bags, signs)):
+        if not n_starts and (is_confirmed or not _has_memorised(best.last, bags, positive)):
             break
         runs.append(run())
     return min(runs, key=_objective)
@@ -132,7 +142,7 @@ def _objective(run: AttentionRun) -> float:
     return run.last.objective
 
 
-def _has_memorised(trained: Pooling, points: Floats, bags: Bags, signs: Floats) -> bool:
+def _has_memorised(trained: Pooling, bags: Bags, positive: Mask) -> bool:
     """Whether, in both classes, many bags are wrong once their heaviest instance is taken out.
 
     A network that has found the witness needs no single instance to call a bag negative. One that
@@ -140,13 +150,15 @@ def _has_memorised(trained: Pooling, points: Floats, bags: Bags, signs: Floats) 
     """
     if trained.kind == "mean":
         return False
-    weights = attention.forward(trained.network, points, bags.sizes, trained.kind)[1]
+    weights = attention.forward(
+        trained.network, trained.inputs(bags.instances), bags.sizes, trained.kind
+    )[1]
     heaviest = bags.offsets[:-1] + np.array([own.argmax() for own in bags.split(weights)])
     has_more = bags.sizes > 1
-    rest = np.delete(points, heaviest[has_more], axis=0)
-    z = attention.forward(trained.network, rest, bags.sizes - has_more, trained.kind)[2]
-    is_wrong = signs * (z @ trained.network.w + trained.network.b) <= 0
-    return all(is_wrong[signs == sign].mean() >= 0.05 for sign in (-1, 1))
+    offsets = np.cumsum([0, *(bags.sizes - has_more)])
+    rest = Bags(np.delete(bags.instances, heaviest[has_more], axis=0), offsets)
+    is_wrong = (attention.decide(trained.fitted, rest) > 0) != positive
+    return bool(min(is_wrong[positive].mean(), is_wrong[~positive].mean()) >= 0.05)
 
 
 def quick_gradient(

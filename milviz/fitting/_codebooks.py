@@ -67,21 +67,18 @@ def mixture_start(points: Floats, start: Floats) -> gmm.Mixture:
 
 
 def fit_centroids(
-    bags: Bags,
-    y: Any,
-    codebook: object,
-    n_clusters: int,
-    random_state: Seed,
-    max_instances: int | None = MAX_INSTANCES,
-) -> Floats:
+    bags: Bags, n_clusters: int, random_state: Seed, y: Any, codebook: object,
+    most: int | None = MAX_INSTANCES,
+) -> Floats:  # fmt: skip
+    """`maths.kmeans.fit` on at `most` so many instances; or the `codebook` that takes its place."""
     if isinstance(codebook, str) and codebook == "representatives":
         codebook = Representatives()
     if isinstance(codebook, Representatives):
         return codebook.choose(bags, y, n_clusters, random_state)
     rng = generator(random_state)
     if not is_kmeans(codebook):
-        return _users_centroids(bags, y, codebook, n_clusters, rng, max_instances)
-    points = _sample(bags, "n_clusters", n_clusters, max_instances, rng)
+        return _users_centroids(bags, y, codebook, n_clusters, rng, most)
+    points = _sample(bags, "n_clusters", n_clusters, most, rng)
     if _is_large(points, bags):
         return _large_kmeans(points, n_clusters, rng)
     start = kmeans_start(points, "n_clusters", n_clusters, rng)
@@ -89,16 +86,14 @@ def fit_centroids(
 
 
 def fit_mixture(
-    bags: Bags,
-    given: object,
-    n_components: int,
-    random_state: Seed,
-    max_instances: int | None = MAX_INSTANCES,
-) -> gmm.Mixture:
+    bags: Bags, n_components: int, random_state: Seed, given: object = None,
+    most: int | None = MAX_INSTANCES,
+) -> gmm.Mixture:  # fmt: skip
+    """`maths.gmm.fit` on at `most` so many instances; or the mixture `given`, checked."""
     if given is not None:
         return check_mixture("mixture", given, bags.n_features)
     rng = generator(random_state)
-    rows = codebook_rows(bags, "n_components", n_components, max_instances, rng)
+    rows = codebook_rows(bags, "n_components", n_components, most, rng)
     if bags.is_sparse and len(rows) * bags.n_features > _MADE_DENSE_UP_TO:
         few = _sample(bags, "n_components", n_components, len(rows), rng, _MADE_DENSE_UP_TO // 3)
         start = gmm.round_start(few, _large_kmeans(few, n_components, rng))

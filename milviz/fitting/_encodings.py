@@ -1,41 +1,37 @@
 """Fitted ways to turn each bag into one vector."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from milviz._numerics import in_blocks
 from milviz._parameters import flag, one_of
-from milviz._types import Floats, Indices, Mask
-from milviz.bags import Bags, too_far
+from milviz._types import Floats, Mask
+from milviz.bags import Bags
 from milviz.fitting._batches import batches_by_size, normalize_in_place, sums_of
+from milviz.fitting._fast_sums import SumFunction, fisher_sums, sums_by_definition, vlad_sums
 from milviz.fitting._instance_scores import Toggled, by_pooling, by_trying
-from milviz.fitting._kernels import Kernel, fisher_kernel, summing_kernel, vlad_kernel
-from milviz.maths import fisher, gmm, normalize, vlad
+from milviz.maths import embedding, fisher, gmm, mifv, mivlad, normalize, svm, vlad
 
 FISHER_BLOCKS = ("w", "mu", "sigma")
-_BY_DEFINITION_UP_TO = 10_000  # numbers in all the terms; a kernel takes longer to set up
+_FEW_BAGS, _FEW_NUMBERS = 250, 5_000_000  # up to the size of Musk2, the terms themselves are summed
 
 
 class Encoding:
-    """A subclass defines `batches` or `encode`."""
-
     length: int
 
-    def batches(self, bags: Bags) -> Iterator[tuple[Indices, Floats]]:
-        """Some of the bags' numbers and their vectors, until each bag has come once."""
-        yield np.arange(len(bags)), self.encode(bags)
+    def encode(self, bags: Bags) -> Floats:
+        raise NotImplementedError
+
+    def decide(self, bags: Bags, weights: Floats) -> Floats:
+        """Each bag's scores. `weights` has a column for each problem, with the bias last."""
+        return svm.scores(self.encode(bags), weights)
 
     def toggled(self, bag: Floats, weights: Floats) -> Toggled:
         """How the bag's vector times `weights` changes with each instance."""
         return by_trying(bag, lambda bags: self.encode(bags) @ weights, 0 * weights.sum(axis=0))
-
-    def encode(self, bags: Bags) -> Floats:
-        vectors = np.empty((len(bags), self.length), bags.dtype)
-        for batch, some in self.batches(bags):
-            vectors[batch] = some
-        return vectors
 
 
 class SumEncoding(Encoding):
@@ -49,29 +45,33 @@ class SumEncoding(Encoding):
         """What each instance adds to each entry, (n, length)."""
         raise NotImplementedError
 
-    def kernel(self, dtype: np.dtype[Any]) -> Kernel | None:
+    def fast_sums(self, dtype: np.dtype[Any]) -> SumFunction | None:
         """A faster way to the sums of `terms`, if there is one."""
         raise NotImplementedError
 
     def normalized(self, sums: Floats) -> Floats:
         return normalize(sums, root=self.root, unit=self.unit)
 
-    def batches(self, bags: Bags) -> Iterator[tuple[Indices, Floats]]:
-        few = bags.n_instances * self.length <= _BY_DEFINITION_UP_TO
-        kernel = cache(lambda t: (None if few else self.kernel(t)) or summing_kernel(self.terms))
+    def encode(self, bags: Bags) -> Floats:
+        @cache
+        def add_up(dtype: np.dtype[Any]) -> SumFunction:
+            is_small = len(bags) <= _FEW_BAGS and bags.n_instances * self.length <= _FEW_NUMBERS
+            fast = None if is_small and bags.is_stacked else self.fast_sums(dtype)
+            return fast or sums_by_definition(self.terms)
+
+        vectors = np.empty((len(bags), self.length), bags.dtype)
         for batch in batches_by_size(bags, self.length):
             with np.errstate(all="ignore"):  # an overflow shows in the result
-                sums = sums_of(bags, batch, kernel(bags.dtype), self.length)
+                sums = sums_of(bags, batch, add_up(bags.dtype), self.length)
                 if np.isfinite(np.vdot(sums, sums)):
-                    is_usual = self.root and self.unit
-                    vectors = normalize_in_place(sums) if is_usual else self.normalized(sums)
-                else:  # float64 may have room for it
-                    sums = sums_of(bags, batch, kernel(np.dtype(float)), self.length)
-                    vectors = self.normalized(sums).astype(bags.dtype)
-                    kept = np.isfinite(vectors).all(1) & (vectors.any(1) == sums.any(1))
-                    if not kept.all():
-                        raise too_far(batch[~kept].min())
-            yield batch, vectors
+                    vectors[batch] = normalize_in_place(sums, self.root, self.unit)
+                    continue
+                sums = sums_of(bags, batch, add_up(np.dtype(float)), self.length)  # has more room
+                vectors[batch] = own = self.normalized(sums).astype(bags.dtype)
+                kept = np.isfinite(own).all(1) & (own.any(1) == sums.any(1))
+                if not kept.all():
+                    raise bags.too_far(batch[~kept].min())
+        return vectors
 
     def toggled(self, bag: Floats, weights: Floats) -> Toggled:
         return by_pooling(self.terms(bag), np.add, lambda sums: self.normalized(sums) @ weights)
@@ -85,8 +85,12 @@ class VladEncoding(SumEncoding):
     def terms(self, instances: Floats) -> Floats:
         return vlad.vlad_terms(instances, self.centroids).reshape(len(instances), -1)
 
-    def kernel(self, dtype: np.dtype[Any]) -> Kernel | None:
-        return vlad_kernel(self.centroids, dtype)
+    def fast_sums(self, dtype: np.dtype[Any]) -> SumFunction | None:
+        return vlad_sums(self.centroids, dtype)
+
+    def decide(self, bags: Bags, weights: Floats) -> Floats:
+        steps = embedding_steps(self.root, self.unit)
+        return mivlad.decide(mivlad.Model(self.centroids, weights), bags, steps)
 
 
 class FisherEncoding(SumEncoding):
@@ -98,8 +102,36 @@ class FisherEncoding(SumEncoding):
         terms = fisher.fisher_terms(instances, self.mixture) * self.kept
         return np.reshape(terms, (len(instances), -1))
 
-    def kernel(self, dtype: np.dtype[Any]) -> Kernel | None:
-        return fisher_kernel(self.mixture, self.kept, dtype)
+    def fast_sums(self, dtype: np.dtype[Any]) -> SumFunction | None:
+        return fisher_sums(self.mixture, self.kept, dtype)
+
+    def decide(self, bags: Bags, weights: Floats) -> Floats:
+        steps = embedding_steps(self.root, self.unit, self.kept)
+        return mifv.decide(mifv.Model(self.mixture, weights), bags, steps)
+
+
+def embedding_steps(
+    root: object = True, unit_length: object = True, kept: Mask | None = None, **own: Any
+) -> embedding.Steps:
+    """The steps for checked bags, which may be too large to stack. `own` adds those that learn."""
+    options = flag("root", root), flag("unit_length", unit_length)
+
+    def fisher_vectors(bags: Bags, mixture: gmm.Mixture) -> Floats:
+        entries = kept_entries(FISHER_BLOCKS, bags.n_features) if kept is None else kept
+        return FisherEncoding(mixture, entries, False, False).encode(bags)
+
+    def normalize_rows(sums: Floats) -> Floats:
+        for block in in_blocks(sums, sums.shape[1], least_rows=1):
+            block[:] = normalize(block, root=options[0], unit=options[1])
+        return sums
+
+    return embedding.Steps(
+        pool=lambda bags: bags,  # a codebook takes its own sample of them
+        vlad_vectors=lambda bags, centroids: VladEncoding(centroids, False, False).encode(bags),
+        fisher_vectors=fisher_vectors,
+        normalize=normalize_rows,
+        **own,
+    )
 
 
 def kept_entries(blocks: object, n_features: int) -> Mask:

@@ -1,15 +1,15 @@
 """MILIS on training bags: its density, first prototypes and steps, and the vectors it makes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from milviz._numerics import squared_distances
-from milviz._parameters import call, flag, number_or_scale, positive_number, whole_number
+from milviz._parameters import call, flag, number_or_scale, whole_number
 from milviz._types import Floats, Indices, Mask
 from milviz.bags import Bags
 from milviz.fitting._encodings import Encoding
@@ -17,7 +17,7 @@ from milviz.fitting._instance_scores import Toggled, by_pooling
 from milviz.fitting._progress import SILENT, Progress
 from milviz.fitting._svm import LinearModel, train_svm
 from milviz.fitting._users import returned_numbers
-from milviz.maths import density, milis, svm
+from milviz.maths import density, miles, milis, svm
 
 _RUN = 1024  # instances whose distances are worked out in one go
 
@@ -33,16 +33,19 @@ class Similarities(Encoding):
     def length(self) -> int:  # type: ignore[override]
         return len(self.prototypes)
 
-    def batches(self, bags: Bags) -> Iterator[tuple[Indices, Floats]]:
-        carried = np.inf  # from a bag that began in an earlier run
+    def encode(self, bags: Bags) -> Floats:
+        """`maths.milis.similarities`, on a run of the instances at a time."""
+        nearest = np.full((len(bags), self.length), np.inf)
         for start, stop in pairwise([*range(0, bags.n_instances, _RUN), bags.n_instances]):
-            met = np.arange(bags.owner(start), bags.owner(stop - 1) + 1)
+            met = slice(bags.owner(start), bags.owner(stop - 1) + 1)
             distances = squared_distances(bags.rows(start, stop), self.prototypes)
-            nearest = np.minimum.reduceat(distances, np.maximum(bags.offsets[met] - start, 0))
-            nearest[0] = np.minimum(nearest[0], carried)
-            ended = bags.offsets[met + 1] <= stop
-            carried = np.inf if ended[-1] else nearest[-1]
-            yield met[ended], milis.similarity(nearest[ended], self.gamma)
+            least = np.minimum.reduceat(distances, np.maximum(bags.offsets[met] - start, 0))
+            nearest[met] = np.minimum(nearest[met], least)
+        return milis.similarity(nearest, self.gamma)
+
+    def decide(self, bags: Bags, weights: Floats) -> Floats:
+        steps = milis.Steps(similarities=lambda *_: self.encode(bags))
+        return milis.decide(milis.Model(self.prototypes, self.gamma, weights), bags, steps)
 
     def toggled(self, bag: Floats, weights: Floats) -> Toggled:
         terms = milis.similarity(squared_distances(bag, self.prototypes), self.gamma)
@@ -80,29 +83,24 @@ class MilisTraining:
         return number_or_scale("gamma", given) or milis.scale_gamma(self.distances)
 
     def steps(
-        self,
-        positive: Mask,
-        start: Indices,
-        gamma: float,
-        C: float,
-        max_iter: int,
-        costs: svm.Costs = 1.0,
-    ) -> Iterator[milis.MILISStep]:
-        C, rounds = positive_number("C", C), whole_number("max_iter", max_iter, minimum=0)
-        weights = None
+        self, density: "Density", start: Any, watch: Callable[[milis.MILISStep], object],
+        C: float, costs: svm.Costs = 1.0,
+    ) -> milis.Steps:  # fmt: skip
+        """For `maths.milis.train`. They share the distances, and tell `watch` what they do."""
 
-        def solve(vectors: Floats, signs: Floats) -> Floats:
-            nonlocal weights
-            return (weights := train_svm(vectors, signs, C, weights, costs))
+        def solve(vectors: Floats, signs: Floats, so_far: Floats) -> Floats:
+            return train_svm(vectors, signs, C, np.array(so_far), costs)
 
-        signs = np.where(positive, 1.0, -1.0)
-        problem = self.distances, self.bags.offsets, signs, start
-        steps = milis.steps(*problem, gamma=gamma, C=C, solve=solve, max_iter=rounds, costs=costs)
-        return self._progress.over(steps, 1 + rounds * (len(signs) + 1), "MILIS: prototypes")
+        progress = partial(self._progress.over, total=len(self.bags), stage="MILIS: prototypes")
+        return milis.Recorder(solve, watch, costs, progress).steps(
+            lambda *_: density.first_prototypes(start),
+            distances=lambda _: self.distances,
+            density=lambda *_: density.at_instances if start is None else None,
+        )
 
-    def model(self, step: milis.MILISStep, gamma: float) -> LinearModel:
-        prototypes = self.bags.instances[self.bags.offsets[:-1] + step.prototypes]
-        return LinearModel([Similarities(prototypes, gamma)], step.weights[None])
+
+def similarity_model(model: milis.Model | miles.Model) -> LinearModel:
+    return LinearModel([Similarities(model.prototypes, model.gamma)], model.weights[None])
 
 
 class Density:

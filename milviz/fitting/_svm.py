@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
 from milviz._parameters import positive_number
 from milviz._types import Floats, Indices, Mask
-from milviz.bags import Bags
+from milviz.bags import Bags, against_the_rest
 from milviz.fitting._encodings import Encoding
 from milviz.fitting._instance_scores import score_instances
 from milviz.maths import svm
@@ -20,34 +21,20 @@ _BLOCK = 50_000  # numbers
 
 @dataclass(frozen=True, eq=False)
 class LinearModel:
-    """Each encoding reads its own view of the bags, and their vectors are concatenated."""
+    """Each encoding reads its own view of the bags, or all read one. Their vectors are joined."""
 
     encodings: Sequence[Encoding]
     weights: Floats  # a row for each two-class problem, with the bias last
 
-    @classmethod
-    def train(
-        cls,
-        encodings: Sequence[Encoding],
-        views: Sequence[Bags],
-        problems: list[Mask],
-        C: float,
-        costs: svm.Costs = 1.0,
-    ) -> "LinearModel":
-        vectors = _end_to_end(encodings, views)
-        signs = (np.where(positive, 1.0, -1.0) for positive in problems)
-        return cls(encodings, np.array([train_svm(vectors, y, C, costs=costs) for y in signs]))
-
     def vectors(self, *views: Bags) -> Floats:
-        return _end_to_end(self.encodings, views)
+        parts = [encoding.encode(bags) for encoding, bags in zip(self.encodings, cycle(views))]
+        return parts[0] if len(parts) == 1 else np.hstack(parts)
 
     def decide(self, *views: Bags) -> Floats:
-        """(n_bags, n_problems), without ever holding all the vectors."""
-        scores = np.tile(self.weights[:, -1], (len(views[0]), 1))
-        for (encoding, weights), bags in zip(self._parts(), views, strict=True):
-            for batch, vectors in encoding.batches(bags):
-                scores[batch] += vectors @ weights
-        return scores
+        """(n_bags, n_problems)."""
+        if len(self.encodings) == 1:
+            return self.encodings[0].decide(views[0], self.weights.T)
+        return svm.scores(self.vectors(*views), self.weights.T)
 
     def instance_scores(self, bag: Floats, how: str | None = None) -> Floats:
         """(n, n_problems), where every encoding reads this one bag."""
@@ -65,9 +52,10 @@ class LinearModel:
         return zip(self.encodings, np.split(self.weights.T, ends), strict=False)
 
 
-def _end_to_end(encodings: Sequence[Encoding], views: Sequence[Bags]) -> Floats:
-    parts = [encoding.encode(bags) for encoding, bags in zip(encodings, views, strict=True)]
-    return parts[0] if len(parts) == 1 else np.hstack(parts)
+def fit_svms(vectors: Floats, codes: Indices | Mask, C: float, costs: svm.Costs = 1.0) -> Floats:
+    """`maths.svm.fit`, with a row of weights for each two-class problem."""
+    signs = map(svm.signs_of, against_the_rest(codes))
+    return np.array([train_svm(vectors, y, C, costs=costs) for y in signs])
 
 
 def train_svm(

@@ -5,7 +5,7 @@
     z = Σ a h              is the bag's vector
     f = w·z + b            is its score, and P(positive) = sigmoid(f)
 
-All bags go through at once: `points` stacks their instances, and `sizes` counts each bag's.
+In `forward`, all bags go through at once: `points` stacks them, and `sizes` counts each one's.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,13 +14,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from milviz._types import Floats, Indices
+from milviz._numerics import stack
+from milviz._parameters import generator
+from milviz._types import BagList, Floats, Indices, Labels, Seed
 from milviz.maths._steps import Step, read_only
+from milviz.maths.svm import Costs, signs_of
 
-__all__ = ["Network", "Update", "forward", "objective_and_gradient", "random_start", "steps"]
+__all__ = [
+    "Network",
+    "Update",
+    "attend",
+    "decide",
+    "forward",
+    "objective_and_gradient",
+    "random_start",
+    "steps",
+    "train",
+]
 
 POOLINGS = ("mean", "max", "attention")
 _RATE = 0.1
+# The instances' typical distance from their mean, as the network sees them. So neither their
+# units nor their number of features changes what the weight decay means.
+_RADIUS = 4.0
 
 
 class Network(NamedTuple):
@@ -42,6 +58,16 @@ def random_start(n_features: int, n_units: int, rng: np.random.Generator) -> Net
     """With u = 0 all instances weigh the same, and with w = 0 no bag leans either way."""
     V, c = rng.normal(size=(n_units, n_features)), rng.normal(size=n_units)
     return Network(V, c, np.zeros(n_units), np.zeros(n_units), np.zeros(1))
+
+
+def attend(network: Network, bag: Floats) -> tuple[Floats, Floats, Floats]:
+    """One bag's way through the network: each instance's h and weight a, and the bag's score f."""
+    h = np.tanh(bag @ network.V.T + network.c)
+    merits = h @ network.u
+    a = np.exp(merits - merits.max())  # taking out the largest keeps exp small, and changes no a
+    a = a / a.sum()
+    z = a @ h
+    return h, a, network.w @ z + network.b
 
 
 def forward(
@@ -108,6 +134,44 @@ def steps(
         correction = (1 - 0.99**t) ** 0.5 / (1 - 0.9**t)  # since m and v began at 0
         rate = _RATE * (1 - (t - 1) / max(n_steps, 1))
         weights = weights - rate * correction * m / (np.sqrt(v) + 1e-4)
+
+
+class Model(NamedTuple):
+    network: Network
+    pooling: str
+    origin: Floats  # the network sees (x - origin) / unit
+    unit: float
+
+
+def train(
+    bags: BagList, y: Labels, pooling: str = "attention", C: Costs = 10.0, n_units: int = 16,
+    n_steps: int = 150, random_state: Seed = 0, descend: Callable[..., Iterator[Update]] = steps,
+) -> Model:  # fmt: skip
+    """Learn a network, from one random start, from bags whose labels are 0 or 1."""
+    instances, offsets = stack(bags)
+    points, origin, unit = centred_and_scaled(instances)
+    network = random_start(points.shape[1], n_units, generator(random_state))
+    for update in descend(network, points, np.diff(offsets), signs_of(y), C, pooling, n_steps):
+        network = update.network
+    return Model(network, pooling, origin, unit)
+
+
+def decide(model: Model, bags: BagList) -> Floats:
+    """Each bag's score, which is above 0 for a positive bag."""
+    instances, offsets = stack(bags)
+    points = (instances - model.origin) / model.unit
+    z = forward(model.network, points, np.diff(offsets), model.pooling)[2]
+    return np.asarray(z @ model.network.w + model.network.b)
+
+
+def centred_and_scaled(instances: Floats) -> tuple[Floats, Floats, float]:
+    """The instances as the network sees them, and the origin and the unit that give those."""
+    origin = instances.mean(axis=0, dtype=float)
+    points = instances - origin
+    radius = float(np.sqrt(np.vdot(points, points) / len(points)))
+    unit = radius / _RADIUS if np.ptp(points, axis=0).any() and radius else 1.0
+    points /= unit
+    return points, origin, unit
 
 
 def _shaped_like(network: Network, weights: Floats) -> Network:

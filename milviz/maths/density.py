@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from milviz._numerics import blockwise, squared_distances, typical
-from milviz._types import Floats, Indices, Mask
+from milviz._numerics import blockwise, squared_distances, stack, typical
+from milviz._types import BagList, Floats, Indices, Labels, Mask
 
 __all__ = ["first_prototypes", "log_density"]
 
@@ -28,6 +28,16 @@ def log_density(
     bumps = np.exp(-beta * (distances - nearest[:, None]))
     log_f: Floats = np.log(bumps.sum(axis=1) / len(negatives)) - beta * nearest
     return log_f
+
+
+def density_of_negatives(
+    bags: BagList, y: Labels, bag_distances: Floats, beta: float | None = None
+) -> list[Floats]:
+    """log f(x) at the instances of each bag. Without a `beta`, it follows the data."""
+    (instances, offsets), positive = stack(bags), np.asarray(y, dtype=bool)
+    negatives = instances[~positive.repeat(np.diff(offsets))]
+    log_f = log_density(instances, negatives, beta or scale_beta(bag_distances, positive))
+    return np.split(log_f, offsets[1:-1])
 
 
 def first_prototypes(densities: list[Floats], positive: Mask) -> Indices:

@@ -7,16 +7,19 @@ A concept h with scales s calls an instance a witness with P(x) = exp(-Σ s² (x
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from milviz._numerics import squared_distances
-from milviz._types import Floats, Indices, Mask
-from milviz.maths import lbfgs
+from milviz._numerics import squared_distances, stack
+from milviz._parameters import generator
+from milviz._types import BagList, Floats, Indices, Labels, Mask, Seed
+from milviz.maths import kernel_svm, lbfgs
 from milviz.maths._steps import Step
 
-__all__ = ["bag_likelihood", "likeliest", "loss", "steps"]
+__all__ = ["bag_likelihood", "decide", "likeliest", "loss", "steps", "train"]
 
+_AT_ONCE = 200_000  # numbers in the picks of the restarts that run together
 _TINY = 1e-10  # keeps log(1 - P) finite where a negative instance sits on the concept
 
 
@@ -84,3 +87,61 @@ def steps(
         climbing = climbing[goes_on]
         if not len(climbing):
             return
+
+
+class Concept(NamedTuple):
+    h: Floats
+    s: Floats
+    picks: Indices
+    loss: float
+
+    def scores(self, points: Floats) -> Floats:
+        """log(2 P), which is above 0 where P is above one half."""
+        return np.asarray(np.log(2) - (points - self.h) ** 2 @ self.s**2)
+
+
+class Model(NamedTuple):
+    concept: Concept
+    climbs: list[list[Concept]]
+
+
+def train(
+    bags: BagList, y: Labels, n_start_bags: int = 3, max_starts: int = 60,
+    max_iter: int = 10, random_state: Seed = 0, costs: Floats | float = 1.0,
+) -> Model:  # fmt: skip
+    """Find the likeliest concept, from bags whose labels are 0 or 1."""
+    rng = generator(random_state)
+    start_bags = rng.permutation(np.flatnonzero(y))[:n_start_bags]
+    starts = rng.permutation(np.vstack([bags[j] for j in sorted(start_bags)]))[:max_starts]
+    climbs = list(climb_from_each(starts, bags, y, max_iter, costs))
+    best = min((climb[-1] for climb in climbs), key=lambda concept: concept.loss)
+    return Model(best, climbs)
+
+
+def decide(model: Model, bags: BagList) -> Floats:
+    """Each bag's score, which is above 0 for a positive bag."""
+    instances, offsets = stack(bags)
+    scores = model.concept.scores(instances)
+    return np.maximum.reduceat(scores, offsets[:-1])
+
+
+def climb_from_each(
+    starts: Floats, bags: BagList, y: Labels, max_iter: int, costs: Floats | float
+) -> Iterator[list[Concept]]:
+    """For each start, its concept at first and after each round that brought a gain."""
+    instances, offsets = stack(bags)
+    # In units of the median distance, s = 1 is a start at which P does not underflow.
+    origin = instances.mean(axis=0, dtype=float)
+    unit = np.sqrt(kernel_svm.scale_gamma(instances - origin))
+    points, starts = (instances - origin) * unit, (starts - origin) * unit
+    together = 1 + _AT_ONCE // (len(bags) * len(origin))
+    for some in np.split(starts, range(together, len(starts), together)):
+        rounds = list(steps(points, offsets, np.asarray(y, dtype=bool), some, max_iter, costs))
+        for row in range(len(some)):
+            climb: list[Concept] = []
+            for now in rounds:
+                if not climb or now.losses[row] < climb[-1].loss:
+                    h, s = now.models[row].reshape(2, -1)
+                    h, s = h / unit + origin, np.abs(s) * unit
+                    climb.append(Concept(h, s, now.picks[row], now.losses[row]))
+            yield climb

@@ -1,5 +1,6 @@
 """A Gaussian mixture with diagonal covariances, fitted by expectation-maximisation."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
@@ -8,10 +9,11 @@ import numpy as np
 
 from milviz._numerics import beyond_rounding, squared_distances
 from milviz._parameters import matching_rows
-from milviz._types import Floats
+from milviz._types import Floats, Seed
+from milviz.maths import kmeans
 from milviz.maths._steps import Step, read_only
 
-__all__ = ["EMStep", "Mixture", "e_step", "m_step", "steps"]
+__all__ = ["EMStep", "Mixture", "e_step", "fit", "m_step", "steps"]
 
 
 class Mixture(NamedTuple):
@@ -99,3 +101,10 @@ def steps(
         if abs(next_likelihood - likelihood) < tol:
             return
         posteriors, likelihood = next_posteriors, next_likelihood
+
+
+def fit(points: Floats, n_components: int, random_state: Seed = 0) -> Mixture:
+    """The mixture that EM ends at, from where k-means ended."""
+    start = round_start(points, kmeans.fit(points, n_components, random_state))
+    (last,) = deque(steps(points, start), maxlen=1)
+    return last.mixture

@@ -5,9 +5,26 @@ It minimises ½ ||w||² + Σ price · max(0, 1 - y f), through its dual.
 
 import numpy as np
 
+from milviz._numerics import squared_distances, typical
 from milviz._types import Floats
 
 __all__ = ["train"]
+
+_SAMPLE = 1000
+
+
+def scale_gamma(points: Floats) -> float:
+    """1 / the median squared distance between points."""
+    sample = points[:: 1 + len(points) // _SAMPLE]
+    return 1 / typical(squared_distances(sample, sample))
+
+
+def gaussian_kernel(points: Floats, others: Floats, gamma: float) -> Floats:
+    """exp(-γ ||x - x'||²), (n_points, n_others), made in place: this is the quadratic array."""
+    kernel = squared_distances(points, others)
+    kernel *= -gamma
+    np.exp(kernel, out=kernel)
+    return kernel
 
 
 def train(kernel: Floats, signs: Floats, prices: Floats, tol: float = 1e-3) -> Floats:

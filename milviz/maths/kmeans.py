@@ -7,11 +7,11 @@ from typing import ClassVar
 import numpy as np
 
 from milviz._numerics import squared_distances
-from milviz._parameters import matching_rows
-from milviz._types import Floats, Indices
+from milviz._parameters import generator, matching_rows
+from milviz._types import Floats, Indices, Seed
 from milviz.maths._steps import Step
 
-__all__ = ["KMeansStep", "assign", "inertia", "move", "steps"]
+__all__ = ["KMeansStep", "assign", "fit", "inertia", "move", "steps"]
 
 
 def assign(points: Floats, centroids: Floats) -> Indices:
@@ -69,6 +69,11 @@ def settle(points: Floats, centroids: Floats, max_iter: int = 100) -> Floats:
         if np.array_equal(centroids, previous):
             break
     return centroids
+
+
+def fit(points: Floats, n_clusters: int, random_state: Seed = 0) -> Floats:
+    """The centroids that the best of ten starts ends at, (K, d)."""
+    return settle(points, best_start(points, n_clusters, generator(random_state)))
 
 
 def settle_each(points: Floats, starts: list[Floats]) -> list[Floats]:

@@ -1,21 +1,20 @@
 """MIBoosting: AdaBoost in which a bag's error is the share of its instances that are wrong."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from milviz._types import Floats, Indices
-from milviz.maths._steps import Step
+from milviz._numerics import stack
+from milviz._types import BagList, Floats, Labels
+from milviz.maths.svm import Costs
 
-__all__ = ["Round", "log_loss", "steps"]
+__all__ = ["Round", "decide", "log_loss", "train"]
+
+_LARGEST_SAY = 50.0
 
 
-@dataclass(frozen=True, eq=False)
-class Round(Step):
-    name: ClassVar[str] = "round"
+class Round(NamedTuple):
     weights: Floats  # W, of each bag, as the learner was given them
     learner: Any
     errors: Floats  # e, of each bag
@@ -28,27 +27,43 @@ def log_loss(weights: Floats, errors: Floats, say: float) -> float:
     return float(np.log(weights @ np.exp(say * (2 * errors - 1))))
 
 
-def steps(
-    learn: Callable[[Indices, Floats], tuple[Any, Indices]],
-    minimise: Callable[[Callable[[float], float]], float],
-    sizes: Indices,
-    signs: Indices,
-    weights: Floats,
-    n_rounds: int,
-) -> Iterator[Round]:
-    """Each bag has a size, a sign of ±1 and a weight; the weights sum to 1.
+def best_say(weights: Floats, errors: Floats) -> float:
+    """The c with the least loss. Its slope only rises, so halving the interval finds it."""
+    low, high, margins = 0.0, _LARGEST_SAY, 2 * errors - 1
+    for _ in range(40):
+        middle = (low + high) / 2
+        is_falling = weights @ (margins * np.exp(middle * margins)) < 0
+        low, high = (middle, high) if is_falling else (low, middle)
+    return low
 
-    `learn(guesses, weights)` gives a weak learner, and its vote of ±1 on each instance.
-    """
-    guesses, firsts = np.repeat(signs, sizes), sizes.cumsum() - sizes
-    for index in range(n_rounds):
-        learner, votes = learn(guesses, np.repeat(weights / sizes, sizes) * sizes.sum())
-        errors = np.add.reduceat(votes != guesses, firsts, dtype=float) / sizes
+
+def train(
+    bags: BagList, y: Labels, learn: Callable[..., Any], n_rounds: int = 50, costs: Costs = 1.0
+) -> list[Round]:
+    """Boost weak learners, which `learn` fits, on bags whose labels are 0 or 1."""
+    instances, offsets = stack(bags)
+    sizes, rounds = np.diff(offsets), list[Round]()
+    guesses = np.where(y, 1, -1).repeat(sizes)
+    weights = np.broadcast_to(costs, len(bags)) / np.broadcast_to(costs, len(bags)).sum()
+    for _ in range(n_rounds):
+        learner = learn(instances, guesses, (weights / sizes).repeat(sizes) * sizes.sum())
+        is_wrong = learner.predict(instances) != guesses
+        errors = np.add.reduceat(is_wrong, offsets[:-1], dtype=float) / sizes
         if np.all(errors <= 0.5) or weights @ (2 * errors - 1) > -1e-9:  # c is infinite, or 0
-            if index == 0:  # there must be one learner
-                yield Round(weights, learner, errors, 1.0, weights)
-            return
-        say = minimise(partial(log_loss, weights, errors))
+            return rounds or [Round(weights, learner, errors, 1.0, weights)]
+        say = best_say(weights, errors)
         grown = weights * np.exp(say * (2 * errors - 1))
-        yield Round(weights, learner, errors, say, grown / grown.sum())
+        rounds.append(Round(weights, learner, errors, say, grown / grown.sum()))
         weights = grown / grown.sum()
+    return rounds
+
+
+def votes(model: list[Round], instances: Floats) -> Floats:
+    """Σ c h(x) for each instance."""
+    return np.asarray(sum(now.say * now.learner.predict(instances) for now in model))
+
+
+def decide(model: list[Round], bags: BagList) -> Floats:
+    """Each bag's score, which is above 0 for a positive bag."""
+    instances, offsets = stack(bags)
+    return np.asarray(np.add.reduceat(votes(model, instances), offsets[:-1]) / np.diff(offsets))

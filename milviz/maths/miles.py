@@ -4,15 +4,18 @@ Each training instance has a column in the vectors, as `milis.similarity` gives 
 linear program, at whose best corner nearly all weights are exactly 0.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from milviz._types import Floats
+from milviz._numerics import stack
+from milviz._types import BagList, Floats, Labels
+from milviz.maths import milis, svm
 from milviz.maths._steps import Step
 
-__all__ = ["objective", "promises", "steps"]
+__all__ = ["decide", "objective", "promises", "steps", "train"]
 
 
 def objective(vectors: Floats, signs: Floats, prices: Floats, weights: Floats) -> float:
@@ -56,3 +59,29 @@ def steps(vectors: Floats, signs: Floats, prices: Floats) -> Iterator[Corner]:
         row = inverse[out] / rates[out]
         inverse -= np.outer(rates, row)
         kept[out], inverse[out] = best, row
+
+
+class Model(NamedTuple):
+    prototypes: Floats  # the instances that were kept
+    gamma: float
+    weights: Floats  # of those, with the bias last
+
+
+def train(
+    bags: BagList, y: Labels, gamma: float | None = None, C: svm.Costs = 1.0,
+    solve: Callable[..., Iterator[Corner]] = steps,
+) -> Model:  # fmt: skip
+    """Learn which instances to keep as prototypes, from bags whose labels are 0 or 1."""
+    distances = milis.all_distances(bags)
+    gamma = gamma or milis.scale_gamma(distances)
+    vectors = milis.similarity(distances, gamma).T
+    for corner in solve(vectors, svm.signs_of(y), np.broadcast_to(C, len(bags))):
+        weights = corner.weights
+    kept = np.flatnonzero(weights[:-1])
+    return Model(stack(bags)[0][kept], gamma, weights[[*kept, -1]])
+
+
+def decide(model: Model, bags: BagList) -> Floats:
+    """Each bag's score, which is above 0 for a positive bag."""
+    vectors = milis.similarities(bags, model.prototypes, model.gamma)
+    return svm.scores(vectors, model.weights)

@@ -3,27 +3,34 @@
 All N training instances are stacked; bag j owns rows offsets[j]:offsets[j + 1].
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from milviz._numerics import blockwise, squared_distances, typical
-from milviz._types import Floats, Indices
+from milviz._numerics import blockwise, squared_distances, stack, typical
+from milviz._types import BagList, Floats, Indices, Labels
+from milviz.maths import svm
+from milviz.maths.density import density_of_negatives, first_prototypes
 from milviz.maths._steps import Step
-from milviz.maths.svm import Costs, hinge_loss, objective
+from milviz.maths.svm import Costs, hinge_loss
 
 __all__ = [
     "MILISStep",
     "candidate_losses",
+    "decide",
     "distances_to_bags",
-    "hinge_loss",
     "similarity",
     "steps",
+    "train",
 ]
 
-Solver = Callable[[Floats, Floats], Floats]  # vectors, signs -> weights, with the bias last
+
+class Model(NamedTuple):
+    prototypes: Floats  # (n_prototypes, d)
+    gamma: float
+    weights: Floats  # (n_prototypes + 1,), with the bias last
 
 
 @blockwise
@@ -42,6 +49,17 @@ def scale_gamma(bag_distances: Floats) -> float:
     return 1 / typical(bag_distances)
 
 
+def all_distances(bags: BagList) -> Floats:
+    """From every instance to every bag, (N, n_bags)."""
+    instances, offsets = stack(bags)
+    return distances_to_bags(instances, instances, offsets)
+
+
+def similarities(bags: BagList, prototypes: Floats, gamma: float) -> Floats:
+    """Each bag's vector, (n_bags, n_prototypes)."""
+    return similarity(distances_to_bags(prototypes, *stack(bags)), gamma).T
+
+
 def candidate_losses(
     candidates: Floats,
     current: int,
@@ -57,6 +75,70 @@ def candidate_losses(
     """
     new_scores = scores + weight * (candidates - candidates[current])
     return hinge_loss(new_scores, signs, costs), new_scores
+
+
+def moves(
+    distances: Floats, offsets: Indices, gamma: float, positions: Indices, weights: Floats,
+    y: Labels, *, costs: Costs = 1.0,
+) -> Iterator[tuple[int, Floats]]:  # fmt: skip
+    """For each bag in turn: the best position for its prototype, and the loss of each candidate."""
+    scores = svm.scores(similarity(distances[offsets[:-1] + positions], gamma).T, weights)
+    signs = svm.signs_of(y)
+    for j, current in enumerate(positions.tolist()):
+        candidates = similarity(distances[offsets[j] : offsets[j + 1]], gamma)
+        losses, new_scores = candidate_losses(candidates, current, weights[j], scores, signs, costs)
+        is_better = losses.min() < losses[current] * (1 - 1e-12)  # a tie keeps the current one
+        best = int(losses.argmin()) if is_better else current
+        scores = new_scores[best]
+        yield best, losses
+
+
+def move_prototypes(*arguments: Any) -> Indices:
+    """Where `moves` leaves the prototypes."""
+    return np.array([best for best, _ in moves(*arguments)])
+
+
+class Steps(NamedTuple):
+    """A faster piece, or one that keeps a record, may take the place of a plain step."""
+
+    distances: Callable[..., Floats] = all_distances
+    density: Callable[..., Any] = density_of_negatives
+    first_prototypes: Callable[..., Indices] = first_prototypes
+    svm: Callable[..., Floats] = svm.fit
+    move_prototypes: Callable[..., Indices] = move_prototypes
+    similarities: Callable[..., Floats] = similarities
+
+
+PLAIN = Steps()
+
+
+def train(
+    bags: BagList, y: Labels, gamma: float | None = None, beta: float | None = None,
+    C: float = 10.0, max_iter: int = 20, step: Steps = PLAIN,
+) -> Model:  # fmt: skip
+    """Choose a prototype in each bag, and learn an SVM, from labels of 0 or 1."""
+    instances, offsets = stack(bags)
+    distances = step.distances(bags)
+    gamma = gamma or scale_gamma(distances)
+    densities = step.density(bags, y, distances, beta)
+    chosen = step.first_prototypes(densities, y)
+    for n_rounds in range(max_iter + 1):
+        rows = offsets[:-1] + chosen
+        vectors = similarity(distances[rows], gamma).T
+        weights = step.svm(vectors, y, C)
+        if n_rounds == max_iter:
+            break
+        moved = step.move_prototypes(distances, offsets, gamma, chosen, weights, y)
+        if np.array_equal(moved, chosen):
+            break
+        chosen = moved
+    return Model(instances[rows], gamma, weights)
+
+
+def decide(model: Model, bags: BagList, step: Steps = PLAIN) -> Floats:
+    """Each bag's score, which is above 0 for a positive bag."""
+    vectors = step.similarities(bags, model.prototypes, model.gamma)
+    return svm.scores(vectors, model.weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +161,56 @@ class Update(MILISStep):
     losses: Floats  # (n_j,): the total loss with each candidate
 
 
+@dataclass
+class Recorder:
+    """Takes the place of the two steps of the loop, and tells `watch` what each one does."""
+
+    solve: Callable[[Floats, Floats, Floats], Floats]  # vectors, signs and the weights so far
+    watch: Callable[[MILISStep], object]
+    costs: Costs = 1.0
+    progress: Callable[[Iterator[Any]], Iterable[Any]] = iter
+
+    def steps(self, choose: Callable[..., Indices], **others: Any) -> Steps:
+        def begin(*arguments: Any) -> Indices:
+            start = choose(*arguments)
+            self.last: MILISStep = Train(0, start, np.zeros(len(start) + 1), np.inf)
+            return start
+
+        own = {"svm": self._svm, "move_prototypes": self._move, **others}
+        return Steps(first_prototypes=begin, **own)
+
+    def _svm(self, vectors: Floats, y: Labels, C: float) -> Floats:
+        signs, self._C = svm.signs_of(y), C
+
+        def objective(weights: Floats) -> float:
+            return svm.objective(weights, svm.scores(vectors, weights), signs, C, self.costs)
+
+        # A solver stops near the optimum, so its answer must beat the one that we have.
+        old = self.last.weights
+        weights = min(self.solve(vectors, signs, old), old, key=objective)
+        self._record(Train(self.last.iteration, self.last.prototypes, weights, objective(weights)))
+        return weights
+
+    def _move(self, *arguments: Any) -> Indices:
+        before, q = self.last, self.last.objective
+        chosen, weights, iteration = (
+            np.array(before.prototypes),
+            before.weights,
+            before.iteration + 1,
+        )
+        for j, (best, losses) in enumerate(self.progress(moves(*arguments, costs=self.costs))):
+            previous, chosen[j] = int(chosen[j]), best
+            q -= self._C * (losses[previous] - losses[best])
+            self._record(Update(iteration, chosen, weights, q, j, previous, losses))
+        if np.array_equal(chosen, before.prototypes):  # a record ends in a training
+            self._record(Train(iteration, chosen, weights, q))
+        return chosen
+
+    def _record(self, step: MILISStep) -> None:
+        self.last = step
+        self.watch(step)
+
+
 def steps(
     bag_distances: Floats,
     offsets: Indices,
@@ -87,36 +219,14 @@ def steps(
     *,
     gamma: float,
     C: float,
-    solve: Solver,
+    solve: Callable[[Floats, Floats], Floats],
     max_iter: int = 20,
     costs: Costs = 1.0,
 ) -> Iterator[MILISStep]:
-    """Train, then offer each bag a new prototype, until none moves. The last step is a training.
-
-    `bag_distances` is (N, n_bags) and `signs` holds ±1. `solve` must minimise this very Q.
-    """
-    prototypes, weights = np.array(start), np.zeros(len(signs) + 1)
-    moved = True
-    for iteration in range(max_iter + 1):
-        vectors = similarity(bag_distances[offsets[:-1] + prototypes], gamma).T
-        if moved:  # a solver stops near the optimum, so its answer must beat the one we have
-            options = [(w, vectors @ w[:-1] + w[-1]) for w in (solve(vectors, signs), weights)]
-            weights, scores = min(
-                options, key=lambda option: objective(option[0], option[1], signs, C, costs)
-            )
-        q = objective(weights, scores, signs, C, costs)
-        yield Train(iteration, prototypes, weights, q)
-        if not moved or iteration == max_iter:
-            return
-
-        moved = False
-        for j, current in enumerate(prototypes.tolist()):
-            candidates = similarity(bag_distances[offsets[j] : offsets[j + 1]], gamma)
-            losses, new_scores = candidate_losses(
-                candidates, current, weights[j], scores, signs, costs
-            )
-            best = losses.argmin()
-            if losses[best] < losses[current] * (1 - 1e-12):  # a tie keeps the current one
-                prototypes[j], scores, moved = best, new_scores[best], True
-                q = objective(weights, scores, signs, C, costs)
-            yield Update(iteration + 1, prototypes, weights, q, j, current, losses)
+    """Each step of the loop in `train`, from the prototypes `start`. The last is a training."""
+    record: list[MILISStep] = []
+    given = Recorder(lambda vectors, y, _: solve(vectors, y), record.append, costs).steps(
+        lambda *_: np.array(start), distances=lambda _: bag_distances, density=lambda *_: None
+    )
+    train(np.split(bag_distances, offsets[1:-1]), signs > 0, gamma, None, C, max_iter, given)
+    return iter(record)

@@ -1,15 +1,13 @@
 """MIWrapper: give every instance its bag's label, and average what a classifier then says."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 
-from milviz._types import Floats, Indices
+from milviz._numerics import stack
+from milviz._types import BagList, Floats, Indices, Labels
 
-__all__ = ["instance_weights", "train"]
-
-_Classifier = TypeVar("_Classifier")
+__all__ = ["decide", "instance_weights", "train"]
 
 
 def instance_weights(sizes: Indices) -> Floats:
@@ -17,12 +15,17 @@ def instance_weights(sizes: Indices) -> Floats:
     return np.repeat(sizes.sum() / (len(sizes) * sizes), sizes)
 
 
-def train(
-    fit: Callable[[Floats, Indices, Floats], _Classifier],
-    points: Floats,
-    sizes: Indices,
-    labels: Indices,
-) -> _Classifier:
-    """`points` holds the instances, bag after bag. Each bag has a size and a label."""
-    guesses = np.repeat(labels, sizes)  # never revised
-    return fit(points, guesses, instance_weights(sizes))
+def train(bags: BagList, y: Labels, classifier: Any) -> Any:
+    """Fit a scikit-learn classifier of instances, from the labels of bags."""
+    instances, offsets = stack(bags)
+    guesses = np.repeat(y, np.diff(offsets))  # never revised
+    weights = instance_weights(np.diff(offsets))
+    classifier.fit(instances, guesses, sample_weight=weights)
+    return classifier
+
+
+def decide(model: Any, bags: BagList) -> Floats:
+    """Each bag's score, which is above 0 for a positive bag."""
+    instances, offsets = stack(bags)
+    scores = model.predict_proba(instances)[:, 1] - 0.5
+    return np.asarray(np.add.reduceat(scores, offsets[:-1]) / np.diff(offsets))

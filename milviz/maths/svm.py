@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from milviz._types import Floats
+from milviz._types import Floats, Labels
 
 __all__ = ["hinge_loss", "objective", "scores", "train"]
 
@@ -72,3 +72,13 @@ def train(
         if gain <= tol * rate * q:
             break
     return w
+
+
+def fit(vectors: Floats, y: Labels, C: float) -> Floats:
+    """`train`, for labels of 0 and 1."""
+    return train(vectors, signs_of(y), C)
+
+
+def signs_of(y: Labels) -> Floats:
+    """Labels of 0 and 1, as -1 and +1."""
+    return np.where(y, 1.0, -1.0)

@@ -10,7 +10,7 @@ from milviz._parameters import generator
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
 from milviz.fitting import Pooling, train_attention
-from milviz.maths.attention import Network
+from milviz.maths.attention import Model, Network
 from milviz.models._saving import Arrays, Saveable
 
 
@@ -82,14 +82,16 @@ class AttentionMIL(Saveable):
         return np.hstack([network.instance_scores(bag, how) for network in self._networks])
 
     def _arrays(self) -> Arrays:
-        first, networks = self._networks[0], [one.network for one in self._networks]
+        first, networks = self._networks[0].fitted, [one.network for one in self._networks]
         arrays = {name: [getattr(n, name) for n in networks] for name in Network._fields}
         arrays["objective"] = [one.objective for one in self._networks]
-        return {**arrays, "pooling": first.kind, "origin": first.origin, "unit": first.unit}
+        return {**arrays, "pooling": first.pooling, "origin": first.origin, "unit": first.unit}
 
     def _from_arrays(self, arrays: Arrays) -> None:
         shared = str(arrays["pooling"]), arrays["origin"], float(arrays["unit"])
         self._networks = [
-            Pooling(Network(*(arrays[name][k] for name in Network._fields)), objective, *shared)
+            Pooling(
+                Model(Network(*(arrays[name][k] for name in Network._fields)), *shared), objective
+            )
             for k, objective in enumerate(arrays["objective"].tolist())
         ]

@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -30,7 +30,7 @@ from milviz.bags import (
 from milviz.datasets import BagData
 from milviz.fitting import DENSE, KINDS, dense_bytes, fit_rescaling, misfit, refuse_if_too_big
 
-_SPARSE_BATCH = 2_000_000  # numbers that are made dense at a time, to predict
+_BATCH_BAGS, _BATCH_NUMBERS = 256, 2_000_000  # predicted at a time, so that any number can be
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -86,11 +86,12 @@ class BagClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def decision_function(self, bags: Any) -> Floats:
         """(n_bags,), positive for ``classes_[1]``; with more classes, (n_bags, n_classes)."""
-        first, *others = self._prepare(bags)
-        batches = [first]
-        if first.is_sparse and not others:
-            batches = first.batches(1 + _SPARSE_BATCH // first.n_features)  # type: ignore[assignment]
-        scores = squeezed(np.vstack([self._decide(batch, *others) for batch in batches]))
+        views = self._prepare(bags)
+        batches: Iterable[Sequence[Bags]] = [views]
+        if len(views) == 1:
+            n_instances = 1 + _BATCH_NUMBERS // views[0].n_features
+            batches = ([batch] for batch in views[0].batches(n_instances, _BATCH_BAGS))
+        scores = squeezed(np.vstack([self._decide(*batch) for batch in batches]))
         return scores if self._sign > 0 else np.finfo(float).tiny - scores  # a tie stays negative
 
     def predict(self, bags: Any) -> Labels:

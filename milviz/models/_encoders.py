@@ -39,6 +39,24 @@ class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
         remember_input(self, [getattr(bags, "schema", Schema(bags.n_features))])
         return self
 
+    @classmethod
+    def _like(cls, classifier: Any) -> Self:
+        """With those of the classifier's parameters that an encoder has. It gets class numbers."""
+        given = classifier.get_params(deep=False) | {"positive": None}
+        return cls(**{name: given[name] for name in cls().get_params() if name in given})
+
+    def _arrays(self) -> dict[str, Any]:
+        return {key: getattr(self, name) for key, name in self._saved.items()}
+
+    def _from_arrays(self, arrays: dict[str, Any]) -> Self:
+        """Fitted, with what `train` or a file gives. A file also holds the settings of its fit."""
+        n_features = arrays.get("centroids", arrays.get("means", ())).shape[1]
+        self._kept = fitting.kept_entries(getattr(self, "blocks", FISHER_BLOCKS), n_features)
+        for key in self._saved.keys() & arrays.keys():
+            setattr(self, self._saved[key], arrays[key] if arrays[key].ndim else arrays[key].item())
+        remember_input(self, [Schema(n_features)])
+        return self
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "n_features_in_")
 
@@ -102,7 +120,7 @@ class VLADEncoder(Encoder):
                 warnings.warn(positive_note(classes[1], classes[0]), stacklevel=4)
             y = class_numbers(labels, positive)
         self.centroids_ = fitting.fit_centroids(
-            bags, y, self.codebook, self.n_clusters, self.random_state, self.max_instances
+            bags, self.n_clusters, self.random_state, y, self.codebook, self.max_instances
         )
 
     def _encoding(self) -> fitting.SumEncoding:
@@ -152,8 +170,12 @@ class FisherEncoder(Encoder):
     def _fit(self, given: Any, bags: Bags, y: Any) -> None:
         self._kept = fitting.kept_entries(self.blocks, bags.n_features)
         self.weights_, self.means_, self.variances_ = fitting.fit_mixture(
-            bags, self.mixture, self.n_components, self.random_state, self.max_instances
+            bags, self.n_components, self.random_state, self.mixture, self.max_instances
         )
+
+    @staticmethod
+    def _arrays_of(mixture: Mixture) -> dict[str, Any]:
+        return dict(zip(("mixture_weights", "means", "variances"), mixture, strict=True))
 
     def _encoding(self) -> fitting.SumEncoding:
         mixture = Mixture(self.weights_, self.means_, self.variances_)

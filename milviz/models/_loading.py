@@ -9,9 +9,10 @@ import numpy as np
 
 from milviz.datasets import arrays_in, file_bytes
 from milviz.models._attention import AttentionMIL
-from milviz.models._embedding import MiFV, MiVLAD
+from milviz.models._mifv import MiFV
 from milviz.models._milis import MILIS
 from milviz.models._mivf import MiVF
+from milviz.models._mivlad import MiVLAD
 from milviz.models._saving import VERSION, Saveable
 
 _KINDS = {kind.__name__: kind for kind in (MiVLAD, MiFV, MiVF, MILIS, AttentionMIL)}

@@ -5,11 +5,32 @@ from typing import Any
 
 import numpy as np
 
-from milviz._parameters import flag, generator
+from milviz._parameters import flag, generator, positive_number, whole_number
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
-from milviz.fitting import QUADRATIC, Density, LinearModel, MilisTraining, Progress, Similarities
+from milviz.fitting import (
+    QUADRATIC,
+    Density,
+    LinearModel,
+    MilisTraining,
+    Progress,
+    Similarities,
+    similarity_model,
+)
+from milviz.maths import milis
 from milviz.models._saving import Arrays, Saveable
+
+
+class History(list[milis.MILISStep]):
+    """The trainings of the SVM. The moves between them may be very many."""
+
+    def add(self, step: milis.MILISStep) -> None:
+        if isinstance(step, milis.Train):
+            self.append(step)
+
+    @property
+    def objectives(self) -> Floats:
+        return np.array([step.objective for step in self])
 
 
 @dataclass(eq=False, repr=False)
@@ -57,23 +78,24 @@ class MILIS(Saveable):
         return float(self.objective_history_[-1])
 
     def _fit(self, bags: Bags, codes: Indices, costs: Floats) -> None:
+        """What `fit` does, once it has checked and rescaled the bags."""
         generator(self.random_state)  # unused, but refused if it is no seed, as everywhere
+        C, rounds = positive_number("C", self.C), whole_number("max_iter", self.max_iter, minimum=0)
         training = MilisTraining(bags, Progress(flag("progress", self.progress)))
         self.gamma_, self._models, self._facts = training.gamma(self.gamma), [], []
         for positive in against_the_rest(codes):
             density = Density(training, positive, self.beta, self.squared, self.n_neighbors)
-            start = density.first_prototypes(self.start)
-            steps = training.steps(positive, start, self.gamma_, self.C, self.max_iter, costs)
-            trainings = [step for step in steps if step.name == "train"]
-            objectives = np.array([step.objective for step in trainings])
-            self._models.append(training.model(trainings[-1], self.gamma_))
-            self._facts.append((trainings[-1].prototypes, objectives, density.beta))
-        self._tell_facts()
+            history = History()
+            steps = training.steps(density, self.start, history.add, C, costs)
+            model = milis.train(bags, positive, self.gamma_, density.beta, C, rounds, steps)
+            self._models.append(similarity_model(model))
+            self._facts.append((history[-1].prototypes, history.objectives, density.beta))
+        self._set_attributes()
 
     def _bytes_needed(self, bags: Bags) -> float:
         return MilisTraining(bags).bytes_needed
 
-    def _tell_facts(self) -> None:
+    def _set_attributes(self) -> None:
         self.prototype_indices_, self.objective_history_, self.beta_ = (
             per_class[0] if len(self._facts) == 1 else list(per_class)
             for per_class in zip(*self._facts, strict=True)
@@ -100,4 +122,4 @@ class MILIS(Saveable):
             self._models.append(LinearModel([similarities], weights))
             beta = float(arrays[f"beta_{k}"])
             self._facts.append((arrays[f"indices_{k}"], arrays[f"objectives_{k}"], beta))
-        self._tell_facts()
+        self._set_attributes()

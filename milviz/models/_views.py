@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 
 from milviz._types import Floats, Indices
 from milviz.bags import Bags, Schema, check_views, naming_view
-from milviz.fitting import Encoding, UsersEncoding, reads_labels
+from milviz.fitting import Encoding, LinearModel, UsersEncoding, fit_svms, reads_labels
 from milviz.models._classifier import squeezed
-from milviz.models._embedding import EncodeThenSVM
 from milviz.models._encoders import FisherEncoder, VLADEncoder
+from milviz.models._linear import LinearClassifier, vector_bytes
 
 
 @dataclass(eq=False, repr=False)
-class MultiView(EncodeThenSVM):
+class MultiView(LinearClassifier):
     """One encoder per view, the vectors concatenated, and a linear SVM.
 
     Each bag is a tuple with one (n, d) array per view, as ``list(zip(pages, links))`` gives.
@@ -54,12 +55,9 @@ class MultiView(EncodeThenSVM):
         return check_views(bags, schemas)
 
     def _bytes_needed(self, bags: Bags) -> float:
-        """Of sparse bags' vectors or, for the user's encoders, of the dense bags that they get."""
-        ours = [e for e in self._listed(1) if type(e) in (VLADEncoder, FisherEncoder)]
-        if len(ours) < len(self._listed(1)):
-            return super()._bytes_needed(bags)
-        length = max(encoder._length(bags.n_features) for encoder in ours) if ours else 0
-        return bags.is_sparse * len(bags) * length * bags.dtype.itemsize
+        """The user's encoders get dense bags."""
+        is_ours = all(type(e) in (VLADEncoder, FisherEncoder) for e in self._listed(1))
+        return vector_bytes(bags, self._listed(1)[:1]) if is_ours else super()._bytes_needed(bags)
 
     def _listed(self, n_views: int) -> Sequence[Any]:
         given = FisherEncoder() if self.encoder is None else self.encoder
@@ -84,7 +82,8 @@ class MultiView(EncodeThenSVM):
                 fitted, encoding = self._fitted(encoder, view, codes)
             self.encoders_.append(fitted)
             encodings.append(encoding)
-        self._train(encodings, views, codes, costs)
+        vectors = LinearModel(encodings, np.empty(0)).vectors(*views)
+        self._model = LinearModel(encodings, fit_svms(vectors, codes, self.C, costs))
 
     def _fitted(self, encoder: Any, bags: Bags, codes: Indices) -> tuple[Any, Encoding]:
         if isinstance(encoder, UsersEncoding):  # a walkthrough's, which is fitted already

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from milviz.fitting._miles import _by_scipy
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize, rosen, rosen_der
 from sklearn.svm import SVC
@@ -9,7 +10,6 @@ from sklearn.svm import SVC
 from milviz.bags import check_bags
 from milviz.datasets import SCENES, toy
 from milviz.fitting import MilisTraining, gaussian_kernel
-from milviz.fitting._miles import _by_scipy
 from milviz.maths import emdd, kernel_svm, lbfgs, miles, milis
 
 

@@ -9,7 +9,7 @@ from milviz._palette import centre_colours
 from milviz._types import Floats, Indices, Mask
 from milviz._words import cleaned, number, numbers, tex, tex_vector
 from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, LazyFrame, Panel, Points, Slot, Tip
-from milviz.fitting import SumEncoding
+from milviz.fitting import LinearModel, SumEncoding
 from milviz.maths import normalize
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.long_vectors import LongVector
@@ -32,8 +32,8 @@ class SumFrames(SvmFrames):
     blocks: dict[str, Indices]  # the entries of each part of a long vector
     centres: dict[str, Floats]  # by name
 
-    def __init__(self, plot: PlottedData, encoding: SumEncoding, C: float) -> None:
-        super().__init__(TrainedSVM.on(plot, encoding, C))
+    def __init__(self, plot: PlottedData, encoding: SumEncoding, weights: Floats, C: float) -> None:
+        super().__init__(TrainedSVM(plot, LinearModel([encoding], weights), C))
         self.encoding = encoding
 
     def picture(self, bag: CloseUp, level: Level) -> Panel:

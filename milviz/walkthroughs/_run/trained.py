@@ -8,7 +8,7 @@ from milviz._palette import label_colours
 from milviz._parameters import positive_number
 from milviz._types import Floats, Labels, Mask
 from milviz.bags import Bags, check_bags
-from milviz.fitting import Encoding, LinearModel, misfit
+from milviz.fitting import Encoding, LinearModel, fit_svms, misfit
 from milviz.maths import svm
 from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
 
@@ -135,7 +135,8 @@ class TrainedSVM(Linear):
 
     @classmethod
     def on(cls, plot: PlottedData, encoding: Encoding, C: float) -> "TrainedSVM":
-        return cls(plot, LinearModel.train([encoding], [plot.bags], [plot.positive], C), C)
+        weights = fit_svms(encoding.encode(plot.bags), plot.positive, C)
+        return cls(plot, LinearModel([encoding], weights), C)
 
     @property
     def objective(self) -> float:

@@ -25,8 +25,8 @@ from milviz.drawing import (
     Tip,
     voronoi_cells,
 )
-from milviz.fitting import member_scores, train_cce
-from milviz.maths.cce import bits, vote
+from milviz.fitting import train_cce
+from milviz.maths.cce import bag_bits, decide, vote
 from milviz.maths.kmeans import assign
 from milviz.walkthroughs._parts.bag_list import all_bags, one_pool
 from milviz.walkthroughs._parts.charts import bars, round_up
@@ -73,16 +73,15 @@ class _Ensemble(Trained):
 
     def __init__(self, plot: PlottedData, counts: Sequence[int], C: float, seed: int) -> None:
         super().__init__(plot)
-        costs = np.ones(len(plot.bags))
-        self.members = train_cce(plot.bags, [plot.positive], costs, counts, C, seed)
+        self.members = train_cce(plot.bags, plot.positive, counts, C, seed)
         self.counts = [len(member.centroids) for member in self.members]
 
     def each(self, bags: Bags) -> Floats:
         """Each member's score for each bag."""
-        return member_scores(self.members, bags)[:, :, 0]
+        return np.array([m.scores(bag_bits(bags, m.centroids)).ravel() for m in self.members])
 
     def decide(self, bags: Bags) -> Floats:
-        return vote(self.each(bags))
+        return decide(self.members, bags).ravel()
 
 
 class _CceFrames(Closing):
@@ -106,7 +105,7 @@ class _CceFrames(Closing):
 
     def member(self, m: int) -> Frame:
         plot, K = self.plot, self.trained.counts[m]
-        z = bits(plot.points, plot.bags.owners, self.trained.members[m].centroids).astype(int)
+        z = bag_bits(plot.bags, self.trained.members[m].centroids).astype(int)
         colours = np.where(z[plot.listed], centre_colours(np.arange(K)), "grid")
         grid = self._grid(f"The bits of every bag, K = {K}", "cell", range(1, K + 1), colours)
         lead = "A bag gets a 1 for each cell that it touches, with one instance or with many"

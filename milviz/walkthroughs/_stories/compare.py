@@ -94,7 +94,7 @@ def compare(
         return ", ".join(f"{kind} by {name}" for name, kind in said.items())
 
     def by_the_first(bag: int) -> Floats:
-        return next(iter(rivals.values())).scores(_each_alone(plot.train.bags[bag]))
+        return next(iter(rivals.values())).scores(Bags.of_one_each(plot.train.bags[bag]))
 
     sampled = [name for name, rival in rivals.items() if rival.is_sampled]
     warning = f"Run on a sample of whole bags: {', '.join(sampled)}. " if sampled else ""
@@ -108,10 +108,6 @@ def compare(
         instance_scores=by_the_first,
         verdict=verdict,
     )
-
-
-def _each_alone(instances: Floats) -> Bags:
-    return Bags(instances, np.arange(len(instances) + 1))
 
 
 def _tests(plot: PlottedData, rivals: _Rivals, train: Callable[[PlottedData], _Rivals]) -> _Tests:
@@ -233,7 +229,7 @@ class _Comparison:
     def _map(self, name: str, instances: Points, x: Axis, y: Axis) -> tuple[Floats, list[Layer]]:
         plot, verdicts = self.plot, ScoreMap(self.plot, axes=(x, y))
         places = plot.rescaling.restore(verdicts.points) if plot.is_flat else plot.raw[plot.drawn]
-        scores = self.rivals[name].scores(_each_alone(places))
+        scores = self.rivals[name].scores(Bags.of_one_each(places))
         levels = np.abs(scores).max() * np.array([0, 0.2, 0.4, 0.6, 0.8])
         return scores, verdicts.under(
             instances,

@@ -9,12 +9,11 @@ import numpy as np
 
 from milviz._numerics import typical
 from milviz._palette import label_colours, label_shapes
-from milviz._parameters import generator
 from milviz._types import Floats, Seed
 from milviz._words import count, number, numbers, precise, spots, tex, tex_spot
 from milviz.drawing import LOWER, RIGHT, UPPER, Axis, Frame, Layer, Panel, Points, Segments, Tip
-from milviz.fitting import Concept, MilisTraining, climbs
-from milviz.maths.emdd import bag_likelihood
+from milviz.fitting import MilisTraining, train_emdd
+from milviz.maths.emdd import Concept, bag_likelihood
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames, Score
@@ -37,7 +36,7 @@ def emdd(
 ) -> Story:
     """Diverse Density, and the best climb of `EMDD`, whose parameters these are."""
     settings = {"n_start_bags": n_start_bags, "max_starts": max_starts, "max_iter": max_iter}
-    every = climbs(plot.bags, plot.positive, **settings, rng=generator(random_state))
+    every = train_emdd(plot.bags, plot.positive, random_state, 1.0, **settings).climbs
     shown, n = _Frames(plot, every), len(plot.bags)
     sizes = [*(size for size in _SHOWN_BAGS if size < n), n]
     forming = [Moment(f"bag-{size}", None, shown.landscape, (size,)) for size in sizes]

@@ -8,7 +8,8 @@ import numpy as np
 from milviz._types import Floats, Mask, Seed
 from milviz._words import cleaned, count, number, numbers, subscript, tex, tex_term, tex_vector
 from milviz.drawing import RIGHT, Axis, Frame, Layer, LazyFrame, Panel, Segments, Texts, Tip, extent
-from milviz.fitting import FISHER_BLOCKS, FisherEncoding, kept_entries
+from milviz.fitting import FISHER_BLOCKS, FisherEncoding, embedding_steps, fit_svms, kept_entries
+from milviz.maths import mifv
 from milviz.maths.fisher import pulled
 from milviz.maths.gmm import Mixture, e_step
 from milviz.walkthroughs._parts.charts import bars, centre_look, round_up
@@ -43,8 +44,10 @@ def fisher(
     `blocks` keeps some of "w", "mu" and "sigma". `start` and `max_iter` are as in `gmm`.
     """
     run = gmm.EMRun(plot, n_components, start, max_iter, random_state)
-    encoding = FisherEncoding(run.state, kept_entries(blocks, plot.n_features), root, unit_length)
-    shown = _FisherFrames(plot, encoding, blocks, C)
+    kept = kept_entries(blocks, plot.n_features)
+    steps = embedding_steps(root, unit_length, kept, gmm=lambda *_: run.state, svm=fit_svms)
+    mixture, weights = mifv.train(plot.bags, plot.positive, C=C, step=steps)
+    shown = FisherFrames(plot, FisherEncoding(mixture, kept, root, unit_length), weights, C, blocks)
     model = estimator_of(
         "fisher",
         plot,
@@ -66,13 +69,18 @@ def _scaled(value: float, weight: float) -> str:
     return rf"{{{tex(value * weight**0.5)}}} / \sqrt{{{tex(weight, 3)}}} \approx {{{tex(value)}}}"
 
 
-class _FisherFrames(SumFrames):
+class FisherFrames(SumFrames):
     learnt = "Gaussians"
 
     def __init__(
-        self, plot: PlottedData, encoding: FisherEncoding, blocks: Sequence[str], C: float
+        self,
+        plot: PlottedData,
+        encoding: FisherEncoding,
+        weights: Floats,
+        C: float,
+        blocks: Sequence[str],
     ) -> None:
-        super().__init__(plot, encoding, C)
+        super().__init__(plot, encoding, weights, C)
         self.mixture = self.state = encoding.mixture
         self.K, self.d = self.mixture.means.shape
         self.kept, self.kinds = self._entries_of(blocks), [b for b in FISHER_BLOCKS if b in blocks]

@@ -10,14 +10,9 @@ from milviz._parameters import draw_seed
 from milviz._types import Floats, Seed
 from milviz._words import count, number, numbers, tex
 from milviz.drawing import INNER, OUTER, Axis, Frame, Panel, Points, Segments, Slot, Tip
-from milviz.fitting import (
-    classifier_origin,
-    named_classifier,
-    summed_votes,
-    train_miboosting,
-    weak_learner,
-)
+from milviz.fitting import classifier_origin, named_classifier, train_miboosting, weak_learner
 from milviz.maths.miboosting import log_loss
+from milviz.maths.miboosting import votes as miboosting_votes
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames, shaded
@@ -57,8 +52,8 @@ class _BoostingFrames(InstanceFrames):
 
     def __init__(self, plot: PlottedData, n_estimators: int, classifier: Any, seed: int) -> None:
         self.origin, weak = classifier_origin(classifier, plot.bags), weak_learner(classifier, seed)
-        bags, costs = plot.bags.with_instances(plot.points - self.origin), np.ones(len(plot.bags))
-        self.rounds = train_miboosting(bags, plot.positive, costs, weak, n_estimators)
+        bags = plot.bags.with_instances(plot.points - self.origin)
+        self.rounds = train_miboosting(bags, plot.positive, weak, n_estimators)
         self.was_cut_short = len(self.rounds) < n_estimators
         super().__init__(ByInstances(plot, "ensemble", partial(self._votes, slice(None))))
 
@@ -124,8 +119,7 @@ class _BoostingFrames(InstanceFrames):
         return Curve("The loss", "Q = ", np.arange(len(logs)), np.exp(logs), write=number)
 
     def _votes(self, rounds: slice, points: Floats) -> Floats:
-        ensemble = [(now.say, now.learner) for now in self.rounds[rounds]]
-        return summed_votes(ensemble, points - self.origin)
+        return miboosting_votes(self.rounds[rounds], points - self.origin)
 
     def _pool(self, weights: Floats) -> Points:
         heavier = len(weights) * weights[self.plot.bags.owners[self.plot.drawn]]

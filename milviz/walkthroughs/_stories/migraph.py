@@ -7,19 +7,14 @@ import numpy as np
 
 from milviz._numerics import in_blocks
 from milviz._palette import label_colours
-from milviz._parameters import generator, positive_number
+from milviz._parameters import generator
 from milviz._types import Floats, Seed
 from milviz._words import count, number, numbers, subscript, tex, tex_term
 from milviz.bags import Bags
 from milviz.drawing import INNER, RIGHT, Axis, Frame, Heatmap, Panel, Points, Segments, Slot, Tip
-from milviz.fitting import (
-    GraphKernel,
-    gaussian_kernel,
-    graph_weights,
-    kernel_gamma,
-    train_kernel_svm,
-)
+from milviz.fitting import train_migraph
 from milviz.maths import migraph as graphs
+from milviz.maths.kernel_svm import gaussian_kernel, scale_gamma
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.closing import Closing
@@ -46,12 +41,12 @@ def migraph(
 ) -> Story:
     """From the links in one bag to the kernel and SVM of `MiGraph`, whose parameters these are."""
     generator(random_state)  # unused, but checked like any other parameter
-    shown = _GraphFrames(_GraphSVM(plot, gamma, positive_number("C", C)))
+    shown = _GraphFrames(_GraphSVM(plot, gamma, C))
     frames = [all_bags(plot), shown.links(plot.focus), shown.weights(plot.focus)]
     frames += [shown.weights(plot.other_bag), shown.pair(), shown.matrix(), shown.result()]
     frames += [shown.boundary("On this kernel between whole bags, the SVM"), *shown.testing()]
     model = estimator_of("migraph", plot, {}, gamma=gamma, C=C, random_state=random_state)
-    scales = {"gamma": lambda: kernel_gamma("scale", plot.points)}
+    scales = {"gamma": lambda: scale_gamma(plot.points)}
     return Story("miGraph", frames, "one-bag", model, shown.trained, scales=scales)
 
 
@@ -60,22 +55,22 @@ class _GraphSVM(Trained):
 
     def __init__(self, plot: PlottedData, gamma: float | str, C: float) -> None:
         super().__init__(plot)
-        self.graphs = GraphKernel(plot.bags, gamma)
-        self.kernel = self.graphs.to_training_bags(plot.bags, self.graphs.weights)
-        self.weights = train_kernel_svm(self.kernel, plot.positive, C)
+        self.model = train_migraph(plot.bags, plot.positive, gamma, C)
+        self.graphs, self.gamma, self.kernel = self.model[:3]
+        self.weights = self.model.weights.ravel()
 
     def decide(self, bags: Bags) -> Floats:
-        alone = self.score_instances(bags.instances)
-        return np.add.reduceat(graph_weights(bags) * alone, bags.offsets[:-1])
+        return np.concatenate(
+            [graphs.decide(self.model, few) for few in bags.batches(128, 128)]
+        ).ravel()
 
     def score_instances(self, bag: Floats) -> Floats:
         """What each would score as a bag of its own. A bag's score is their weighted mean."""
-        training, weights = self.graphs, self.weights
-        pulls = weights[self.plot.bags.owners] * training.weights
+        pulls = self.weights[self.plot.bags.owners] * self.graphs.weights
         used = pulls != 0
         blocks = in_blocks(bag, len(pulls))
-        near = (gaussian_kernel(block, self.plot.points[used], training.gamma) for block in blocks)
-        return np.concatenate([kernel @ pulls[used] + weights[-1] for kernel in near])
+        near = (gaussian_kernel(block, self.plot.points[used], self.gamma) for block in blocks)
+        return np.concatenate([kernel @ pulls[used] + self.weights[-1] for kernel in near])
 
 
 class _GraphFrames(Closing):
@@ -125,7 +120,7 @@ class _GraphFrames(Closing):
 
     @frame("Compare", "pair")
     def pair(self) -> Frame:
-        one, other, gamma = self.plot.focus, self.plot.other_bag, self.trained.graphs.gamma
+        one, other, gamma = self.plot.focus, self.plot.other_bag, self.trained.gamma
         W = np.outer(*(graphs.instance_weights(bag.instances)[bag.drawn] for bag in (one, other)))
         terms = W * gaussian_kernel(one.points, other.points, gamma)
         shares, K = terms / (terms.max() or 1), self.trained.kernel[one.index, other.index]

@@ -1,5 +1,6 @@
 """MILES: every instance has a column, and the SVM lets all but a few fade."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -7,13 +8,11 @@ import numpy as np
 
 from milviz._numerics import squared_distances
 from milviz._palette import label_colours
-from milviz._parameters import positive_number
 from milviz._types import Floats, Indices
 from milviz._words import count, numbers, precise, subscript, tex
 from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, Panel, Points, Segments, Slot, Tip
-from milviz.fitting import LinearModel, MilisTraining, Similarities, miles_corners
+from milviz.fitting import MilisTraining, similarity_model, solve_miles, train_miles
 from milviz.maths import miles as maths
-from milviz.maths.milis import similarity
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars
 from milviz.walkthroughs._parts.closing import Closing
@@ -31,8 +30,8 @@ _ABOVE, _BELOW = Slot(1, 0, 0, 410, 230), Slot(1, 0, 230, 410, 126)
 
 def miles(plot: PlottedData, *, gamma: float | str = "scale", C: float = 1.0) -> Story:
     """MILES from all its columns to the few that it keeps. The parameters are those of `MILES`."""
-    training = MilisTraining(plot.bags)
-    shown = _Frames(run := _Run(plot, training.distances, training.gamma(gamma), C))
+    run = _Run(plot, gamma, C)
+    shown = _Frames(run)
     fading = [Moment(f"fade-{n + 1}", None, shown.fading, (i,)) for n, i in enumerate(run.told)]
     frames = [all_bags(plot), shown.all_columns(), *told("Fade", fading, end="result")]
     lead = "A bag's vector needs only the columns that were kept, and on those the SVM"
@@ -44,28 +43,32 @@ def miles(plot: PlottedData, *, gamma: float | str = "scale", C: float = 1.0) ->
         estimator_of("miles", plot, {}, gamma=gamma, C=C),
         run,
         warning="" if run.weights[:-1].any() else "No column is worth its cost, so raise C.",
-        scales={"gamma": lambda: training.gamma("scale")},
+        scales={"gamma": lambda: MilisTraining(plot.bags).gamma("scale")},
     )
 
 
 class _Run(Linear):
     name = "SVM"
 
-    def __init__(self, plot: PlottedData, distances: Floats, gamma: float, C: float) -> None:
-        self.gamma, self.C, self.all_vectors = (
-            gamma,
-            positive_number("C", C),
-            similarity(distances, gamma).T,
+    def __init__(self, plot: PlottedData, gamma: float | str, C: float) -> None:
+        def solve(vectors: Floats, signs: Floats, costs: Floats) -> Iterator[maths.Corner]:
+            self.all_vectors, self.signs = vectors, signs
+            self.corners = list(solve_miles(vectors, signs, costs))
+            self.q = np.array(
+                [maths.objective(vectors, signs, costs, c.weights) for c in self.corners]
+            )
+            return iter(self.corners)
+
+        model = train_miles(plot.bags, plot.positive, gamma, C, solve=solve)
+        self.gamma, self.C, self.kept = (
+            model.gamma,
+            C,
+            np.flatnonzero(self.corners[-1].weights[:-1]),
         )
-        self.signs, prices = 2.0 * plot.positive - 1, np.full(len(plot.bags), self.C)
-        self.corners = list(miles_corners(self.all_vectors, plot.positive, prices))
-        self.q = np.array(
-            [maths.objective(self.all_vectors, self.signs, prices, c.weights) for c in self.corners]
-        )
-        weights = self.corners[-1].weights
-        self.kept = np.flatnonzero(weights[:-1]) if weights[:-1].any() else np.array([0])
-        encoding = Similarities(plot.bags.instances[self.kept], gamma)
-        super().__init__(plot, LinearModel([encoding], weights[None, [*self.kept, -1]]))
+        if not len(self.kept):  # a picture needs one column, even with no weight
+            self.kept = np.array([0])
+            model = model._replace(prototypes=plot.points[:1], weights=np.append(0, model.weights))
+        super().__init__(plot, similarity_model(model))
 
     @property
     def objective(self) -> float:
@@ -104,10 +107,8 @@ class _Frames(Closing):
         )
 
     def fading(self, i: int) -> Frame:
-        run, (weights, needs) = (
-            self.trained,
-            (self.trained.corners[i].weights, self.trained.corners[i].needs),
-        )
+        run = self.trained
+        weights, needs = run.corners[i].weights, run.corners[i].needs
         promises, is_used = maths.promises(run.all_vectors, run.signs, needs), weights[:-1] != 0
         is_worth = promises > _WORTH
         strengths = np.where(is_used, 1, np.where(is_worth, 0.85 - 0.6 / promises.clip(1), 0))

@@ -41,8 +41,8 @@ def milis(
     if np.ndim(start) == 1 and len(start) == len(plot.bags) + len(plot.given.set_aside):
         start = np.delete(start, np.array(plot.given.set_aside, int)).tolist()
     density = DensityRun(plot, beta, squared=False)
-    first = density.density.first_prototypes(start)
-    shown = _MilisFrames(MilisRun(plot, density.training, first, gamma, C, max_iter))
+    run = MilisRun(plot, density.training, density.density, start, gamma, C, max_iter)
+    shown, first = _MilisFrames(run), run.start
     opening, warning = [all_bags(plot)], shown.warning
     if start is None:
         opening.append(density.all_prototypes())

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
+from milviz._parameters import positive_number, whole_number
 from milviz._types import Floats, Indices
 from milviz._words import numbers
-from milviz.fitting import MilisTraining, Similarities
+from milviz.fitting import Density, MilisTraining, Similarities, similarity_model
 from milviz.maths import milis, svm
 from milviz.maths.milis import MILISStep, Update
 from milviz.walkthroughs._run.plotted import PlottedData
@@ -43,17 +45,19 @@ class MilisRun:
         self,
         plot: PlottedData,
         training: MilisTraining,
-        start: Indices,
+        density: Density,
+        start: Any,
         gamma: float | str,
         C: float,
         max_iter: int,
     ) -> None:
-        self.plot, self.distances, self.start = plot, training.distances, start
-        self.gamma, self.C = training.gamma(gamma), C
+        self.plot, self.distances = plot, training.distances
+        self.gamma, self.C = training.gamma(gamma), positive_number("C", C)
         self.trainings: list[MILISStep] = []
         self.rounds: list[list[Move]] = []  # the moves that follow each training
         history: list[tuple[float, float, int]] = []
-        for step in training.steps(plot.positive, start, self.gamma, C, max_iter):
+
+        def watch(step: MILISStep) -> None:
             if not isinstance(step, Update):
                 self.trainings.append(step)
                 self.rounds.append([])
@@ -63,9 +67,15 @@ class MilisRun:
                 self.rounds[-1].append(Move(step.bag, step.previous, position, step.losses, gain))
                 time = step.iteration - 1 + (step.bag + 1) / (len(plot.bags) + 1)
                 history.append((time, step.objective, step.bag))
+
+        steps, rounds = (
+            training.steps(density, start, watch, C),
+            whole_number("max_iter", max_iter, 0),
+        )
+        model = milis.train(plot.bags, plot.positive, self.gamma, density.beta, C, rounds, steps)
         self.times, self.objectives, self.movers = map(np.array, zip(*history, strict=True))
-        self.final = self.trainings[-1]
-        self.model = training.model(self.final, self.gamma)
+        self.start, self.final = self.trainings[0].prototypes, self.trainings[-1]
+        self.model = similarity_model(model)
         self.converged = len(self.rounds) > 1 and not self.rounds[-2]
 
     def similarities(self, prototypes: Indices) -> Floats:

@@ -8,7 +8,8 @@ from milviz._palette import label_shapes
 from milviz._types import Floats
 from milviz._words import count, numbers, tex
 from milviz.drawing import LOWER, UPPER, Frame, Layer, Panel, Points
-from milviz.fitting import Guessing, kernel_gamma
+from milviz.fitting import train_misvm
+from milviz.maths.kernel_svm import scale_gamma
 from milviz.maths.misvm import Round
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames
@@ -34,8 +35,8 @@ def misvm(
 
     ``variant="MI"`` shows MI-SVM, which trains on only one instance of each positive bag.
     """
-    guessing = Guessing(plot.bags, variant, kernel, gamma)
-    shown = _Frames(plot, guessing, list(guessing.steps(plot.positive, C, max_iter)), C)
+    rounds = train_misvm(plot.bags, plot.positive, variant, kernel, gamma, C, max_iter).rounds
+    shown = _Frames(plot, rounds, C, has_one_witness=variant == "MI")
     moments = [Moment("start", None, shown.first_guess, ())]
     for i in evenly(np.arange(len(shown.rounds)), _MOST_ROUNDS).tolist():
         moments.append(Moment(f"train-{i + 1}", None, shown.training, (i,)))
@@ -44,14 +45,14 @@ def misvm(
     frames += [shown.best_of(plot.focus), shown.boundary("In that way the SVM"), *shown.testing()]
     settings = {"variant": variant, "kernel": kernel, "gamma": gamma, "C": C, "max_iter": max_iter}
     return Story(
-        "MI-SVM" if guessing.one_witness else "mi-SVM",
+        "MI-SVM" if variant == "MI" else "mi-SVM",
         frames,
         "result",
         estimator_of("misvm", plot, {}, **settings),
         shown.trained,
         misfit=shown.trained.misfit,
-        warning="A linear kernel has no γ." if guessing.is_linear else "",
-        scales={"gamma": lambda: kernel_gamma("scale", plot.points)},
+        warning="A linear kernel has no γ." if kernel == "linear" else "",
+        scales={"gamma": lambda: scale_gamma(plot.points)},
     )
 
 
@@ -61,12 +62,15 @@ def _colours(labels: Floats) -> Floats:
 
 class _Frames(InstanceFrames):
     def __init__(
-        self, plot: PlottedData, guessing: Guessing, rounds: list[Round], C: float
+        self, plot: PlottedData, rounds: list[Round], C: float, has_one_witness: bool
     ) -> None:
-        super().__init__(
-            ByInstances(plot, "SVM", guessing.machine(rounds[-1].weights).scores, by_max=True)
+        super().__init__(ByInstances(plot, "SVM", rounds[-1].machine.pruned().scores, by_max=True))
+        self.has_one_witness, self.rounds, self.C, self.N = (
+            has_one_witness,
+            rounds,
+            C,
+            len(plot.points),
         )
-        self.guessing, self.rounds, self.C, self.N = guessing, rounds, C, len(plot.points)
         self.in_positive = plot.positive[plot.bags.owners]
 
     def first_guess(self) -> Frame:
@@ -74,7 +78,7 @@ class _Frames(InstanceFrames):
         caption = (
             "An SVM needs a label for every instance, so we guess: at first, each has its bag's."
         )
-        if self.guessing.one_witness:
+        if self.has_one_witness:
             caption = "MI-SVM lets one point stand for each positive bag: at first, the bag's mean."
         left = plane(self.plot, "The first guess", self._guesses(labels), *self._means(labels))
         return Frame(caption, self._tally(labels), [left, self._rows(labels)])
@@ -98,7 +102,7 @@ class _Frames(InstanceFrames):
         caption = f"In positive bags the guesses now follow the SVM, so {flips.sum()} of them flip."
         if not flips.any():
             caption = f"No guess changes, so after {count(i + 1, 'round')} this SVM is the result."
-        elif self.guessing.one_witness:
+        elif self.has_one_witness:
             caption = (
                 "Each positive bag now lets its best instance stand for it, and for "
                 f"{count(np.sum(flips & (now.guesses[: self.N] > 0)), 'bag')} that is a new one."
@@ -141,7 +145,8 @@ class _Frames(InstanceFrames):
 
     def _parts_of_q(self, now: Round) -> tuple[float, float]:
         gaps = np.maximum(0, 1 - now.labels * now.scores)[now.labels != 0]
-        return float(now.weights[:-1] @ (now.scores - now.weights[-1]) / 2), float(gaps.sum())
+        weights = now.machine.weights
+        return float(weights[:-1] @ (now.scores - weights[-1]) / 2), float(gaps.sum())
 
     def _tally(self, labels: Floats) -> str:
         bags = count(self.plot.positive.sum(), "positive bag")
@@ -154,14 +159,14 @@ class _Frames(InstanceFrames):
         tip = instance_tip(self.plot, "\nits score: {0}", numbers(now.scores[self.plot.drawn]))
         instances, marks = self._guesses(labels, tip=tip), [*self._means(labels), *extras]
         if self.plot.is_flat:
-            score = self.guessing.machine(now.weights).scores
+            score = now.machine.pruned().scores
             return self.mapped(title, instances, *marks, score=score)
         return plane(self.plot, title, instances, *marks)  # the colours are taken by the guesses
 
     def _guesses(self, labels: Floats, **style: Any) -> Points:
         drawn = self.plot.drawn
         legend = meaning("guessed witness", "triangle", "positive")
-        if self.guessing.one_witness:
+        if self.has_one_witness:
             legend += meaning("left out", "triangle", "grey")
         else:
             legend += meaning("guessed ordinary", "triangle", "negative")

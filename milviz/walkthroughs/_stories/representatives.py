@@ -9,7 +9,7 @@ import numpy as np
 from milviz._types import Seed
 from milviz._words import count, numbers, spots, tex
 from milviz.drawing import RIGHT, Axis, Frame, Layer, Panel, Points, Segments, Tip
-from milviz.fitting import Representatives, VladEncoding
+from milviz.fitting import Representatives
 from milviz.maths.representatives import Keep, Negatives, Pick, Reduce
 from milviz.walkthroughs._parts import plane as marks
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
@@ -40,7 +40,8 @@ def representatives(
         plot.bags, plot.positive, n_clusters, random_state
     )
     shown = _Choice(plot, steps)
-    encoding = VladFrames(plot, VladEncoding(shown.result.centroids), C, handle="fixed")
+    encoding = VladFrames.trained_on(plot, shown.result.centroids, C)
+    encoding.handle = "fixed"
 
     def model() -> Any:
         codebook = resolve_name("milviz:RepresentativeCodebook")(n_negatives, **options)

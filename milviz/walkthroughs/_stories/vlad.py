@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,7 +10,15 @@ from milviz._palette import centre_colours
 from milviz._types import Floats, Indices, Seed
 from milviz._words import count, numbers, spots, subscript, tex_spot, tex_vector
 from milviz.drawing import RIGHT, Frame, Layer, LazyFrame, Panel, Segments, Texts, Tip
-from milviz.fitting import VladEncoding, fit_centroids, is_kmeans, reads_labels
+from milviz.fitting import (
+    VladEncoding,
+    embedding_steps,
+    fit_centroids,
+    fit_svms,
+    is_kmeans,
+    reads_labels,
+)
+from milviz.maths import mivlad
 from milviz.maths.kmeans import assign
 from milviz.walkthroughs._parts.bag_list import all_bags, one_pool
 from milviz.walkthroughs._parts.charts import centre_look
@@ -45,10 +53,10 @@ def vlad(
         codebook = codebook if start is None and max_iter == 100 else run.state
     else:
         codebook = codebook if start is None else start
-        chosen = fit_centroids(plot.bags, plot.positive, codebook, n_clusters, random_state)
+        chosen = fit_centroids(plot.bags, n_clusters, random_state, plot.positive, codebook)
         run = KMeansRun(plot, n_clusters, chosen, 0, random_state)
         frames = [all_bags(plot), *run.chosen_by_the_user()]
-    shown = VladFrames(plot, VladEncoding(run.state, root, unit_length), C)
+    shown = VladFrames.trained_on(plot, run.state, C, root, unit_length)
     model = estimator_of(
         "vlad",
         plot,
@@ -67,20 +75,34 @@ def vlad(
 
 
 class VladFrames(SumFrames):
-    learnt = "centroids"
+    learnt, handle = "centroids", "centroid"
 
     def __init__(
-        self, plot: PlottedData, encoding: VladEncoding, C: float, handle: str = "centroid"
+        self, plot: PlottedData, encoding: VladEncoding, weights: Floats, C: float
     ) -> None:
-        super().__init__(plot, encoding, C)
+        super().__init__(plot, encoding, weights, C)
         self.centroids = self.state = encoding.centroids
-        (self.K, self.d), self.handle = self.centroids.shape, handle
+        self.K, self.d = self.centroids.shape
         names = [f"v{subscript(k + 1)}" for k in range(self.K)]
         self.entry_centres = np.repeat(np.arange(self.K), self.d)
         self.entry_names = [f"{name} {way}" for name in names for way in "→↑"]
         self.entry_features = plot.feature_names * self.K
         self.blocks = dict(zip(names, np.arange(self.K * self.d).reshape(self.K, -1), strict=True))
         self.centres = {f"c{subscript(k + 1)}": c for k, c in enumerate(self.centroids)}
+
+    @classmethod
+    def trained_on(
+        cls,
+        plot: PlottedData,
+        centroids: Floats,
+        C: float,
+        root: bool = True,
+        unit_length: bool = True,
+    ) -> Self:
+        """The `centroids` are those of the rounds that the first frames show."""
+        steps = embedding_steps(root, unit_length, kmeans=lambda *_: centroids, svm=fit_svms)
+        model = mivlad.train(plot.bags, plot.positive, C=C, step=steps)
+        return cls(plot, VladEncoding(model.centroids, root, unit_length), model.weights, C)
 
     def frames(self) -> list[LazyFrame]:
         encoding = [self._one_bag(), self._residuals(), self._head_to_tail(), self._sum()]

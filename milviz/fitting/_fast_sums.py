@@ -1,7 +1,7 @@
 """The sums of `maths.vlad` and `maths.fisher`, for many bags at once, by matrix products.
 
-A kernel takes stacked instances and the `runs` of equally large bags that they form, and gives
-one unnormalised vector per bag. It works in the dtype that it was built for.
+A `SumFunction` takes stacked instances and the `runs` of equally large bags that they form, and
+gives one unnormalised vector per bag. It works in the dtype that it was built for.
 """
 
 from collections.abc import Callable
@@ -9,25 +9,25 @@ from typing import Any
 
 import numpy as np
 
-from milviz._types import Floats, Mask
+from milviz._types import Floats, Indices, Mask
 from milviz.maths.gmm import Mixture
 from milviz.maths.kmeans import assign
 
 Runs = list[tuple[int, int]]  # (number of bags, their size)
-Kernel = Callable[[Floats, Runs], Floats]
+SumFunction = Callable[[Floats, Runs], Floats]
 
 
-def summing_kernel(terms: Callable[[Floats], Floats]) -> Kernel:
+def sums_by_definition(terms: Callable[[Floats], Floats]) -> SumFunction:
     """The definition itself: work out each instance's term, and add them up."""
 
-    def kernel(instances: Floats, runs: Runs) -> Floats:
-        sizes = np.repeat(*np.transpose(runs)[::-1])
+    def add_up(instances: Floats, runs: Runs) -> Floats:
+        sizes = _sizes_of(runs)
         return np.add.reduceat(terms(instances), sizes.cumsum() - sizes)
 
-    return kernel
+    return add_up
 
 
-def vlad_kernel(centroids: Floats, dtype: np.dtype[Any]) -> Kernel:
+def vlad_sums(centroids: Floats, dtype: np.dtype[Any]) -> SumFunction:
     # The nearest centroid has the greatest x·c - ||c||²/2, measured from the centroids' middle.
     origin = centroids.mean(axis=0)
     centred = centroids - origin
@@ -42,7 +42,7 @@ def vlad_kernel(centroids: Floats, dtype: np.dtype[Any]) -> Kernel:
     )
     numbers = np.arange(len(centroids), dtype=dtype)
 
-    def kernel(instances: Floats, runs: Runs) -> Floats:
+    def add_up(instances: Floats, runs: Runs) -> Floats:
         scores = directions @ (instances - origin if far else instances).T  # (K, n)
         scores -= bias
         members = scores == scores.max(axis=0)
@@ -54,10 +54,10 @@ def vlad_kernel(centroids: Floats, dtype: np.dtype[Any]) -> Kernel:
         sums = _sums_by_bag(shares, residuals, runs)
         return sums.reshape(len(sums), -1)
 
-    return kernel
+    return add_up
 
 
-def fisher_kernel(mixture: Mixture, kept: Mask, dtype: np.dtype[Any]) -> Kernel | None:
+def fisher_sums(mixture: Mixture, kept: Mask, dtype: np.dtype[Any]) -> SumFunction | None:
     """None if the components are too narrow, for their distance apart, to expand the squares."""
     weights, variances = mixture.weights[:, None], mixture.variances
     far = np.max(mixture.means**2 / variances) > 25  # if not, centring is a pass for nothing
@@ -78,7 +78,7 @@ def fisher_kernel(mixture: Mixture, kept: Mask, dtype: np.dtype[Any]) -> Kernel 
     weights, means, variances = (array.astype(dtype) for array in (weights, means, variances))
     negligible = -50 if dtype == np.float32 else -200  # smaller posteriors only slow the processor
 
-    def kernel(instances: Floats, runs: Runs) -> Floats:
+    def add_up(instances: Floats, runs: Runs) -> Floats:
         x = instances - origin if far else instances.astype(dtype, copy=False)
         squares = x * x
         g = linear @ x.T  # (K, n)
@@ -90,7 +90,7 @@ def fisher_kernel(mixture: Mixture, kept: Mask, dtype: np.dtype[Any]) -> Kernel 
 
         s0 = _sums_by_bag(g, np.ones((len(x), 1), dtype), runs)  # Σ g, (m, K, 1)
         s1, s2 = _sums_by_bag(g, x, runs), _sums_by_bag(g, squares, runs)  # Σ g x, Σ g x²
-        sizes = np.repeat(*np.transpose(runs)[::-1]).astype(dtype)
+        sizes = _sizes_of(runs).astype(dtype)
         spare = s0 * means
         shifted = s1 - spare  # Σ g (x - μ)
         s1 += shifted
@@ -101,7 +101,11 @@ def fisher_kernel(mixture: Mixture, kept: Mask, dtype: np.dtype[Any]) -> Kernel 
         sums *= scale
         return sums.reshape(len(sums), -1)
 
-    return kernel
+    return add_up
+
+
+def _sizes_of(runs: Runs) -> Indices:
+    return np.repeat([size for _, size in runs], [count for count, _ in runs])
 
 
 def _sums_by_bag(shares: Floats, values: Floats, runs: Runs) -> Floats:
