@@ -18,7 +18,7 @@ from benchmarks import accuracy_tables, tuning
 from benchmarks._timing import within
 from benchmarks.results import save
 from milviz import MILIS, AttentionMIL, MiFV, MiVLAD, RepresentativeCodebook, datasets, evaluation
-from milviz._methods import ESTIMATORS
+from milviz._methods import GRIDS
 from milviz._parameters import draw_seed
 from milviz.evaluation._checkpoint import Checkpoint
 
@@ -68,7 +68,7 @@ def webkb(checkpoint):
 
 def tuned_baselines(checkpoint):
     """Is it tuning that a method lacks, where its defaults trail the published figures?"""
-    grids = {name: ESTIMATORS[name].grid for name in ("miGraph", "CCE", "MILIS")}
+    grids = {name: GRIDS[name] for name in ("miGraph", "CCE", "MILIS")}
     grids["mi-SVM"] = [{"C": [1.0, 3.0, 10.0]}, {"kernel": ["linear"], "C": [0.003, 0.03]}]
     repeats = {"miGraph": 3, "CCE": 3, "MILIS": 1, "mi-SVM": 1}
     return pd.concat(

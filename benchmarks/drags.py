@@ -8,8 +8,8 @@ from itertools import cycle
 
 from benchmarks._timing import cpu_seconds, print_header, print_row
 from milviz import explore
-from milviz._methods import WALKTHROUGHS
 from milviz.datasets import load
+from milviz.walkthroughs import WALKTHROUGHS
 
 ROUNDS = 21
 

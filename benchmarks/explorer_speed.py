@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from milviz._methods import WALKTHROUGHS
+from milviz.walkthroughs import WALKTHROUGHS
 from tests.lab import Lab, ask_kernel, chromium, command, show_cell, wait_until_idle, watched_page
 
 ROUNDS = 3
@@ -23,7 +23,9 @@ STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text(encoding="utf-8")
 def handles(name):
     """The marks to drag, and the label of the slider to turn."""
     method = WALKTHROUGHS[name]
-    layer = "plane/centres" if method.pins in ("centroids", "mixture") else "plane/pool"
+    layer = (
+        "plane/centres" if method.landmarks and not method.landmarks.are_instances else "plane/pool"
+    )
     slider = next(control for control in method.own_controls if control.kind == "slider")
     return "plane-0/pool" if name == "compare" else layer, slider.label
 

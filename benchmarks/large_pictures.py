@@ -12,9 +12,9 @@ import numpy as np
 
 from benchmarks._timing import print_header, print_row
 from milviz import explore, walkthroughs
-from milviz._methods import WALKTHROUGHS
 from milviz.datasets import BagData, toy
 from milviz.drawing import still
+from milviz.walkthroughs import WALKTHROUGHS
 
 
 def wide():

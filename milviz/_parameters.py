@@ -70,6 +70,11 @@ def generator(random_state: object) -> np.random.Generator:
     return np.random.default_rng(whole_number("random_state", random_state, minimum=0))
 
 
+def is_code(value: object) -> bool:
+    """Whether it is the user's own function or object, which no file can hold."""
+    return callable(value) or hasattr(value, "fit") or hasattr(value, "choose")
+
+
 def call(name: str, function: Callable[..., Any], **arguments: Any) -> Any:
     """A user's function, by position; one that cannot take these arguments is told so."""
     try:

@@ -1,7 +1,7 @@
 """Read frames back, as a picture would show them."""
 
-from milviz._methods import WALKTHROUGHS
 from milviz.drawing._packing import Packer, to_json
+from milviz.walkthroughs import WALKTHROUGHS
 
 NAMES = tuple(name for name in WALKTHROUGHS if name != "compare")
 

@@ -27,7 +27,7 @@ sys.meta_path.insert(0, OnlyTheEngine())
 assert not {"scipy", "sklearn", "pandas", "matplotlib", "ipywidgets", "anywidget"} & {*sys.modules}
 
 from milviz import datasets, walkthroughs
-from milviz._methods import WALKTHROUGHS
+from milviz.walkthroughs import WALKTHROUGHS
 from milviz.session import Messenger, Session, new_setup, parse_scene, scene_text
 from tests.explore.student import Student
 from tests.marks import NAMES, packed

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
-MATHS = "kmeans vlad gmm fisher normalization density milis svm attention"
+MATHS = "mivlad mifv mivf kmeans vlad gmm fisher normalization density milis svm attention"
 MODULES = {
     "milviz": "algorithms.md",
     "milviz.baselines": "baselines.md",
@@ -25,7 +25,6 @@ CLASSIFIER = (
 )
 WALKTHROUGH = "bag=None, reveal=False, view=None, standardize=None"
 LAYER = "key=None, colour='ink', opacity=1.0, link=None, tip=None, legend=()"
-EXPLORER = "(data=None, *, controls=None, frame=None, **settings)"
 LINEAR = "  - `.classes_`, `.coef_`, `.intercept_`<br>as in scikit-learn's linear classifiers."
 
 INTRODUCTION = f"""# API
@@ -44,7 +43,7 @@ classifiers then have `n_features_in_`. `MiVLAD`, `MiFV`, `MiVF`, `MultiView` an
 `coef_`, `intercept_` and `bag_vectors(bags)`, the vectors that `coef_` weighs.
 """
 NOTES = {
-    "milviz.walkthroughs": f"Every function also takes `{WALKTHROUGH}`. "
+    "milviz.walkthroughs": f"Every function also takes `{WALKTHROUGH}`, and `frame` to open on. "
     f"Every layer of marks also takes `{LAYER}`.",
 }
 
@@ -107,14 +106,14 @@ def section(name, full):
         lines = list(entries(public, thing))
         if full:
             yield from lines
-        elif EXPLORER in lines[0]:
+        elif "controls=None" in lines[0]:
             explorers.append(f"`{public}`")
         elif name == "milviz.maths":  # described below, in its own module
             yield lines[0].partition("<br>")[0]
         else:
             yield from (shortened(line, name) for line in lines if line != LINEAR)
     if explorers:
-        yield f"\nEach explorer takes `{EXPLORER}`: {', '.join(explorers)}."
+        yield f"\nExplorers take their walkthrough's keywords and `controls`: {', '.join(explorers)}."
 
 
 def page(*, full=False):

@@ -15,9 +15,9 @@ import numpy as np
 
 import milviz
 from milviz import course, datasets, evaluation, explore, walkthroughs
-from milviz._methods import WALKTHROUGHS
 from milviz.cli import main
 from milviz.session import link_text
+from milviz.walkthroughs import WALKTHROUGHS
 from tests.explore.student import Student
 from tools import build_api
 from tools.build_notebooks import NOTEBOOKS

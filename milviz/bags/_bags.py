@@ -131,7 +131,7 @@ class Bags:
         """Bags that hold none of the user's arrays."""
         return Bags(self.instances, self.offsets)
 
-    def mapped(self, function: RowMap, n_features: int) -> "Bags":
+    def transformed(self, function: RowMap, n_features: int) -> "Bags":
         """With `function`, which gives rows of `n_features`, applied to the instances."""
         return self.with_instances(self._applied(function, self.instances, self.owner))
 

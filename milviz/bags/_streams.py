@@ -50,7 +50,7 @@ class StreamedBags(Bags):
         rows = self._stack([self._tables[bag] for bag in bags.tolist()])
         return self._finished(rows, lambda row: bags.repeat(self.sizes[bags])[row])
 
-    def mapped(self, function: RowMap, n_features: int) -> Bags:
+    def transformed(self, function: RowMap, n_features: int) -> Bags:
         other = StreamedBags(self._tables, self._names, self._largest, self._order)
         other._function, other.n_features = function, n_features
         return other.stacked_if_small()

@@ -12,7 +12,7 @@ from sklearn.exceptions import FitFailedWarning
 
 from milviz import datasets, evaluation
 from milviz._files import replacing
-from milviz._methods import BY_NAME
+from milviz._methods import GRIDS
 from milviz._words import count
 from milviz.charts import report_page
 from milviz.cli._read_options import add_read_options, in_our_words, read_options
@@ -63,7 +63,7 @@ def _run(arguments: argparse.Namespace, said: list[str]) -> int:
         if (folder / name).exists() and not checkpoint.exists():
             raise ValueError(f"{folder / name} would be overwritten. Choose another --out.")
     folder.mkdir(parents=True, exist_ok=True)
-    grids = {name: BY_NAME[name].grid for name in methods}
+    grids = {name: GRIDS.get(name) for name in methods}
     results = evaluation.compare(
         sets,
         methods,

@@ -14,7 +14,7 @@ import numpy as np
 from milviz._parameters import one_of
 from milviz.course._card import Card, heading, prose
 from milviz.course._exercises import EXERCISES
-from milviz.course._exercises._exercise import Case, Exercise, Slip
+from milviz.course._exercises._exercise import Case, Exercise, Mistake
 from milviz.course._overlays import overlay
 from milviz.course._results import Function, flaw, outcome, rounding_error, same, sizes
 from milviz.course._source import listing, used_by
@@ -142,8 +142,8 @@ def _named_mistakes(
     """The mistake, or two, that give these very results; else one that gives some of them."""
     suspects = dict(exercise.mistakes)
     for (one, a), (other, b) in permutations(exercise.mistakes.items(), 2):
-        if isinstance(a, Slip) and isinstance(b, Slip):
-            suspects[f"Two things. {one} {other}"] = Slip(a.solution, a.edits + b.edits)
+        if isinstance(a, Mistake) and isinstance(b, Mistake):
+            suspects[f"Two things. {one} {other}"] = Mistake(a.solution, a.edits + b.edits)
 
     def explains(mistaken: Function, i: int) -> bool:
         theirs = outcome(mistaken, case := exercise.cases[i])

@@ -27,8 +27,8 @@ def over_seeds(
         raise ValueError('models must name its estimators, as in {"miVLAD": milviz.MiVLAD()}.')
     rows = []
     for seed in range(whole_number("n_seeds", n_seeds)):
-        recipe: dict[str, Any] = {"scene": scene, "random_state": seed}
-        train, unseen = toy(**recipe), fresh_bags(recipe)
+        arguments: dict[str, Any] = {"scene": scene, "random_state": seed}
+        train, unseen = toy(**arguments), fresh_bags(arguments)
         rows.append([_accuracy(model, train, unseen) for model in models.values()])
     return pd.DataFrame(rows, columns=list(models)).rename_axis("seed")
 

@@ -20,7 +20,7 @@ from milviz.datasets._records import records_of as records_of
 from milviz.datasets._smears import smears
 from milviz.datasets._text import file_bytes as file_bytes
 from milviz.datasets._toy import SCENES, toy
-from milviz.datasets._toy import recipe_of as recipe_of
+from milviz.datasets._toy import toy_arguments_of as toy_arguments_of
 
 __all__ = [
     "SCENES",

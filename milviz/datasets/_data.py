@@ -91,7 +91,7 @@ class BagData:
         self.groups = None if groups is None else _check_groups(groups, self.bag_ids)
         self.variance_share: float | None = None
         self.origins: list[Origin | None] | None = None
-        self._recipe: dict[str, Any] | None = None  # arguments of `toy`, to draw fresh bags
+        self._toy_arguments: dict[str, Any] | None = None  # to draw fresh bags
         self._named: str | None = None  # the argument of `load` that these bags came from
         self._notes: list[str] = []  # what `read` left out or assumed
 

@@ -107,7 +107,10 @@ def toy(
     noise = positive_number("noise", noise, or_zero=True)
     is_int = isinstance(random_state, int | np.integer)
     seed = random_state if is_int else int(generator(random_state).integers(2**31))
-    recipe: dict[str, Any] = {"scene": scene, "n_bags": whole_number("n_bags", n_bags, minimum=2)}
+    arguments: dict[str, Any] = {
+        "scene": scene,
+        "n_bags": whole_number("n_bags", n_bags, minimum=2),
+    }
     rng = generator(seed)
     if callable(scene):
         if (bag_size, witness_rate, noise) != (None, None, 1):
@@ -122,18 +125,21 @@ def toy(
         counts = witness_counts(n_bags, size, rate)
         bags, truths = zip(*(design.draw(rng, size, n, noise) for n in counts), strict=True)
         data = BagData(bags, np.sign(counts), instance_y=truths, name=scene)
-        recipe |= {"bag_size": int(size), "witness_rate": float(rate), "noise": noise}
+        arguments |= {"bag_size": int(size), "witness_rate": float(rate), "noise": noise}
     if whole_number("n_noise", n_noise, minimum=0):
         _add_noise(data, n_noise, rng)
-        recipe["n_noise"] = int(n_noise)
-    data._recipe = recipe | {"random_state": np.asarray(seed).item(), "digest": _digest(data)}
+        arguments["n_noise"] = int(n_noise)
+    data._toy_arguments = arguments | {
+        "random_state": np.asarray(seed).item(),
+        "digest": _digest(data),
+    }
     return data
 
 
-def recipe_of(data: BagData) -> dict[str, Any] | None:
+def toy_arguments_of(data: BagData) -> dict[str, Any] | None:
     """The arguments of `toy` that drew these bags, unless they have been changed since."""
-    recipe = dict(data._recipe or {})
-    return recipe if recipe and recipe.pop("digest") == _digest(data) else None
+    arguments = dict(data._toy_arguments or {})
+    return arguments if arguments and arguments.pop("digest") == _digest(data) else None
 
 
 def _add_noise(data: BagData, n_noise: int, rng: Generator) -> None:

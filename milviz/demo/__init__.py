@@ -5,10 +5,14 @@ Voilà also looks among nbconvert's templates. A second folder called ``voila`` 
 
 from pathlib import Path
 
-from milviz._methods import INSTANCES, LIKENESS, TOGETHER, VECTORS, WALKTHROUGHS
+from milviz.walkthroughs import INSTANCES, LIKENESS, TOGETHER, VECTORS, WALKTHROUGHS
 
 FAMILIES = {
-    family: [method for method in WALKTHROUGHS.values() if method.family == family]
+    family: [
+        method
+        for method in WALKTHROUGHS.values()
+        if method.gallery and method.gallery.family == family
+    ]
     for family in (VECTORS, LIKENESS, INSTANCES, TOGETHER)
 }
 GALLERY = [method for family in FAMILIES.values() for method in family]

@@ -1,11 +1,10 @@
-"""Rewrite the gallery's words and pictures from the table of methods: python -m milviz.demo"""
+"""Rewrite the gallery's words and pictures from the stories: python -m milviz.demo"""
 
 import io
 import json
 
 from PIL import Image
 
-from milviz._methods import WALKTHROUGHS
 from milviz.demo import GALLERY, STATIC, TEMPLATE
 from milviz.drawing import HEIGHT, LEFT, figure
 from milviz.session import Session, new_setup
@@ -16,13 +15,17 @@ _SCALE = 1.6
 
 def words() -> str:
     """For the template, which Voilà renders without milviz."""
-    rows = [(m.walkthrough, m.name, m.question, m.task, m.family) for m in GALLERY]
+    rows = [
+        (m.walkthrough, m.name, card.question, card.task, card.family)
+        for m in GALLERY
+        if (card := m.gallery)
+    ]
     listed = ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
     return f"{{#- Written by python -m milviz.demo -#}}\n{{% set explorers = [\n{listed}\n] %}}\n"
 
 
-def draw(method: str, theme: str) -> None:
-    session = Session(new_setup(method, None, None, WALKTHROUGHS[method].thumbnail, {}))
+def draw(method: str, frame: str | None, theme: str) -> None:
+    session = Session(new_setup(method, None, None, frame, {}))
     drawn = figure(session.frames[session.step], dark=theme == "dark")
     left, top, right, bottom = _PLOT
     drawn.axes[0].set(xlim=(left, right), ylim=(bottom, top))
@@ -37,5 +40,5 @@ def draw(method: str, theme: str) -> None:
 if __name__ == "__main__":
     (TEMPLATE / "explorers.j2").write_text(words(), encoding="utf-8", newline="\n")
     for shown in GALLERY:
-        draw(shown.walkthrough, "light")
-        draw(shown.walkthrough, "dark")
+        for theme in ("light", "dark"):
+            draw(shown.walkthrough, shown.gallery.thumbnail if shown.gallery else None, theme)

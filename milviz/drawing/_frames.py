@@ -101,10 +101,16 @@ class Frames(Sequence[Frame]):
     ) -> None:
         self._lazy = tuple(frames)
         self._note, self._headline = note.strip(), headline
+        self.first = 0
         self._drawn: dict[int, Frame] = {}
         self.phases = tuple(frame.phase for frame in self._lazy)
         self.names = tuple(frame.name for frame in self._lazy)
         self.states = tuple(frame.state for frame in self._lazy)
+
+    def open_on(self, frame: int | str) -> None:
+        """Make this frame the headline, and the one that a player shows first."""
+        self.first = self.position(frame)
+        self._headline = self.names[self.first]
 
     def position(self, frame: int | str | None) -> int:
         """Of the frame with this name or position; None is the headline."""

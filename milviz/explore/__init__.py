@@ -1,11 +1,6 @@
 """Explorers: a walkthrough with knobs to turn and points to drag.
 
-Each function takes the data and the keyword parameters of the walkthrough of the same name, and:
-
-controls
-    The controls to show, in place of the usual tabs, such as ``["n_clusters", "reveal"]``.
-frame
-    The name or position of the frame to open on.
+Each function takes the data, and as keywords the parameters of the walkthrough of the same name.
 """
 
 import inspect
@@ -16,9 +11,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from milviz._methods import WALKTHROUGHS
+from milviz import walkthroughs
 from milviz.datasets import file_bytes
 from milviz.session import Session, Setup, new_session, parse_scene
+from milviz.walkthroughs import WALKTHROUGHS, signature_of
 
 if sys.platform == "emscripten":  # a web page has no widgets, and shows the session itself
 
@@ -30,6 +26,9 @@ else:
 
 __all__ = ["Explorer", "load"]
 __all__ += sorted(WALKTHROUGHS)
+_OPTIONS = (walkthroughs.__doc__ or "").partition(":\n\n")[2] + (
+    'controls\n    The controls to show, in place of the usual tabs, such as ``["C", "reveal"]``.\n'
+)
 
 
 @cache
@@ -47,10 +46,15 @@ def __getattr__(name: str) -> Callable[..., Explorer]:
     ) -> Explorer:
         return Explorer(new_session(name, data, controls, frame, settings))
 
-    method, (_, _, options) = WALKTHROUGHS[name], (__doc__ or "").partition("\n")
-    summary = f"{method.name}, with controls. {method.hint}"
+    method = WALKTHROUGHS[name]
+    keywords = [one.replace(kind=one.KEYWORD_ONLY) for one in method.parameters]
+    signature = signature_of(method, keywords, "controls", "frame")
+    open_explorer.__signature__ = signature  # type: ignore[attr-defined]
     open_explorer.__name__ = open_explorer.__qualname__ = name
-    open_explorer.__doc__ = f"{summary}\n\n{inspect.getdoc(method.story)}\n{options}"
+    open_explorer.__doc__ = (
+        f"{method.name}, with controls. {(method.landmarks or method).hint}\n\n"
+        f"{inspect.getdoc(method.story)}\n\n{_OPTIONS}"
+    )
     return open_explorer
 
 

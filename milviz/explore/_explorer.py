@@ -67,7 +67,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     @property
     def walkthrough(self) -> Walkthrough:
         """The run on show. Raises a ValueError that says why, if the method cannot run."""
-        return self._session.outcome.walk or self._setup.walkthrough()
+        return self._session.result.walk or self._setup.walkthrough()
 
     @property
     def model(self) -> Any:
@@ -82,7 +82,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     @property
     def accuracy(self) -> float | None:
         """The accuracy on show, or None if there is none."""
-        return self._session.outcome.score[0]
+        return self._session.result.score[0]
 
     def update(self, **settings: Any) -> None:
         """Change settings from Python, as the controls would."""

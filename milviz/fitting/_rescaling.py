@@ -21,10 +21,10 @@ class Rescaling:
 
     def apply(self, bags: Bags) -> Bags:
         if self.axes is not None:
-            return bags.mapped(self._rescale, self.axes.shape[1])
+            return bags.transformed(self._rescale, self.axes.shape[1])
         if not self.shift.any() and np.all(self.scale == 1):
             return bags
-        return bags.mapped(self._rescale, bags.n_features)
+        return bags.transformed(self._rescale, bags.n_features)
 
     def before_pca(self, instances: Floats) -> Floats:
         features: Floats = instances - self.shift

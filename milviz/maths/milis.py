@@ -12,8 +12,8 @@ import numpy as np
 from milviz._numerics import blockwise, squared_distances, stack, typical
 from milviz._types import BagList, Floats, Indices, Labels
 from milviz.maths import svm
-from milviz.maths.density import density_of_negatives, first_prototypes
 from milviz.maths._steps import Step
+from milviz.maths.density import density_of_negatives, first_prototypes
 from milviz.maths.svm import Costs, hinge_loss
 
 __all__ = [

@@ -5,26 +5,26 @@ from typing import Any, cast
 
 import numpy as np
 
-from milviz._methods import Method
+from milviz._methods import NamedMethod
 from milviz._words import parameter
 from milviz.drawing import RIGHT, Axis, Boxes, Frame, Panel, Texts
-from milviz.walkthroughs import PlottedData, all_bags, run
+from milviz.walkthroughs import WALKTHROUGHS, PreparedBags, all_bags, folds, run, why_untested
 
-_COUNTS, _PRICES = (1, 2, 3, 4, 6), (0.01, 0.1, 1, 10, 100)
+_COUNTS, _COSTS = (1, 2, 3, 4, 6), (0.01, 0.1, 1, 10, 100)
 _WIDTHS = np.array([0.01, 0.1, 1, 10, 100])  # times 2 / the total variance of the instances
 
 
-def accuracy_map(plot: PlottedData, method: Method) -> Frame:
-    bags, folds = all_bags(plot).draw(), list(plot.folds(method))
-    if not folds:
+def accuracy_map(data: PreparedBags, method: NamedMethod) -> Frame:
+    bags, splits = all_bags(data).draw(), list(folds(data, WALKTHROUGHS.get(method.walkthrough)))
+    if not splits:
         return Frame(
-            f"There are {plot.why_untested}: a map needs two of each class.", "", bags.panels
+            f"There are {why_untested(data)}: a map needs two of each class.", "", bags.panels
         )
-    variance = plot.pool.var(axis=0).sum() / 2 or 1
+    variance = data.pool.var(axis=0).sum() / 2 or 1
     gammas = [float(f"{gamma:.1g}") for gamma in _WIDTHS / variance]
-    across, label = (gammas, "γ") if method.mapped == "gamma" else (_COUNTS, "K")
-    cells = [{method.mapped: value, "C": C} for value, C in product(across, _PRICES)]
-    scores = np.array([_accuracy(method, cell, folds) for cell in cells])
+    across, label = (gammas, "γ") if method.map_parameter == "gamma" else (_COUNTS, "K")
+    cells = [{method.map_parameter: value, "C": C} for value, C in product(across, _COSTS)]
+    scores = np.array([_accuracy(method, cell, splits) for cell in cells])
     at, known = np.array(list(product(range(5), repeat=2))), np.nan_to_num(scores)
     layers = [
         Boxes(
@@ -40,25 +40,25 @@ def accuracy_map(plot: PlottedData, method: Method) -> Frame:
     ]
     x, y = (
         Axis(-0.5, 4.5, name, [(i, parameter(value)) for i, value in enumerate(values)], room)
-        for name, values, room in [(label, across, 40), ("C", _PRICES, 56)]
+        for name, values, room in [(label, across, 40), ("C", _COSTS, 56)]
     )
     return Frame(
-        f"The accuracy of {method.name} for each {label} and C, over {len(folds)} folds; the best "
+        f"The accuracy of {method.name} for each {label} and C, over {len(splits)} folds; the best "
         "cell looks too good, since it is chosen on the same folds that score it.",
         panels=[bags.panels[0], Panel("Cross-validated accuracy", layers, x, y, RIGHT, "map")],
     )
 
 
-def _accuracy(method: Method, settings: dict[str, Any], folds: list[PlottedData]) -> float:
+def _accuracy(method: NamedMethod, settings: dict[str, Any], splits: list[PreparedBags]) -> float:
     right: list[bool] = []
-    for plot in folds:
+    for data in splits:
         try:
             if method.walkthrough:  # which needs no scikit-learn
-                right += list(cast(Any, run(plot, settings)[1].trained).unseen_right)
+                right += list(cast(Any, run(data, settings)[1].trained).unseen_right)
             else:
                 model = method.new_estimator(standardize=False, random_state=0, **settings)
-                predicted = model.fit(plot.bags, plot.positive).predict(plot.unseen_bags)
-                right += list(predicted == plot.unseen_positive)
+                predicted = model.fit(data.bags, data.positive).predict(data.unseen_bags)
+                right += list(predicted == data.unseen_positive)
         except ValueError:  # such as more centres than instances
             return np.nan
     return float(np.mean(right))

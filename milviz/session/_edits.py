@@ -1,6 +1,5 @@
 """What a student can do, as functions from one setup to the next."""
 
-import copy
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -9,13 +8,9 @@ import numpy as np
 
 from milviz._types import Floats
 from milviz.datasets import ON_THE_LIVE_SITE, BagData, Record, from_records, load, records_of, toy
-from milviz.maths import gmm
 from milviz.session._settings import defaults
 from milviz.session._setup import Setup, on_bags
-from milviz.walkthroughs import ELLIPSE_SIGMAS, PlottedData, choose_view
-
-_NARROWEST = 0.004  # of the picture's width: a dragged Gaussian can be a needle, but not a line
-_NEED_A_NEW_START = {"n_clusters", "n_components", "beta", "codebook", "standardize", "pca_energy"}
+from milviz.walkthroughs import PreparedBags, choose_view
 
 
 def whole_data(setup: Setup) -> BagData:
@@ -36,7 +31,7 @@ def released(setup: Setup) -> Setup:
 
 
 def resumed(setup: Setup) -> Setup:
-    if setup.has_own_codebook:  # it has no rounds to go on with
+    if setup.has_given_landmarks:  # it has no rounds to go on with
         return released(setup)
     return setup.with_settings(max_iter=defaults(setup.method)["max_iter"])
 
@@ -46,21 +41,19 @@ def comparing(setup: Setup, names: list[str]) -> Setup:
 
 
 def changed(setup: Setup, /, **settings: Any) -> Setup:
-    if "n_clusters" in settings and hasattr(setup.settings.get("codebook"), "n_clusters"):
-        clusterer = copy.deepcopy(setup.settings["codebook"])
-        clusterer.n_clusters = settings["n_clusters"]
-        settings = {"codebook": clusterer} | settings
-    if settings.keys() & _NEED_A_NEW_START:
-        number = 0 if "codebook" in settings else setup.start_number
-        setup = released(setup).with_settings(**settings)
-        return restarted(setup, number) if number and "start" not in settings else setup
-    return setup.with_settings(**settings)
+    landmarks = setup.method.landmarks
+    if not landmarks or not settings.keys() & {"standardize", "pca_energy", *landmarks.depend_on}:
+        return setup.with_settings(**settings)
+    after = released(setup).with_settings(**landmarks.with_consequences(setup.settings, settings))
+    if setup.start_number and "start" not in settings and not after.has_given_landmarks:
+        return restarted(after, setup.start_number)
+    return after
 
 
 def viewed(setup: Setup, menu: str, value: Any) -> Setup:
     if menu == "view":
         return setup.with_settings(view=[0, 1] if value == "features" else value)
-    shown = setup.plotted().wanted_view
+    shown = setup.prepared().wanted_view
     across, up = shown if isinstance(shown, tuple) else (0, 1)
     if value in (across, up):  # the other menu has it, so they change places
         return setup.with_settings(view=[up, across])
@@ -70,29 +63,26 @@ def viewed(setup: Setup, menu: str, value: Any) -> Setup:
 def restarted(setup: Setup, number: int) -> Setup:
     """From random instances, the `number`-th such choice; 0 is the best of ten."""
     setup = released(setup)
-    if not number:
+    if not number or not setup.method.landmarks:
         return setup
-    points = setup.plotted().pool
-    K = setup.settings.get("n_clusters") or setup.settings["n_components"]
-    start: Any = np.random.default_rng(number).choice(points, K, replace=len(points) < K)
-    if setup.method.pins == "mixture":
-        start = gmm.round_start(points, start)
+    rng = np.random.default_rng(number)
+    start = setup.method.landmarks.at_random(setup.prepared(), setup.settings, rng)
     return replace(setup.with_settings(start=start), start_number=number)
 
 
 def redrawn(setup: Setup, /, **changes: Any) -> Setup:
     """New toy bags, or a named set. A new scene has its own bag size and witness rate."""
-    recipe, settings = dict(setup.recipe or {}), released(setup).settings
+    toy_arguments, settings = dict(setup.toy_arguments or {}), released(setup).settings
     if "scene" in changes:
         carried = ("n_bags", "noise", "n_noise", "random_state")
-        recipe = {key: recipe[key] for key in carried if key in recipe}
+        toy_arguments = {key: toy_arguments[key] for key in carried if key in toy_arguments}
     is_named = changes.get("scene") in ON_THE_LIVE_SITE
-    data = load(changes["scene"]) if is_named else toy(**recipe | changes)
+    data = load(changes["scene"]) if is_named else toy(**toy_arguments | changes)
     if "scene" in changes or settings["bag"] >= len(data):
         settings["bag"] = None
     if data.feature_names != setup.train.feature_names and isinstance(settings["view"], list):
         settings["view"] = None
-    kept = ("controls", "frame", "own_methods", "start_rule", "mapped")
+    kept = ("controls", "frame", "own_methods", "start_rule", "map_method")
     return replace(on_bags(setup.method, data, settings), **{n: getattr(setup, n) for n in kept})
 
 
@@ -101,57 +91,45 @@ def pinned(setup: Setup, start: Any) -> Setup:
 
 
 def dragged(
-    setup: Setup, plot: PlottedData, key: int, to: Floats, *, shown: Any, handle: str
+    setup: Setup, data: PreparedBags, key: int, to: Floats, *, shown: Any, handle: str
 ) -> Setup:
-    """`plot` and `shown`, the centroids or mixture, are as they were when the drag began."""
+    """`data` and the landmarks `shown` are as they were when the drag began."""
     if handle == "instance":
-        return _instance_moved(setup, plot, key, to)
-    if handle == "fixed":
-        raise ValueError(
-            "These centroids come from the instances: drag those, or change a control."
-        )
-    if handle == "centroid":
-        centroids = np.array(shown)
-        centroids[key] = plot.view.moved(centroids[key], to)
-        return pinned(setup, centroids)
-    weights, means, variances = map(np.array, shown)
-    if handle == "mean":
-        means[key] = plot.view.moved(means[key], to)
-    else:
-        axis = ("width", "height").index(handle)
-        narrowest = _NARROWEST * (plot.view.x.stop - plot.view.x.start)
-        variances[key, axis] = max(abs(to - means[key])[axis] / ELLIPSE_SIGMAS, narrowest) ** 2
-    return pinned(setup, (weights, means, variances))
+        return _instance_moved(setup, data, key, to)
+    if not setup.method.landmarks:
+        raise ValueError("These marks come from the instances: drag those, or change a control.")
+    return pinned(setup, setup.method.landmarks.moved(data, shown, handle, key, to))
 
 
-def _instance_moved(setup: Setup, plot: PlottedData, row: int, to: Floats) -> Setup:
-    seen = plot.all_points[row]
-    was, now = (plot.rescaling.restore(point) for point in (seen, plot.view.moved(seen, to)))
-    if not plot.is_flat:  # standardising would blow up a rounding error in a constant feature
-        now = np.where(plot.rescaling.scale > 0, now, was)
+def _instance_moved(setup: Setup, data: PreparedBags, row: int, to: Floats) -> Setup:
+    seen = data.all_points[row]
+    was, now = (data.rescaling.restore(point) for point in (seen, data.view.moved(seen, to)))
+    if not data.is_flat:  # standardising would blow up a rounding error in a constant feature
+        now = np.where(data.rescaling.scale > 0, now, was)
 
     def moved(instances: Floats, position: int) -> Floats:
         instances = np.array(instances, dtype=float)
         instances[position] = instances[position] - was + now
         return instances
 
-    def with_it_moved(data: BagData, bag: int, position: int) -> list[Record]:
-        records = records_of(data)
+    def with_it_moved(bags: BagData, bag: int, position: int) -> list[Record]:
+        records = records_of(bags)
         records[bag] = records[bag]._replace(instances=moved(records[bag].instances, position))
         return records
 
-    beyond = row - len(plot.points)
+    beyond = row - len(data.points)
     if beyond >= 0 and setup.test_bag is not None:
         return replace(setup, test_bag=moved(setup.test_bag, beyond))
     if beyond >= 0 and setup.unseen is not None:
-        records = with_it_moved(setup.unseen, plot.new_bag_index, beyond)
+        records = with_it_moved(setup.unseen, data.new_bag_index, beyond)
         return replace(setup, unseen=from_records(records, setup.unseen))
-    return _trained_on(setup, with_it_moved(setup.train, *plot.locate(row)))
+    return _trained_on(setup, with_it_moved(setup.train, *data.locate(row)))
 
 
 def _trained_on(setup: Setup, records: list[Record]) -> Setup:
     """Other bags have other principal components, in which pinned centres would mean nothing."""
-    if setup.settings.get("pca_energy") and setup.method.pins in ("centroids", "mixture"):
+    landmarks = setup.method.landmarks
+    if setup.settings.get("pca_energy") and landmarks and not landmarks.are_instances:
         setup = released(setup)
     return replace(setup, train=from_records(records, setup.train))
 
@@ -193,11 +171,11 @@ def bag_added(setup: Setup, at: Floats, positive: bool) -> Setup:
     return _with_rows(setup, rows, len(rows) - 1)
 
 
-def instance_removed(setup: Setup, plot: PlottedData, row: int) -> Setup:
-    if setup.test_bag is not None and row >= len(plot.points):
-        rest = np.delete(setup.test_bag, row - len(plot.points), axis=0)
+def instance_removed(setup: Setup, data: PreparedBags, row: int) -> Setup:
+    if setup.test_bag is not None and row >= len(data.points):
+        rest = np.delete(setup.test_bag, row - len(data.points), axis=0)
         return replace(setup, test_bag=rest if len(rest) else None)
-    (bag, position), rows = plot.locate(row), records_of(setup.train)
+    (bag, position), rows = data.locate(row), records_of(setup.train)
     if len(rows[bag].instances) == 1:
         return bag_removed(setup.with_settings(bag=bag))
     rows[bag] = rows[bag].take(np.delete(np.arange(len(rows[bag].instances)), position))
@@ -209,13 +187,13 @@ def bag_removed(setup: Setup) -> Setup:
     return _with_rows(setup, rows[:bag] + rows[bag + 1 :], bag)
 
 
-def bag_moved(setup: Setup, plot: PlottedData, row: int, to: Floats) -> Setup:
+def bag_moved(setup: Setup, data: PreparedBags, row: int, to: Floats) -> Setup:
     """The whole bag goes along with one of its instances, until one of them meets the edge."""
     (bag, position), rows, x, y = (
-        plot.locate(row),
+        data.locate(row),
         records_of(setup.train),
-        plot.view.x,
-        plot.view.y,
+        data.view.x,
+        data.view.y,
     )
     instances, edges = rows[bag].instances, np.array([[x.start, y.start], [x.stop, y.stop]])
     low, high = edges + 0.02 * (edges[::-1] - edges) - [instances.min(0), instances.max(0)]
@@ -233,7 +211,7 @@ def label_flipped(setup: Setup) -> Setup:
 
 def cleared(setup: Setup) -> Setup:
     """A nearly blank sheet: one bag of each class, with one instance each."""
-    view = choose_view(setup.plotted())
+    view = choose_view(setup.prepared())
     x, y = view.x, view.y
     spots = [
         [[x.start + share * (x.stop - x.start), (y.start + y.stop) / 2]] for share in (0.35, 0.65)
@@ -243,4 +221,4 @@ def cleared(setup: Setup) -> Setup:
     blank = replace(
         released(setup).with_settings(bag=1), test_bag=None, remark="", positive_is_guess=False
     )
-    return replace(blank, train=train, unseen=None, set_aside=(), recipe=None)
+    return replace(blank, train=train, unseen=None, set_aside=(), toy_arguments=None)

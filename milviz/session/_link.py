@@ -1,4 +1,4 @@
-"""A setup as the end of a web address: its scene file, less what its recipe gives, compressed."""
+"""A setup as the end of a web address: its scene file, less its toy scene, compressed."""
 
 import base64
 import json
@@ -7,7 +7,7 @@ from typing import Any
 
 from milviz.datasets import BagData, toy
 from milviz.session._scene_file import (
-    checked_recipe,
+    checked_toy_arguments,
     data_record,
     parse_scene,
     places_or_bags,
@@ -66,9 +66,9 @@ def _check_size(record: dict[str, Any]) -> None:
 
 
 def _drawn_by(record: Any) -> dict[str, BagData]:
-    if (recipe := checked_recipe(record)) is None:
+    if (toy_arguments := checked_toy_arguments(record)) is None:
         return {}
-    n_instances = max(recipe["n_bags"], 100) * recipe["bag_size"]
-    if n_instances > _MOST_INSTANCES or n_instances * recipe.get("n_noise", 0) > _MOST_BYTES:
+    n_instances = max(toy_arguments["n_bags"], 100) * toy_arguments["bag_size"]
+    if n_instances > _MOST_INSTANCES or n_instances * toy_arguments.get("n_noise", 0) > _MOST_BYTES:
         raise _TooLarge
-    return {"train": toy(**recipe), "unseen": fresh_bags(recipe)}
+    return {"train": toy(**toy_arguments), "unseen": fresh_bags(toy_arguments)}

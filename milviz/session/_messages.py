@@ -8,8 +8,8 @@ from typing import Any
 
 from milviz.drawing import Frames, Packer
 from milviz.session import _edits as edits
-from milviz.session._outcome import in_words
 from milviz.session._panel import EXPORTS, panel
+from milviz.session._result import in_words
 from milviz.session._scene_file import parse_scene, scene_text
 from milviz.session._session import Session
 
@@ -55,7 +55,7 @@ class Messenger:
             steps = range(
                 session.step if session.replay is None else session.replay, session.step + 1
             )
-        accuracy, how = session.outcome.score
+        accuracy, how = session.result.score
         more |= {
             "status": ["" if accuracy is None else f"{accuracy:.0%}", how],
             "method": session.setup.method.walkthrough,

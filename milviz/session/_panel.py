@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from milviz._controls import Control
 from milviz._words import short_names
 from milviz.session._controls import FEATURE_MENUS, read, runnable_methods, tabs_of
-from milviz.session._outcome import IN_A_BROWSER
+from milviz.session._result import IN_A_BROWSER
 from milviz.session._session import Session
+from milviz.walkthroughs import Control
 
 TOOLS = {
     "move": "Move",
@@ -52,10 +52,12 @@ def _items(session: Session, control: Control) -> Iterator[dict[str, Any]]:
         for suffix in ["html"] if IN_A_BROWSER else EXPORTS:  # the others need matplotlib
             yield _item(suffix, EXPORTS[suffix], "button")
     elif name == "map":
-        options = {name: name for name, method in runnable_methods().items() if method.mapped}
-        yield _item("mapped", "method", "menu", options, setup.mapped)
+        options = {
+            name: name for name, method in runnable_methods().items() if method.map_parameter
+        }
+        yield _item("map_method", "method", "menu", options, setup.map_method)
     else:
-        options, value = read(control, session.outcome)
+        options, value = read(control, session.result)
         yield _item(name, control.label, control.kind, options, value)
         if (name, value) == ("view", "features"):
             for menu in FEATURE_MENUS.values():

@@ -9,21 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from milviz._methods import ESTIMATORS, WALKTHROUGHS
-from milviz._parameters import flag, one_of, positive_number, share, whole_number
+from milviz._methods import ESTIMATORS
+from milviz._parameters import flag, is_code, one_of, positive_number, share, whole_number
 from milviz.bags import check_bags
 from milviz.datasets import NAMES, SCENES, BagData, Passages, Recipe, load
 from milviz.drawing import Axis
 from milviz.fitting import has_unit_length, returned_numbers
 from milviz.session._edits import released
-from milviz.session._outcome import Outcome
+from milviz.session._result import RunResult
 from milviz.session._scene_pictures import picture_records, pictures_from
-from milviz.session._settings import checked_controls, checked_settings, defaults, is_code
+from milviz.session._settings import checked_controls, checked_settings, defaults
 from milviz.session._setup import Setup
-from milviz.walkthroughs import Held, checked_data
+from milviz.walkthroughs import WALKTHROUGHS, FrozenView, checked_data
 
 FORMAT, VERSION = "milviz-scene", 1
-_RECIPE = {"scene", "n_bags", "bag_size", "witness_rate", "noise", "random_state"}
+_TOY_ARGUMENTS = {"scene", "n_bags", "bag_size", "witness_rate", "noise", "random_state"}
 _named_set = cache(load)
 
 
@@ -38,7 +38,9 @@ def scene_text(setup: Setup, by_name: Collection[str] = NAMES) -> tuple[str, str
         "controls": setup.controls,
         "frame": setup.frame,
         "start_number": setup.start_number,
-        "recipe": None if not setup.recipe or is_code(setup.recipe["scene"]) else setup.recipe,
+        "recipe": None
+        if not setup.toy_arguments or is_code(setup.toy_arguments["scene"])
+        else setup.toy_arguments,
         "classes": setup.classes,
         "axes": setup.axes and list(map(_axis_record, setup.axes)),
         "train": data_record(setup.train, by_name),
@@ -46,11 +48,11 @@ def scene_text(setup: Setup, by_name: Collection[str] = NAMES) -> tuple[str, str
         "set_aside": setup.set_aside,
         "remark": setup.remark,
         "positive_is_guess": setup.positive_is_guess,
-        "held": setup.held and _held_record(setup.held),
+        "held": setup.frozen_view and _frozen_view_record(setup.frozen_view),
         "test_bag": None if setup.test_bag is None else setup.test_bag.tolist(),
     }
     if "map" in setup.method.controls:
-        record |= {"mapped": setup.mapped, "shows_map": setup.shows_map}
+        record |= {"mapped": setup.map_method, "shows_map": setup.shows_map}
     lines = (f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in record.items())
     remark = (
         f"A scene file holds no code, so {', '.join(map(repr, left_out))} was left out. After "
@@ -63,7 +65,7 @@ def _without_code(setup: Setup) -> tuple[dict[str, Any], list[str]]:
     """A rule is saved as what it chose, so that the picture is the same."""
     settings, usual = dict(setup.settings), defaults(setup.method)
     left_out = [name for name, value in settings.items() if is_code(value)]
-    walk = Outcome(setup).walk if left_out else None
+    walk = RunResult(setup).walk if left_out else None
     for name in list(left_out):
         chosen = walk.frames.states[0 if name == "start" else -1] if walk else None
         settings[name] = usual[name] if chosen is None else chosen.tolist()
@@ -105,15 +107,15 @@ def _setup(record: dict[str, Any]) -> Setup:
     if len(train.feature_names) == 2:
         x, y = map(_axis, record["axes"])
         axes = x, y
-    held, test_bag = record.get("held"), record.get("test_bag")
-    mappable = [name for name, method in ESTIMATORS.items() if method.mapped]
+    frozen_view, test_bag = record.get("held"), record.get("test_bag")
+    mappable = [name for name, method in ESTIMATORS.items() if method.map_parameter]
     setup = Setup(
         method,
         checked_settings(method, dict(record["settings"])),
         train,
         None if record["unseen"] is None else _data(record["unseen"]),
         tuple(whole_number("set_aside", at, minimum=0) for at in record["set_aside"]),
-        checked_recipe(record["recipe"]),
+        checked_toy_arguments(record["recipe"]),
         (negative, positive),
         axes,
         checked_controls(method, record["controls"]),
@@ -121,9 +123,9 @@ def _setup(record: dict[str, Any]) -> Setup:
         one_of("start_number", record["start_number"], range(10)),
         remark=str(record.get("remark", "")),
         positive_is_guess=flag("positive_is_guess", record.get("positive_is_guess", False)),
-        held=held and _held(held, train),
+        frozen_view=frozen_view and _frozen_view(frozen_view, train),
         test_bag=None if test_bag is None else checked_data(([test_bag], [0]), "test_bag").bags[0],
-        mapped=one_of("mapped", record.get("mapped", Setup.mapped), mappable),
+        map_method=one_of("mapped", record.get("mapped", Setup.map_method), mappable),
         shows_map=flag("shows_map", record.get("shows_map", False)),
     )
     if not all(isinstance(label, str | int | float) for label in setup.classes):
@@ -144,23 +146,28 @@ def _upgraded(setup: Setup, record: dict[str, Any]) -> Setup:
         setup = setup.with_settings(n_init=1)
     if setup.names_instances:
         n_bags = len(setup.train)
-        fits = (len(setup.plotted().bags), n_bags, n_bags + len(setup.set_aside))
+        fits = (len(setup.prepared().bags), n_bags, n_bags + len(setup.set_aside))
         if "positive_is_guess" not in record and len(saved["start"]) not in fits:
             remark = "The pinned prototypes belonged to a thinned sample, so they were let go."
             setup = replace(released(setup), remark=remark)
     return setup
 
 
-def _held_record(held: Held) -> list[Any]:
-    directions = [] if held.directions is None else [held.directions.tolist()]
-    return [held.frame, _axis_record(held.x), _axis_record(held.y), *directions]
+def _frozen_view_record(frozen_view: FrozenView) -> list[Any]:
+    directions = [] if frozen_view.directions is None else [frozen_view.directions.tolist()]
+    return [
+        frozen_view.frame,
+        _axis_record(frozen_view.x),
+        _axis_record(frozen_view.y),
+        *directions,
+    ]
 
 
-def _held(record: list[Any], train: BagData) -> Held:
+def _frozen_view(record: list[Any], train: BagData) -> FrozenView:
     frame, x, y, *rest = record
     shape, expected = (2, len(train.feature_names)), "held must end in two directions"
     directions = returned_numbers(rest[0], shape, expected) if rest else None
-    return Held(str(frame), _axis(x), _axis(y), directions)
+    return FrozenView(str(frame), _axis(x), _axis(y), directions)
 
 
 def _axis_record(axis: Axis) -> dict[str, Any]:
@@ -176,11 +183,11 @@ def _axis(record: dict[str, Any]) -> Axis:
     )
 
 
-def checked_recipe(record: Any) -> dict[str, Any] | None:
+def checked_toy_arguments(record: Any) -> dict[str, Any] | None:
     if record is None:
         return None
-    if set(record) - {"n_noise"} != _RECIPE:
-        raise ValueError(f"recipe must have exactly {', '.join(sorted(_RECIPE))}.")
+    if set(record) - {"n_noise"} != _TOY_ARGUMENTS:
+        raise ValueError(f"recipe must have exactly {', '.join(sorted(_TOY_ARGUMENTS))}.")
     one_of("recipe's scene", record["scene"], SCENES)
     share("recipe's witness_rate", record["witness_rate"])
     positive_number("recipe's noise", record["noise"], or_zero=True)

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from milviz._controls import MAP_TAB, Control
 from milviz._methods import ESTIMATORS
+from milviz._types import Floats
 from milviz._words import precise
 from milviz.drawing import Axis, Frame, Frames, LazyFrame, Packer, Panel, Scale, extent, save
 from milviz.session import _edits as edits
 from milviz.session._accuracy_map import accuracy_map
 from milviz.session._controls import FEATURE_MENUS, read, tabs_of, turned
-from milviz.session._outcome import Outcome, Place
+from milviz.session._result import Place, RunResult
 from milviz.session._setup import Setup, new_setup
-from milviz.walkthroughs import Held, PlottedData
+from milviz.walkthroughs import MAP_TAB, Control, FrozenView, PreparedBags
 
 _TOOL_HINTS = {
     "move-bag": "Drag any instance, and its whole bag moves with it.",
@@ -36,7 +36,7 @@ class _Gesture(NamedTuple):
     """What was on show when a drag or a slide began."""
 
     setup: Setup
-    plot: PlottedData
+    data: PreparedBags
     state: Any = None
 
 
@@ -63,21 +63,22 @@ class Session:
 
     @property
     def setup(self) -> Setup:
-        return replace(self.outcome.setup, frame=self._place.frame, is_dragging=False)
+        return replace(self.result.setup, frame=self._place.frame, is_dragging=False)
 
     @property
     def title(self) -> str:
-        return self.outcome.walk.title if self.outcome.walk else "Bags"
+        return self.result.walk.title if self.result.walk else "Bags"
 
     @property
     def hint(self) -> str:
-        setup = self.outcome.setup
-        usual = "Pinned where you put it." if setup.is_pinned else setup.method.hint
+        setup = self.result.setup
+        usual = (setup.method.landmarks or setup.method).hint
+        usual = "Pinned where you put it." if setup.is_pinned else usual
         return _TOOL_HINTS.get(self.tool, usual).format(setup.train.bag_ids[setup.settings["bag"]])
 
     @property
     def verdict(self) -> str:
-        bag, walk = self.outcome.setup.test_bag, self.outcome.walk
+        bag, walk = self.result.setup.test_bag, self.result.walk
         return (
             f"Your test bag is called {walk.verdict_on(bag)}." if walk and bag is not None else ""
         )
@@ -85,16 +86,18 @@ class Session:
     def go_to(self, step: int) -> None:
         self.step = step
         if (
-            self.outcome.walk and not self.outcome.setup.shows_map
+            self.result.walk and not self.result.setup.shows_map
         ):  # these do not lose the reader's place
-            self._place = self.outcome.place_of(step)
+            self._place = self.result.place_of(step)
 
     def change(self, setup: Setup) -> None:
         """Show another setup, as one step that can be undone."""
         self.history.append(self.setup)
         self._gesture = None
-        is_gesture = setup.held is not self.setup.held  # any other change may choose a new view
-        self._show(setup if is_gesture else replace(setup, held=None))
+        is_gesture = (
+            setup.frozen_view is not self.setup.frozen_view
+        )  # any other change may choose a new view
+        self._show(setup if is_gesture else replace(setup, frozen_view=None))
 
     def open(self, setup: Setup) -> None:
         """The same, on the setup's own frame."""
@@ -113,7 +116,8 @@ class Session:
         self.change(edits.resumed(self.setup))
         phases, names = self.frames.phases, self.frames.names
         fit = [step for step, phase in enumerate(phases) if phase == phases[self.step]]
-        if names[fit[0]] in ("start", "train-0"):
+        landmarks = self.setup.method.landmarks
+        if landmarks and names[fit[0]] == landmarks.first_frame:
             self.replay = fit[0]
             self.go_to(fit[-1])
 
@@ -121,17 +125,17 @@ class Session:
         """Set a control. All the values of one slide make one step."""
         if name in ("tab", "tool"):
             return self._take_up(name, value)
-        if name == "mapped":
-            return self.change(replace(self.setup, mapped=value))
+        if name == "map_method":
+            return self.change(replace(self.setup, map_method=value))
         control = (self.setup.method.controls | FEATURE_MENUS)[name]
-        old = read(control, self.outcome)[1]
+        old = read(control, self.result)[1]
         if control.kind == "toggles" and not value:
             raise ValueError("At least one of these must stay on. Switch on another one first.")
         if name == "bag" or value != old:  # "your bags" is on the menu only while it is chosen
-            view = self.outcome.plot.view
-            began = self._gesture or _Gesture(self.setup, self.outcome.plot)
+            view = self.result.data.view
+            began = self._gesture or _Gesture(self.setup, self.result.data)
             picture = self._picture(view.x, view.y)
-            self._continue(began, replace(turned(began.setup, name, value), held=None))
+            self._continue(began, replace(turned(began.setup, name, value), frozen_view=None))
             if control.kind == "toggles" and (added := set(value) - set(old)):
                 self._reach(control, added.pop())
             is_hidden = name == "bag" and not self._shows_the_bag
@@ -150,24 +154,28 @@ class Session:
             return
         key = int(action["key"]) if handle else -1
         at = Scale.of(panel.slot, panel.x, panel.y).units(action["x"], action["y"])
-        plot = self.outcome.plot
-        held = Held(self.frames.names[self.step], panel.x, panel.y, plot.view.directions)
-        setup = replace(self.setup, held=held)
+        data = self.result.data
+        frozen_view = FrozenView(
+            self.frames.names[self.step], panel.x, panel.y, data.view.directions
+        )
+        setup = replace(self.setup, frozen_view=frozen_view)
         if kind in ("drag", "drop"):
-            began = self._gesture or _Gesture(self.setup, plot, self.frames.states[self.step])
+            began = self._gesture or _Gesture(self.setup, data, self.frames.states[self.step])
             if handle == "instance" and self.tool == "move-bag":
-                after = edits.bag_moved(began.setup, began.plot, key, at)
+                after = edits.bag_moved(began.setup, began.data, key, at)
             else:
                 grip = {"shown": began.state, "handle": str(handle)}
-                after = edits.dragged(began.setup, began.plot, key, at, **grip)
-            self._continue(began, replace(after, held=held, is_dragging=kind == "drag"))
+                after = edits.dragged(began.setup, began.data, key, at, **grip)
+            self._continue(
+                began, replace(after, frozen_view=frozen_view, is_dragging=kind == "drag")
+            )
             if kind == "drop":
                 self._gesture = None
                 if handle == "instance" and self._has_outgrown(panel):
-                    self._show(replace(self.setup, held=held._replace(frame="")))
+                    self._show(replace(self.setup, frozen_view=frozen_view._replace(frame="")))
         elif kind == "remove" or (kind == "click" and self.tool == "erase"):
             if handle == "instance":
-                self.change(edits.instance_removed(setup, plot, key))
+                self.change(edits.instance_removed(setup, data, key))
         elif kind == "add" and not setup.can_draw:
             raise ValueError("An instance can only be drawn among 2-D bags, in their own units.")
         elif self.tool == "test":
@@ -177,11 +185,12 @@ class Session:
             self.tool = "add"
         elif kind == "add" or self.tool == "add":
             self.change(edits.instance_added(setup, at))
-        elif handle == "instance" and key < len(plot.points):
-            if setup.method.pins == "prototypes" and self.outcome.walk:
-                self._make_prototype(key)
+        elif handle == "instance" and key < len(data.points):
+            landmarks = setup.method.landmarks
+            if landmarks and landmarks.are_instances and self.result.walk:
+                self._make_landmark(key, at)
             else:
-                self._select(plot.bags.owner(key))
+                self._select(data.bags.owner(key))
 
     def export(self, path: str | os.PathLike[str], theme: str) -> Path:
         return save(self.frames, path, self.title, self.step, theme, opens_on=self.step)
@@ -193,12 +202,12 @@ class Session:
         # The map stays while the Share tab is open, so that it can be saved and exported.
         shows_map = self.tab == MAP_TAB or (self.tab == "Share" and setup.shows_map)
         tool = self.tool if self.tab == "Draw" else ""
-        self.outcome = Outcome(replace(setup, tool=tool, shows_map=shows_map), must_run)
-        self.frames = self.outcome.frames
+        self.result = RunResult(replace(setup, tool=tool, shows_map=shows_map), must_run)
+        self.frames = self.result.frames
         if shows_map:
-            draw = partial(accuracy_map, self.outcome.plot, ESTIMATORS[setup.mapped])
-            self.frames = Frames([LazyFrame(MAP_TAB, "map", partial(self.outcome.guarded, draw))])
-        self.go_to(0 if shows_map else self.outcome.step_for(self._place))
+            draw = partial(accuracy_map, self.result.data, ESTIMATORS[setup.map_method])
+            self.frames = Frames([LazyFrame(MAP_TAB, "map", partial(self.result.guarded, draw))])
+        self.go_to(0 if shows_map else self.result.step_for(self._place))
 
     def _restore(self, setup: Setup) -> None:
         self._gesture, self._place = None, Place(setup.frame)
@@ -209,7 +218,7 @@ class Session:
     def _take_up(self, name: str, value: str) -> None:
         """A tab or a tool. A click must not add or erase while the tools are hidden."""
         self.tab, self.tool = (value, "move") if name == "tab" else (self.tab, value)
-        self._show(replace(self.setup, held=None))
+        self._show(replace(self.setup, frozen_view=None))
 
     def _continue(self, began: _Gesture, after: Setup) -> None:
         self._show(after)
@@ -262,18 +271,18 @@ class Session:
 
     def _select(self, shown: int) -> None:
         """By its position among the bags on show, which may be a sample."""
-        plot = self.outcome.plot
-        is_on_show = shown == plot.focus_index and self._shows_the_bag
-        if plot.method.has_spotlight and shown < len(plot.bags) and not is_on_show:
-            self.turn("bag", int(plot.sample.bags[shown]))
+        data = self.result.data
+        is_on_show = shown == data.focus_index and self._shows_the_bag
+        if data.method.has_spotlight and shown < len(data.bags) and not is_on_show:
+            self.turn("bag", int(data.sample.bags[shown]))
 
-    def _make_prototype(self, row: int) -> None:
-        plot, prototypes = self.outcome.plot, np.array(self.frames.states[self.step])
-        before = precise(edits.pinned(self.setup, prototypes).walkthrough().objective or 0)
-        shown, bag = plot.bags.owner(row), plot.locate(row)[0]
-        prototypes[shown] = row - plot.bags.offsets[shown]
-        pinned = edits.pinned(self.setup, prototypes).with_settings(bag=bag)
+    def _make_landmark(self, row: int, at: Floats) -> None:
+        data, shown = self.result.data, self.frames.states[self.step]
+        before = precise(edits.pinned(self.setup, shown).walkthrough().objective or 0)
+        bag = data.locate(row)[0]
+        pinned = edits.dragged(self.setup, data, row, at, shown=shown, handle="landmark")
+        pinned = pinned.with_settings(bag=bag)
         self.open(replace(pinned, frame="result"))
-        after = precise(self.outcome.walk.objective or 0) if self.outcome.walk else before
+        after = precise(self.result.walk.objective or 0) if self.result.walk else before
         verb = "stays at" if after == before else f"goes from {before} to"
         self.news = f"With this prototype for bag {pinned.train.bag_ids[bag]}, Q {verb} {after}."

@@ -4,23 +4,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from milviz._methods import ESTIMATORS, WALKTHROUGHS, Method
+from milviz._methods import ESTIMATORS
 from milviz._types import Floats
 from milviz.datasets import BagData
 from milviz.drawing import Axis
-from milviz.fitting import check_centroids
-from milviz.session._settings import check_start, checked_controls, checked_settings
+from milviz.session._settings import checked_controls, checked_settings
 from milviz.walkthroughs import (
+    WALKTHROUGHS,
     Editing,
-    Held,
+    FrozenView,
+    Method,
     MethodWalkthrough,
-    PlottedData,
+    PreparedBags,
     Split,
     choose_view,
     other_label,
     run,
     split,
-    tell,
 )
 
 
@@ -31,7 +31,7 @@ class Setup:
     train: BagData
     unseen: BagData | None
     set_aside: tuple[int, ...]  # where the unseen bags stood in the user's data, if they did
-    recipe: dict[str, Any] | None  # the toy scene that the bags came from, edited or not
+    toy_arguments: dict[str, Any] | None  # the toy scene that the bags came from, edited or not
     classes: tuple[Any, Any]  # the negative and the positive label
     axes: tuple[Axis, Axis] | None  # of 2-D bags in their own units
     controls: tuple[str, ...] | None = None
@@ -41,16 +41,16 @@ class Setup:
     start_rule: Any = None  # the user's, to go back to after a prototype was pinned
     remark: str = ""  # on the bags, for every frame
     positive_is_guess: bool = False
-    held: Held | None = None
+    frozen_view: FrozenView | None = None
     tool: str = ""  # while the drawing tools are on show
     test_bag: Floats | None = None
     is_dragging: bool = False
-    mapped: str = next(iter(ESTIMATORS))  # the method of the accuracy map
+    map_method: str = next(iter(ESTIMATORS))  # the method of the accuracy map
     shows_map: bool = False  # in place of the frames
 
     @property
     def is_pinned(self) -> bool:
-        return bool(self.method.pins) and self.settings["max_iter"] == 0
+        return bool(self.method.landmarks) and self.settings["max_iter"] == 0
 
     @property
     def can_draw(self) -> bool:
@@ -59,8 +59,8 @@ class Setup:
         return self.axes is not None and not is_rescaled
 
     @property
-    def has_own_codebook(self) -> bool:
-        return bool(self.settings.get("codebook", "kmeans") != "kmeans")
+    def has_given_landmarks(self) -> bool:
+        return bool(self.method.landmarks and self.method.landmarks.are_given(self.settings))
 
     def with_settings(self, **changes: Any) -> "Setup":
         settings = checked_settings(self.method, self.settings | changes)
@@ -69,35 +69,38 @@ class Setup:
         rule = settings["start"] if callable(settings.get("start")) else self.start_rule
         return replace(self, settings=settings, own_methods=own, start_rule=rule)
 
-    def plotted(self) -> PlottedData:
+    def prepared(self) -> PreparedBags:
         given = Split(
             self.train, self.unseen, self.set_aside, self.remark, None, self.positive_is_guess
         )
-        on_the_plane = self.axes, self.held, self.tool, self.test_bag, self.is_dragging
+        on_the_plane = self.axes, self.frozen_view, self.tool, self.test_bag, self.is_dragging
         editing = Editing(self.classes[1], *on_the_plane)
-        return PlottedData(self.method, given, self.settings, editing)
+        return PreparedBags(self.method, given, self.settings, editing)
 
     def checked(self) -> "Setup":
         """Raises if a setting does not suit the bags."""
-        plot = self.plotted()
-        if isinstance(start := self.settings.get("start"), list):
-            check_start(self.method, "start", start, plot.n_features)
-        if isinstance(codebook := self.settings.get("codebook"), list):
-            check_centroids("codebook", codebook, plot.n_features)
-        return self.with_settings(bag=int(plot.sample.bags[plot.focus_index]))
+        data = self.prepared()
+        if landmarks := self.method.landmarks:
+            for name in ("start", *landmarks.depend_on):
+                if isinstance(self.settings.get(name), list):
+                    landmarks.checked(name, self.settings[name], data.n_features)
+        return self.with_settings(bag=int(data.sample.bags[data.focus_index]))
 
     def walkthrough(self) -> MethodWalkthrough:
         """Raises a ValueError, in words for the student, if the method cannot run."""
-        plot = self.plotted()
-        if plot.positive.all() or not plot.positive.any():
-            missing = "negative" if plot.positive.any() else "positive"
+        data = self.prepared()
+        if data.positive.all() or not data.positive.any():
+            missing = "negative" if data.positive.any() else "positive"
             raise ValueError(f"There is no {missing} bag left. Add one, flip a label, or undo.")
-        return tell(plot, self.settings)
+        return MethodWalkthrough(data, self.settings)
 
     @property
     def names_instances(self) -> bool:
         """Whether its start would make no sense for other bags."""
-        return self.method.pins == "prototypes" and isinstance(self.settings["start"], list)
+        landmarks = self.method.landmarks
+        return bool(
+            landmarks and landmarks.are_instances and isinstance(self.settings["start"], list)
+        )
 
 
 def new_setup(
@@ -113,20 +116,20 @@ def new_setup(
     ).with_settings()
 
 
-def on_bags(method: Method, data: Any, settings: dict[str, Any], unseen: Any = None) -> Setup:
+def on_bags(method: Method, bags: Any, settings: dict[str, Any], unseen: Any = None) -> Setup:
     """Split the data, choose the axes and fix the bag in the spotlight."""
-    plot, axes = PlottedData(method, split(method, data, unseen), settings), None
-    if plot.given.positive_is_guess and method.classifies:
+    data, axes = PreparedBags(method, split(method, bags, unseen), settings), None
+    if data.given.positive_is_guess and method.classifies:
         with suppress(ValueError):  # which the explorer will meet again, and tell
-            plot = run(plot, settings)[0]
-    train, unseen, set_aside, remark, recipe, is_guess = given = plot.given
+            data = run(data, settings)[0]
+    train, unseen, set_aside, remark, toy_arguments, is_guess = given = data.given
     if len(train.feature_names) == 2:
-        as_given = PlottedData(
+        as_given = PreparedBags(
             method, given, {"bag": settings["bag"]}, Editing(train.positive, None)
         )
         view = choose_view(as_given)
         axes = view.x, view.y
-    settings = settings | {"bag": int(plot.sample.bags[plot.focus_index])}
+    settings = settings | {"bag": int(data.sample.bags[data.focus_index])}
     classes = other_label(train), train.positive
     return Setup(
         method,
@@ -134,7 +137,7 @@ def on_bags(method: Method, data: Any, settings: dict[str, Any], unseen: Any = N
         train,
         unseen,
         set_aside,
-        recipe,
+        toy_arguments,
         classes,
         axes,
         remark=remark,

@@ -11,13 +11,13 @@ from milviz._words import count, parameter
 from milviz.datasets import ON_THE_LIVE_SITE, SCENES
 from milviz.drawing import Frame, Frames, LazyFrame, embed
 from milviz.explore import Explorer
-from milviz.session import Outcome, Session, Setup, edits, read, scene_text, turned
+from milviz.session import RunResult, Session, Setup, edits, read, scene_text, turned
 from milviz.walkthroughs import Walkthrough
 
 EXPLORER = "application/vnd.milviz.explorer+json"
 _SWEPT = ("n_clusters", "n_components", "gamma", "beta", "C")
 _COUNTS, _NOISES = range(1, 7), (0, 1, 2, 5, 10)
-_PRICES = (0.001, 0.01, 0.1, 1, 10, 100)
+_COSTS = (0.001, 0.01, 0.1, 1, 10, 100)
 _FACTORS = (0.03, 0.1, 0.3, 1, 3, 10)
 
 
@@ -30,7 +30,9 @@ def prepare_kernel() -> None:
     shell: Any = get_ipython()
     display = shell.display_formatter
     display.ipython_display_formatter.for_type(Explorer, show)
-    display.formatters["text/html"].for_type(Walkthrough, lambda w: embed(w.frames, w.title))
+    display.formatters["text/html"].for_type(
+        Walkthrough, lambda w: embed(w.frames, w.title, step=w.frames.first)
+    )
 
 
 def for_a_page(setup: Setup) -> dict[str, Any]:
@@ -50,12 +52,12 @@ def for_a_page(setup: Setup) -> dict[str, Any]:
 def sweep(setup: Setup) -> tuple[str, Frames, int]:
     """The parameter's symbol, a frame for each of its values, and the step of the scene's own."""
     session = Session(setup)
-    own, place = session.outcome, session.outcome.place_of(session.step)
+    own, place = session.result, session.result.place_of(session.step)
     symbol, variants = _variants(own)
 
     def draw(label: str, variant: Setup) -> Frame:
-        outcome = own if variant is own.setup else Outcome(variant)
-        frame, (accuracy, how) = outcome.frames[outcome.step_for(place)], outcome.score
+        result = own if variant is own.setup else RunResult(variant)
+        frame, (accuracy, how) = result.frames[result.step_for(place)], result.score
         score = "" if accuracy is None else f", {how} {accuracy:.0%}"
         lead = f"Scene {label}" if symbol == "scene" else label
         return replace(frame, caption=f"{lead}{score}. {frame.caption}")
@@ -64,25 +66,25 @@ def sweep(setup: Setup) -> tuple[str, Frames, int]:
     return symbol, Frames(plans), list(variants.values()).index(own.setup)
 
 
-def _variants(outcome: Outcome) -> tuple[str, dict[str, Setup]]:
-    setup = outcome.setup
+def _variants(result: RunResult) -> tuple[str, dict[str, Setup]]:
+    setup = result.setup
     known = [name for name in _SWEPT if name in setup.settings]
     shown = setup.controls or [setup.method.own_controls[0].name]
     offered = [name for name in known if name in shown]
-    if "view" in shown and not outcome.plot.is_flat:
+    if "view" in shown and not result.data.is_flat:
         views = {"Principal components": "pca", "The classifier's direction": "classifier"}
         others = {label: setup.with_settings(view=view) for label, view in views.items()}
-        mine = [label for label, view in views.items() if view == outcome.plot.wanted_view]
+        mine = [label for label, view in views.items() if view == result.data.wanted_view]
         return "the view", others | {mine[0] if mine else "Two features": setup}
-    if "n_noise" in shown and setup.recipe:
-        n_now = setup.recipe.get("n_noise", 0)
+    if "n_noise" in shown and setup.toy_arguments:
+        n_now = setup.toy_arguments.get("n_noise", 0)
         return "the noise", {
             count(n, "noise feature"): setup if n == n_now else edits.redrawn(setup, n_noise=n)
             for n in sorted({*_NOISES, n_now})
         }
     sliders = [c for c in setup.method.own_controls if c.name in shown and c.kind == "slider"]
     if sliders and not offered and not setup.method.is_live:
-        control, (options, now) = sliders[0], read(sliders[0], outcome)
+        control, (options, now) = sliders[0], read(sliders[0], result)
         some = list(options)[:: 1 + len(options) // 8]
         return control.label, {
             f"{control.label} = {text}": setup
@@ -91,17 +93,17 @@ def _variants(outcome: Outcome) -> tuple[str, dict[str, Setup]]:
             for value, text in options.items()
             if value in some or value == now
         } or {"as given": setup}
-    if not offered and not setup.method.pins:
-        own_name = setup.train.name if setup.recipe else "as given"
+    if not offered and not setup.method.landmarks:
+        own_name = setup.train.name if setup.toy_arguments else "as given"
         others = {name: edits.redrawn(setup, scene=name) for name in SCENES if name != own_name}
         return "scene", {own_name: setup} | others
 
     name = (offered or known)[0]
     own, symbol = setup.settings[name], setup.method.controls[name].label
     if name == "C":
-        values = sorted({*_PRICES, own})
+        values = sorted({*_COSTS, own})
     elif name in ("beta", "gamma"):
-        own = outcome.walk.story.scales[name]() if own == "scale" and outcome.walk else own
+        own = result.walk.story.scales[name]() if own == "scale" and result.walk else own
         values = [own if factor == 1 else float(f"{own * factor:.1g}") for factor in _FACTORS]
     else:
         values = sorted({*_COUNTS, own})

@@ -14,31 +14,25 @@ unseen
 view
     "pca", "classifier", or two features by position or name. It changes no number, and 2-D bags
     are always drawn as they are.
+frame
+    The name or position of the frame to open on.
 standardize, pca_energy
     As in the estimators. With ``standardize=None``, 2-D bags keep their units; others get "auto".
 """
 
 from collections.abc import Callable
 
-from milviz._methods import WALKTHROUGHS
 from milviz.drawing import Axis, Boxes, Ellipses, Frame, LegendItem, Panel, Points, Segments, Texts
-from milviz.walkthroughs._functions import function_for
-from milviz.walkthroughs._functions import options_of as options_of
-from milviz.walkthroughs._functions import tell as tell
-from milviz.walkthroughs._parts.bag_list import all_bags as all_bags
-from milviz.walkthroughs._parts.story import run as run
-from milviz.walkthroughs._run.inputs import Split as Split
-from milviz.walkthroughs._run.inputs import checked_data as checked_data
-from milviz.walkthroughs._run.inputs import fresh_bags as fresh_bags
-from milviz.walkthroughs._run.inputs import other_label as other_label
-from milviz.walkthroughs._run.inputs import split as split
-from milviz.walkthroughs._run.plotted import Editing as Editing
-from milviz.walkthroughs._run.plotted import Held as Held
-from milviz.walkthroughs._run.plotted import PlottedData as PlottedData
-from milviz.walkthroughs._stories.gmm import ELLIPSE_SIGMAS as ELLIPSE_SIGMAS
-from milviz.walkthroughs._view import choose_view as choose_view
-from milviz.walkthroughs._walkthrough import MethodWalkthrough as MethodWalkthrough
-from milviz.walkthroughs._walkthrough import Walkthrough
+from milviz.walkthroughs._choose_view import choose_view
+from milviz.walkthroughs._functions import WALKTHROUGHS, function_for, signature_of
+from milviz.walkthroughs._parts.bag_list import all_bags
+from milviz.walkthroughs._parts.story import run
+from milviz.walkthroughs._run.controls import MAP_TAB, Control, whole_numbers
+from milviz.walkthroughs._run.folds import folds, why_untested
+from milviz.walkthroughs._run.inputs import Split, checked_data, fresh_bags, other_label, split
+from milviz.walkthroughs._run.method import INSTANCES, LIKENESS, TOGETHER, VECTORS, Method
+from milviz.walkthroughs._run.prepared import Editing, FrozenView, PreparedBags
+from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
 _FUNCTIONS = sorted(name for name, method in WALKTHROUGHS.items() if method.estimator)
 __all__ = [

@@ -12,12 +12,13 @@ from milviz._words import number
 from milviz.bags import check_bags
 from milviz.datasets import BagData
 from milviz.drawing import Frame, Frames, arranged, embed, save, still
+from milviz.walkthroughs._choose_view import choose_view
 from milviz.walkthroughs._parts.editing import while_editing
-from milviz.walkthroughs._parts.story import Story
-from milviz.walkthroughs._parts.things import has_things, with_things_in_tips
-from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._parts.story import run
+from milviz.walkthroughs._parts.thumbnails import has_thumbnails, with_thumbnails
+from milviz.walkthroughs._run.notes import note_on
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import Linear, Trained
-from milviz.walkthroughs._view import choose_view
 
 
 class Walkthrough:
@@ -43,7 +44,8 @@ class Walkthrough:
         return f"<Walkthrough {self.title!r}: {len(self.frames)} frames>"
 
     def _repr_html_(self) -> str:
-        return embed(self.frames, self.title, still(self.frames[self.frames.position(None)]))
+        headline = self.frames[self.frames.position(None)]
+        return embed(self.frames, self.title, still(headline), self.frames.first)
 
     @cached_property
     def model(self) -> Any:
@@ -68,7 +70,7 @@ class Walkthrough:
     @property
     def accuracy(self) -> float | None:
         """The share of the bags of `unseen` that are predicted rightly, if they have labels."""
-        return self._trained.accuracy if self._trained and self._trained.plot.is_tested else None
+        return self._trained.accuracy if self._trained and self._trained.data.is_tested else None
 
     def save(
         self,
@@ -91,7 +93,9 @@ class Walkthrough:
             shown = [*range(len(self.frames))] if frame == "all" else self.frames.position(frame)
         elif not (shown := [self.frames.position(one) for one in frame]):
             raise ValueError('frame is empty. List at least one, or pass "all".')
-        return save(self.frames, path, self.title, shown, theme, caption=caption, dpi=dpi)
+        return save(
+            self.frames, path, self.title, shown, theme, self.frames.first, caption=caption, dpi=dpi
+        )
 
     def _fit_model(self) -> Any:
         return None
@@ -100,28 +104,29 @@ class Walkthrough:
 class MethodWalkthrough(Walkthrough):
     """A story of one of our methods, seen through a view."""
 
-    def __init__(self, plot: PlottedData, story: Story) -> None:
-        self.plot, self.story, self._trained = plot, story, story.trained
-        self.train, self.unseen = plot.train, plot.unseen
-        plot.view = choose_view(plot, self._scores_of_bag)
+    def __init__(self, data: PreparedBags, settings: dict[str, Any]) -> None:
+        data, story = run(data, settings)
+        self.data, self.story, self._trained = data, story, story.trained
+        self.train, self.unseen = data.train, data.unseen
+        data.view = choose_view(data, self._scores_of_bag)
         frames = story.frames
-        if editing := plot.editing:
-            frames = [f._replace(draw=partial(while_editing, plot, editing, f)) for f in frames]
-        if has_things(plot):
-            frames = [f._replace(draw=partial(with_things_in_tips, plot, f)) for f in frames]
-        note = " ".join(filter(None, [story.warning, plot.view.note, plot.note]))
+        if editing := data.editing:
+            frames = [f._replace(draw=partial(while_editing, data, editing, f)) for f in frames]
+        if has_thumbnails(data):
+            frames = [f._replace(draw=partial(with_thumbnails, data, f)) for f in frames]
+        note = " ".join(filter(None, [story.warning, data.view.note, note_on(data)]))
         super().__init__(story.title, Frames(frames, note, story.headline))
 
     def _scores_of_bag(self, bag: int) -> Floats | None:
         if self.story.trained:
-            return self.story.trained.score_instances(self.plot.bags[bag])
+            return self.story.trained.score_instances(self.data.bags[bag])
         return self.story.instance_scores(bag) if self.story.instance_scores else None
 
     def verdict_on(self, bag: Floats) -> str:
         """What each classifier on show calls this bag."""
         bags = check_bags([bag])
         if self._trained:
-            f = float(self._trained.decide(self.plot.rescaling.apply(bags))[0])
+            f = float(self._trained.decide(self.data.rescaling.apply(bags))[0])
             return f"{label_colours(f > 0)} (f = {number(f)})"
         return self.story.verdict(bags) if self.story.verdict else ""
 

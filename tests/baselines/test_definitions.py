@@ -62,13 +62,13 @@ def test_cce_is_a_majority_of_svms_on_the_clusters_touched():
     model = CCE(**RAW).fit(BAGS, Y)
     assert [len(centroids) for centroids in model.centroids_] == list(range(3, 24, 2))
     votes = 0
-    for centroids, (svm,) in model._members:
+    for centroids, _, gamma, _ in model._members:
 
         def bits(bags, centroids=centroids):
             cells = [{np.linalg.norm(centroids - x, axis=1).argmin() for x in bag} for bag in bags]
             return [[k in touched for k in range(len(centroids))] for touched in cells]
 
-        votes += SVC(gamma=svm.gamma).fit(bits(BAGS), 2 * Y - 1).predict(bits(NEW))
+        votes += SVC(gamma=gamma).fit(bits(BAGS), 2 * Y - 1).predict(bits(NEW))
     assert np.array_equal(model.predict(NEW), votes > 0)
     assert np.array_equal(np.round(11 * model.decision_function(NEW)), votes)
 

@@ -159,7 +159,7 @@ def test_the_real_mifv_runs_on_named_sets_and_a_link_names_them(tab, host):
     tab.goto(tab.get_by_label("The link").input_value())
     tab.reload()
     expect(marks(live(tab), "plane/_y")).to_contain_text("classifier")
-    expect(live(tab).locator(".mv-status-value")).to_have_text(f"{ours.outcome.score[0]:.0%}")
+    expect(live(tab).locator(".mv-status-value")).to_have_text(f"{ours.result.score[0]:.0%}")
 
 
 def test_drawing_undo_files_and_the_address(tab, host, tmp_path):

@@ -11,7 +11,7 @@ from PIL import Image
 from sklearn.model_selection import ParameterGrid
 
 from milviz import datasets, evaluation
-from milviz._methods import ESTIMATORS
+from milviz._methods import ESTIMATORS, GRIDS
 from milviz.baselines import MiGraph
 from milviz.cli import main
 from milviz.cli._read_options import in_our_words
@@ -59,7 +59,7 @@ def test_tuning_records_what_it_chose():
 def test_every_tuning_grid_starts_with_the_defaults():
     for method in ESTIMATORS.values():
         defaults = method.new_estimator().get_params()
-        assert ParameterGrid(method.grid or {})[0].items() <= defaults.items()
+        assert ParameterGrid(GRIDS.get(method.name, {}))[0].items() <= defaults.items()
 
 
 def test_a_failing_method_is_reported_as_text_and_sets_the_status(tmp_path, monkeypatch, capsys):

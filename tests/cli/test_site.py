@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from milviz._files import bundled
 from milviz.cli import main
 from milviz.demo import GALLERY
-from milviz.session import Outcome, Session, new_setup
+from milviz.session import RunResult, Session, new_setup
 from milviz.site import _build, _runtime
 from milviz.site._article import article
 from milviz.site._course import read_course
@@ -105,7 +105,7 @@ def test_there_is_one_copy_of_each_script(site):
 def test_every_explorer_has_a_sweep_that_opens_on_its_own_picture(method):
     scene = Session(new_setup(method, None, None, None, {})).setup
     _, frames, opening = sweep(scene)
-    own = Outcome(scene).frames
+    own = RunResult(scene).frames
     assert len(set(frames.phases)) >= 5
     assert frames[opening].caption.endswith(own[own.names.index(scene.frame)].caption)
     assert "Your points are kept" not in frames[-1].note

@@ -41,7 +41,7 @@ def test_one_climb_three_wrong_labels_and_one_concept():
     assert student.accuracy >= 98
     student.turn("restarts", 1)
     assert student.accuracy < 60
-    witnesses = np.flatnonzero(student.explorer.walkthrough.plot.witnesses)
+    witnesses = np.flatnonzero(student.explorer.walkthrough.data.witnesses)
     accuracies = []
     for first in range(len(witnesses)):
         student.press("Reset")
@@ -55,7 +55,7 @@ def test_one_climb_three_wrong_labels_and_one_concept():
     student.turn("scene", "ring")
     walk = student.explorer.walkthrough
     scores = np.concatenate(walk.model.instance_scores(walk.train.bags))
-    assert np.mean(scores[walk.plot.witnesses] < 0) > 0.4
+    assert np.mean(scores[walk.data.witnesses] < 0) > 0.4
     assert student.accuracy < 80
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 
-from milviz.datasets import SCENES, digit_bags, load, recipe_of, toy
+from milviz.datasets import SCENES, digit_bags, load, toy, toy_arguments_of
 from tests.datasets.samples import assert_same
 
 
@@ -83,7 +83,7 @@ def test_scenes_are_seeded_and_adjustable(scene):
     assert not np.array_equal(toy(scene).bags, toy(scene, random_state=1).bags)
     data = toy(scene, 5, bag_size=10, witness_rate=0.3, random_state=None)
     assert np.sum(data.instance_y, axis=1).tolist() == [0, 3, 0, 3, 0]
-    assert_same(toy(**recipe_of(data)), data)
+    assert_same(toy(**toy_arguments_of(data)), data)
     assert toy(scene, 2, bag_size=1, witness_rate=0.01).instance_y[1].tolist() == [1]
 
 

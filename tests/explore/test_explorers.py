@@ -227,7 +227,7 @@ def test_compare_fits_each_method_and_maps_accuracy():
     assert isinstance(models["MILES"], milviz.baselines.MILES)
     assert_allclose(layer(student.frame, "accuracy/bars").to[:, 0], scores)
     student.turn("tab", "Accuracy map")
-    student.turn("mapped", "miFV")
+    student.turn("map_method", "miFV")
     bags, y = student.explorer.data.bags, student.explorer.data.y
     folds = PredefinedSplit((np.arange(12) // 2 + 1) % 3)
     score = cross_val_score(
@@ -272,13 +272,13 @@ def test_the_accuracy_map_s_method_is_part_of_the_scene(tmp_path):
     student = Student(explore.compare(toy(n_bags=6, bag_size=3)))
     student.turn("K", 3)
     student.turn("tab", "Accuracy map")
-    student.turn("mapped", "MILIS")
+    student.turn("map_method", "MILIS")
     student.press("Undo")
     assert (student.find("mapped")["value"], student.explorer.settings["n_clusters"]) == (
         "miVLAD",
         3,
     )
-    student.turn("mapped", "miFV")
+    student.turn("map_method", "miFV")
     student.turn("tab", "Share")
     assert "accuracy of miFV" in student.explorer.export(tmp_path / "a.html").read_text("utf-8")
     path, link = student.explorer.save(tmp_path / "a.json"), link_text(student.session.setup)

@@ -24,7 +24,7 @@ def test_a_dragged_point_follows_the_finger_and_the_others_stay(view, energy):
     student.drag("instance", 5, before[9], before[200])
     after = layer(student.frame, "plane/pool").xy
     assert_allclose(after, [*before[:5], before[200], *before[6:]], atol=near)
-    centroids, view = student.explorer.state, student.explorer.walkthrough.plot.view
+    centroids, view = student.explorer.state, student.explorer.walkthrough.data.view
     student.drag("centroid", 0, before[30])
     assert_allclose(layer(student.frame, "plane/centres").xy[0], before[30], atol=near / 5)
     step = student.explorer.state[0] - centroids[0]
@@ -54,7 +54,7 @@ def test_what_cannot_work_is_not_offered():
     assert student.explorer.settings["view"] == [4, 0]
     student.turn("noise features", 0)
     assert "Draw" in set(student.tabs())
-    assert not student.session.outcome.problem
+    assert not student.session.result.problem
 
 
 def test_rescaling_is_the_estimator_s_and_lets_go_of_what_was_pinned():

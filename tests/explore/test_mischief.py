@@ -63,7 +63,7 @@ def test_extreme_widths_are_explained(setting, words):
     student.explorer.update(**setting)
     student.pause()
     assert words in student.frame.note
-    assert not student.session.outcome.problem
+    assert not student.session.result.problem
 
 
 def do_something(student, rng):
@@ -95,7 +95,7 @@ def do_something(student, rng):
             student.press(any_of(buttons + ["Resume the fit"] * session.setup.is_pinned))
         case "step":
             for _ in range(5):
-                student.go_to(any_of(session.outcome.frames.names))
+                student.go_to(any_of(session.result.frames.names))
             student.pause()
 
 
@@ -109,7 +109,7 @@ def test_a_random_student(name):
     explained += ("test bag is called", "come from the instances")
     for _ in range(20 if name == "compare" else 60):
         do_something(student, rng)
-        problem = student.session.outcome.problem
+        problem = student.session.result.problem
         for words in filter(None, [problem, student.message]):
             assert any(known in words for known in explained), words
         assert to_json(student.received)

@@ -22,7 +22,7 @@ def test_a_saved_scene_opens_to_the_same_picture(name, tmp_path):
     scene = toy(n_bags=10)
     labels, ids = np.array(["健康", "病"])[scene.y], [f"<b>{i}" for i in range(10)]
     student = Student(getattr(explore, name)(BagData(scene.bags, labels, bag_ids=ids)))
-    student.go_to(student.session.outcome.frames.names[3])
+    student.go_to(student.session.result.frames.names[3])
     student.drag("instance", 5, (0.3, 0.7))
     if handle := {"vlad": "centroid", "fisher": "mean"}.get(name):
         student.drag(handle, 0, (1, 1))
@@ -57,7 +57,7 @@ def test_damage_to_any_field_gets_our_own_error_or_a_working_explorer(tmp_path):
             except ValueError as error:
                 assert str(error).startswith("bad.json is"), (key, junk)
             else:
-                assert not student.session.outcome.problem, (key, junk)
+                assert not student.session.result.problem, (key, junk)
                 student.explorer.close()
 
 

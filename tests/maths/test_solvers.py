@@ -2,15 +2,16 @@
 
 import numpy as np
 import pytest
-from milviz.fitting._miles import _by_scipy
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize, rosen, rosen_der
 from sklearn.svm import SVC
 
 from milviz.bags import check_bags
 from milviz.datasets import SCENES, toy
-from milviz.fitting import MilisTraining, gaussian_kernel
+from milviz.fitting import MilisTraining
+from milviz.fitting._solvers import _by_scipy
 from milviz.maths import emdd, kernel_svm, lbfgs, miles, milis
+from milviz.maths.kernel_svm import gaussian_kernel
 
 
 @pytest.mark.parametrize("C", [0.01, 1, 30])

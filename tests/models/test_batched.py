@@ -24,7 +24,7 @@ both_encoders = pytest.mark.parametrize("kind", [VLADEncoder, FisherEncoder])
 def as_if_large(monkeypatch):
     """Send small data down the paths for large data, in many batches."""
     monkeypatch.setattr(_streams, "STACK_UP_TO", 0)
-    monkeypatch.setattr(_encodings, "_BY_DEFINITION_UP_TO", 0)
+    monkeypatch.setattr(_encodings, "_FEW_NUMBERS", 0)
     monkeypatch.setattr(_batches, "BATCH_BYTES", 8_000)
     monkeypatch.setattr("milviz.bags._bags._BLOCK", 200)
 

@@ -5,9 +5,9 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from milviz import evaluation, explore, maths, walkthroughs
-from milviz._methods import WALKTHROUGHS
 from milviz.baselines import MiSVM
 from milviz.datasets import load, toy
+from milviz.walkthroughs import WALKTHROUGHS
 from tests.explore.student import Student
 from tests.marks import frame_named, layer
 
@@ -103,7 +103,7 @@ def test_instances_at_equal_distances_are_not_linked(bag):
 def test_the_grid_of_cce_shows_the_cells_that_each_bag_touches():
     walk = walkthroughs.cce(cluster_counts=[7])
     shown = layer(frame_named(walk, "last-member"), "grid/grid").colour.reshape(-1, 7) != "grid"
-    for row, bag in zip(shown, walk.plot.listed, strict=True):
+    for row, bag in zip(shown, walk.data.listed, strict=True):
         cells = maths.kmeans.assign(walk.train.bags[bag], walk.model.centroids_[0])
         assert set(np.flatnonzero(row)) == set(cells)
 

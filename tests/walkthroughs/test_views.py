@@ -16,12 +16,11 @@ from sklearn.preprocessing import scale
 
 import milviz
 from milviz import maths, walkthroughs
-from milviz._methods import WALKTHROUGHS
 from milviz.datasets import BagData, digit_bags, load, smears, text_bags, toy
 from milviz.drawing import Areas, Ellipses, reach_of
-from milviz.walkthroughs import MethodWalkthrough, PlottedData, Walkthrough, split
+from milviz.walkthroughs import WALKTHROUGHS, MethodWalkthrough, PreparedBags, Walkthrough, split
 from milviz.walkthroughs._parts.bag_list import bag_list_by_label
-from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.classifier_frames import Closing
 from milviz.walkthroughs._parts.story import Story
 from milviz.walkthroughs._run.trained import Trained
 from tests.marks import NAMES, frame_named, layer, packed
@@ -91,14 +90,14 @@ def test_the_nines_rise_along_the_classifier_s_direction():
     for view in ("pca", "classifier"):
         walk = walkthroughs.fisher(load("digits"), view=view)
         pool = layer(walk.frames[0], "plane/pool")
-        areas[view] = [roc_auc_score(walk.plot.witnesses[pool.key], along) for along in pool.xy.T]
+        areas[view] = [roc_auc_score(walk.data.witnesses[pool.key], along) for along in pool.xy.T]
     assert max(areas["pca"]) < 0.65 < 0.95 < areas["classifier"][1]
-    assert_allclose(walk.plot.view.matrix @ walk.plot.view.matrix.T, np.eye(2), atol=1e-9)
+    assert_allclose(walk.data.view.matrix @ walk.data.view.matrix.T, np.eye(2), atol=1e-9)
 
 
 def test_arrows_add_up_cells_are_true_and_lengths_are_told():
     walk = on_musk("vlad")
-    plot, centroids, frame = walk.plot, walk.frames.states[-1], frame_named(walk, "sum")
+    plot, centroids, frame = walk.data, walk.frames.states[-1], frame_named(walk, "sum")
     blocks = maths.vlad_vector(plot.focus.instances, centroids).reshape(2, -1)
     sums, chain = layer(frame, "plane/sums"), layer(frame, "plane/residuals")
     assert_allclose(sums.to - sums.xy, blocks @ plot.view.matrix.T)
@@ -114,7 +113,7 @@ def test_arrows_add_up_cells_are_true_and_lengths_are_told():
 
 def test_a_gaussian_is_seen_with_its_projected_covariance():
     walk = walkthroughs.gmm(NOISY, 3, view="pca")
-    seen, P = layer(frame_named(walk, "mixture"), "plane/gaussians"), walk.plot.view.matrix
+    seen, P = layer(frame_named(walk, "mixture"), "plane/gaussians"), walk.data.view.matrix
     variances = walk.frames.states[-1].variances
     for radii, turn, variance in zip(seen.radii, np.radians(seen.angle), variances, strict=True):
         axes = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) * radii
@@ -147,7 +146,7 @@ def test_digits_are_shown_as_pictures_and_passages_as_text():
     digits = digit_bags(n_bags=12)
     walk = walkthroughs.vlad(digits, unseen=digits)
     frame, points = frame_named(walk, "sum"), np.vstack(digits.bags)
-    cells = maths.kmeans.assign(walk.plot.points, walk.frames.states[-1])
+    cells = maths.kmeans.assign(walk.data.points, walk.frames.states[-1])
     centroid = decoded(layer(frame, "vector/centres").url[1])[::8, ::8, 0].ravel()
     assert_allclose(16 - centroid / 255 * 16, points[cells == 1].mean(axis=0), atol=0.07)
     assert len(layer(frame, "vector/pixels").xy) == 2 * 64
@@ -226,10 +225,10 @@ def test_the_closing_frames_need_no_vectors():
 
     class Frames(Closing):
         def close_up(self, bag):
-            return self.everything(), replace(bag_list_by_label(self.plot), layers=[])
+            return self.everything(), replace(bag_list_by_label(self.data), layers=[])
 
     method = WALKTHROUGHS["bags"]
-    shown = Frames(Highest(plot := PlottedData(method, split(method, toy()), {})))
+    shown = Frames(Highest(plot := PreparedBags(method, split(method, toy()), {})))
     frames = [shown.boundary("It"), *shown.testing()]
     walk = MethodWalkthrough(plot, Story("", frames, "accuracy", dict, shown.trained))
     assert packed(walk.frames)

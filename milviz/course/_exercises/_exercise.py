@@ -42,7 +42,7 @@ class Exercise:
 
 
 @dataclass(frozen=True)
-class Slip:
+class Mistake:
     """One of the course's solutions with (right, wrong) edits to its text. Edits can be joined."""
 
     solution: Callable[..., Any]

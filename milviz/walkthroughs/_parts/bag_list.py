@@ -11,7 +11,7 @@ from milviz._words import count, short_names
 from milviz.drawing import RIGHT, Axis, Boxes, Frame, Panel, Points, Texts, Tip
 from milviz.walkthroughs._parts.plane import (
     bag_links,
-    meaning,
+    legend_entry,
     plane,
     pool,
     pool_by_label,
@@ -19,24 +19,24 @@ from milviz.walkthroughs._parts.plane import (
 )
 from milviz.walkthroughs._parts.story import frame
 from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 _MOST_IN_A_ROW = 20
 _LETTER, _RIGHT = 0.037, 0.96  # of a name, and where a bag's outline ends, in a column 1 wide
 
 
 def bag_list(
-    plot: PlottedData, title: str, colour: Any, shape: Any = "circle", **style: Any
+    data: PreparedBags, title: str, colour: Any, shape: Any = "circle", **style: Any
 ) -> Panel:
     """`colour`, `shape` and any other arrays in `style` have one entry per training instance."""
-    bags, positive = plot.listed, plot.positive[plot.listed]
+    bags, positive = data.listed, data.positive[data.listed]
     lines = np.where(positive, np.cumsum(positive), np.cumsum(~positive)) - 1
-    names = np.take(short_names(plot.train.bag_ids, 9), bags).tolist()
+    names = np.take(short_names(data.train.bag_ids, 9), bags).tolist()
     left = 0.17 + _LETTER * max(0, max(map(len, names)) - 4)
     corners, width = np.column_stack([~positive + left, lines]), _RIGHT - left
     n_lines = max(int(lines.max()) + 1, 8)
 
-    members = [evenly(np.arange(*plot.bags.offsets[b : b + 2]), _MOST_IN_A_ROW) for b in bags]
+    members = [evenly(np.arange(*data.bags.offsets[b : b + 2]), _MOST_IN_A_ROW) for b in bags]
     places = max(8, *map(len, members))
     rows: Indices = np.concatenate(members)
     xy = np.repeat(corners, [len(part) for part in members], axis=0)
@@ -44,19 +44,19 @@ def bag_list(
     xy[:, 0] += pitch * np.concatenate([np.arange(len(part)) + 0.7 for part in members])
     look = {"colour": colour, "shape": shape, "link": None} | style
     look = {name: v[rows] if isinstance(v, np.ndarray) else v for name, v in look.items()}
-    look["link"] = look["link"] if "link" in style else bag_links(plot.bags.owners[rows])
+    look["link"] = look["link"] if "link" in style else bag_links(data.bags.owners[rows])
 
     kinds = label_colours(positive)
-    sizes = [count(size, "instance") for size in plot.bags.sizes[bags]]
+    sizes = [count(size, "instance") for size in data.bags.sizes[bags]]
     outline = Boxes(
         "bags",
         corners - [0, 0.43],
         corners + np.array([width, 0.43]),
         key=bags,
         colour=kinds,
-        fill=np.where(bags == plot.focus_index, 0.2, 0.09),
+        fill=np.where(bags == data.focus_index, 0.2, 0.09),
         link=bag_links(bags),
-        tip=Tip("Bag {0} is {1}\n{2}", plot.ids[bags], kinds, sizes),
+        tip=Tip("Bag {0} is {1}\n{2}", data.ids[bags], kinds, sizes),
     )
     size = min(4.2, 58 / places, 80 / n_lines)
     layers = [
@@ -65,42 +65,42 @@ def bag_list(
         Points("instances", xy, key=rows, size=round(size, 1), **look),
     ]
     ticks = [
-        (0.56, count(plot.positive.sum(), "positive bag")),
-        (1.56, count((~plot.positive).sum(), "negative bag")),
+        (0.56, count(data.positive.sum(), "positive bag")),
+        (1.56, count((~data.positive).sum(), "negative bag")),
     ]
     x, y = Axis(0, 2, ticks=ticks, room=40), Axis(n_lines - 0.3, -0.7, "bag", ticks=[], room=24)
     return Panel(title, layers, x, y, RIGHT, "list")
 
 
-def bag_list_by_label(plot: PlottedData, **style: Any) -> Panel:
-    positive = plot.positive[plot.bags.owners]
+def bag_list_by_label(data: PreparedBags, **style: Any) -> Panel:
+    positive = data.positive[data.bags.owners]
     title = "The bags, one row each"
-    return bag_list(plot, title, label_colours(positive), label_shapes(positive), **style)
+    return bag_list(data, title, label_colours(positive), label_shapes(positive), **style)
 
 
 @frame("Bags", "bags")
-def all_bags(plot: PlottedData) -> Frame:
-    n, n_positive = len(plot.bags), int(plot.positive.sum())
-    layers = [pool_by_label(plot)]
-    if plot.editing:  # the bag that the drawing tools act on
-        legend = meaning(f"outlined: {plot.focus.name}", "ring")
-        layers.append(replace(spotlight(plot.focus, outline="ink", legend=legend), id="chosen"))
+def all_bags(data: PreparedBags) -> Frame:
+    n, n_positive = len(data.bags), int(data.positive.sum())
+    layers = [pool_by_label(data)]
+    if data.editing:  # the bag that the drawing tools act on
+        legend = legend_entry(f"outlined: {data.focus.name}", "ring")
+        layers.append(replace(spotlight(data.focus, outline="ink", legend=legend), id="chosen"))
     return Frame(
         f"Here are {count(n, 'bag')} of points, called instances; each bag has a label, but "
         "no instance has one of its own.",
         rf"{n}\text{{ bags}} = {n_positive}\text{{ positive}} + {n - n_positive}"
-        rf"\text{{ negative}}, \qquad N = {len(plot.points)}\text{{ instances}}",
-        [plane(plot, "Instances, by their bag's label", *layers), bag_list_by_label(plot)],
+        rf"\text{{ negative}}, \qquad N = {len(data.points)}\text{{ instances}}",
+        [plane(data, "Instances, by their bag's label", *layers), bag_list_by_label(data)],
     )
 
 
 @frame("Bags", "pool")
-def one_pool(plot: PlottedData, learner: str) -> Frame:
-    instances = pool(plot, legend=meaning("instance", "circle", "grey"))
+def one_pool(data: PreparedBags, learner: str) -> Frame:
+    instances = pool(data, legend=legend_entry("instance", "circle", "grey"))
     return Frame(
-        f"The bags dissolve into one pool of {count(len(plot.points), 'instance')}: "
+        f"The bags dissolve into one pool of {count(len(data.points), 'instance')}: "
         f"{learner} sees neither bags nor labels.",
-        rf"X_1 \cup \ldots \cup X_{{{len(plot.bags)}}} = "
-        rf"\{{x_1, \ldots, x_{{{len(plot.points)}}}\}}",
-        [plane(plot, "One pool", instances), bag_list(plot, "The bags, one row each", "grey")],
+        rf"X_1 \cup \ldots \cup X_{{{len(data.bags)}}} = "
+        rf"\{{x_1, \ldots, x_{{{len(data.points)}}}\}}",
+        [plane(data, "One pool", instances), bag_list(data, "The bags, one row each", "grey")],
     )

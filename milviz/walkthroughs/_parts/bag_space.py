@@ -24,16 +24,17 @@ from milviz.drawing import (
 )
 from milviz.maths import svm
 from milviz.walkthroughs._parts.charts import round_up
-from milviz.walkthroughs._parts.plane import bag_links, meaning
+from milviz.walkthroughs._parts.plane import bag_links, legend_entry
+from milviz.walkthroughs._run.close_up import CloseUp
 from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.plotted import MOST_BAGS, CloseUp
+from milviz.walkthroughs._run.prepared import MOST_BAGS
 from milviz.walkthroughs._run.trained import Linear, Trained
 
 _BAG_LEGEND = (
     LegendItem("positive bag", "triangle", "positive"),
     LegendItem("negative bag", "circle", "negative"),
 )
-BOUNDARY_LEGEND = meaning("boundary", "line")
+BOUNDARY_LEGEND = legend_entry("boundary", "line")
 
 
 class ScoreSpace:
@@ -42,9 +43,9 @@ class ScoreSpace:
     up_label = "bags, spread out"
 
     def __init__(self, trained: Trained) -> None:
-        self.trained, self.plot = trained, trained.plot
-        bags = evenly(np.arange(len(self.plot.bags)), MOST_BAGS)
-        self.drawn = np.union1d(bags, [self.plot.focus_index])
+        self.trained, self.data = trained, trained.data
+        bags = evenly(np.arange(len(self.data.bags)), MOST_BAGS)
+        self.drawn = np.union1d(bags, [self.data.focus_index])
 
     @cached_property
     def positions(self) -> Floats:
@@ -65,7 +66,7 @@ class ScoreSpace:
     ) -> Points:
         """These training bags. `xy` puts them elsewhere, and has a row for every training bag."""
         bags, xy = self.drawn if bags is None else bags, self.positions if xy is None else xy
-        positive, stands_out = self.plot.positive[bags], bags == self.plot.focus_index
+        positive, stands_out = self.data.positive[bags], bags == self.data.focus_index
         stands_out &= opacity == 1
         return Points(
             "bags",
@@ -79,7 +80,7 @@ class ScoreSpace:
             link=bag_links(bags),
             tip=Tip(
                 "Bag {0} is {1}\nf = {2}",
-                self.plot.ids[bags],
+                self.data.ids[bags],
                 label_colours(positive),
                 self._workings(self.trained.scores[bags]),
             ),
@@ -90,12 +91,12 @@ class ScoreSpace:
         """The unseen bags, with a ring round each mistake."""
         xy = self.unseen_positions if xy is None else xy
         shown = evenly(np.arange(len(xy)), MOST_BAGS)
-        positive, scores = self.plot.unseen_positive[shown], self.trained.unseen_scores[shown]
+        positive, scores = self.data.unseen_positive[shown], self.trained.unseen_scores[shown]
         kinds, shapes = label_colours(positive), label_shapes(positive)
         tip = Tip(
             "An unseen {0} bag\nf = {1}: {2}", kinds, numbers(scores), label_colours(scores > 0)
         )
-        wrong, legend = shown[~self.trained.unseen_right[shown]], meaning("mistake", "ring")
+        wrong, legend = shown[~self.trained.unseen_right[shown]], legend_entry("mistake", "ring")
         return [
             Points(
                 "unseen", xy[shown], colour=kinds, shape=shapes, size=4, tip=tip, legend=_BAG_LEGEND
@@ -115,7 +116,7 @@ class ScoreSpace:
                 np.column_stack([at, np.full(len(at), y.stop)]),
                 dashed=at != 0,
                 width=np.where(at == 0, 2.2, 1.2),
-                legend=BOUNDARY_LEGEND + (meaning("margin", "dashed") if margins else []),
+                legend=BOUNDARY_LEGEND + (legend_entry("margin", "dashed") if margins else []),
             ),
             Texts(
                 "sides-names", ends, sides, colour=sides, anchor=["start", "end"], dx=[6, -6], dy=11

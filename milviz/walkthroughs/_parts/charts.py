@@ -12,15 +12,17 @@ from milviz._types import Floats
 from milviz._words import numbers
 from milviz.drawing import Axis, Boxes, Layer, Panel, Segments, Slot, Texts, plot_size
 
-_LADDER = (1, 1.5, 2, 3, 4, 6, 8, 10)
+_ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 6, 8, 10)
 
 
 def round_up(value: float) -> float:
-    """The next rung of a coarse ladder, so that an axis holds still while its values drift."""
+    """The next round number, so that an axis holds still while its values drift."""
     if value <= 1e-14:
         return 1.0
     power = 10.0 ** math.floor(math.log10(value))
-    return next(rung * power for rung in _LADDER if rung * power >= value * (1 - 1e-9))
+    return next(
+        leading * power for leading in _ROUND_NUMBERS if leading * power >= value * (1 - 1e-9)
+    )
 
 
 def bars(

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 from milviz.drawing import Frame, Layer, LazyFrame, Panel, Points, Texts, legend_of
 from milviz.walkthroughs._parts.plane import pool_by_label, spotlight
-from milviz.walkthroughs._run.plotted import Editing, PlottedData
+from milviz.walkthroughs._run.prepared import Editing, PreparedBags
 
 
-def while_editing(plot: PlottedData, editing: Editing, lazy: LazyFrame) -> Frame:
+def while_editing(data: PreparedBags, editing: Editing, lazy: LazyFrame) -> Frame:
     def edited(panel: Panel) -> Panel:
         if editing.tool:
-            panel = _for_drawing(plot, panel, editing.tool)
-        if editing.test_bag is not None and plot.new_bag:
-            test_bag = replace(spotlight(plot.new_bag, size=6), id="test-bag")
-            panel = replace(panel, layers=[*panel.layers, plot.view.shown(test_bag)])
-        if editing.held and editing.held.frame == lazy.name:
-            panel = replace(panel, x=editing.held.x, y=editing.held.y)
+            panel = _for_drawing(data, panel, editing.tool)
+        if editing.test_bag is not None and data.new_bag:
+            test_bag = replace(spotlight(data.new_bag, size=6), id="test-bag")
+            panel = replace(panel, layers=[*panel.layers, data.view.shown(test_bag)])
+        if editing.frozen_view and editing.frozen_view.frame == lazy.name:
+            panel = replace(panel, x=editing.frozen_view.x, y=editing.frozen_view.y)
         return panel
 
     frame = lazy.draw()
@@ -26,14 +26,14 @@ def while_editing(plot: PlottedData, editing: Editing, lazy: LazyFrame) -> Frame
     return replace(frame, panels=panels, legend=legend)
 
 
-def _for_drawing(plot: PlottedData, panel: Panel, tool: str) -> Panel:
+def _for_drawing(data: PreparedBags, panel: Panel, tool: str) -> Panel:
     """Every bag in plain view, and nothing in the way of a click on it."""
     areas = [layer for layer in panel.layers if not isinstance(layer, Points | Texts)]
     marks = [layer for layer in panel.layers if layer not in areas and layer.id != "pool"]
     if tool != "move":
         marks = list(map(_untouchable, marks))
-    pool = pool_by_label(plot, size=4 if panel.id == "plane" else 2.8)
-    x, y = (plot.view.x, plot.view.y) if panel.id == "plane" else (panel.x, panel.y)
+    pool = pool_by_label(data, size=4 if panel.id == "plane" else 2.8)
+    x, y = (data.view.x, data.view.y) if panel.id == "plane" else (panel.x, panel.y)
     return replace(panel, layers=[*areas, pool, *marks], x=x, y=y)
 
 

@@ -12,19 +12,20 @@ from milviz._words import number, numbers, subscript, tex, tex_term
 from milviz.bags import Bags
 from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, Panel, Points, Segments, Slot, Tip
 from milviz.walkthroughs._parts.charts import bars, round_up
-from milviz.walkthroughs._parts.closing import Closing
-from milviz.walkthroughs._parts.plane import backdrop, meaning, plane, pool_by_label, spotlight
+from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
+from milviz.walkthroughs._parts.plane import backdrop, legend_entry, plane, pool_by_label, spotlight
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
 from milviz.walkthroughs._parts.story import frame
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import Trained
 
 Score = Callable[[Floats], Floats]  # of each instance
 
 
-def shaded(plot: PlottedData, pool: Points, score: Score, levels: Floats) -> list[Layer]:
+def shaded(data: PreparedBags, pool: Points, score: Score, levels: Floats) -> list[Layer]:
     """Orange grows with each of the `levels` that the score exceeds, and blue as it falls."""
-    scores = ScoreMap(plot)
+    scores = ScoreMap(data)
     values, fill = score(scores.points), 0.04 + 0.14 / len(levels)
     *areas, marks = scores.under(
         pool,
@@ -37,8 +38,8 @@ def shaded(plot: PlottedData, pool: Points, score: Score, levels: Floats) -> lis
 class ByInstances(Trained):
     least_reach = 0.0
 
-    def __init__(self, plot: PlottedData, name: str, score: Score, by_max: bool = False) -> None:
-        super().__init__(plot)
+    def __init__(self, data: PreparedBags, name: str, score: Score, by_max: bool = False) -> None:
+        super().__init__(data)
         self.name, self.score, self.by_max = name, score, by_max
 
     def decide(self, bags: Bags) -> Floats:
@@ -49,22 +50,24 @@ class ByInstances(Trained):
         return self.score(bag)
 
 
-class InstanceFrames(Closing):
+class InstanceFrames(ClassifierFrames):
     trained: ByInstances
     term, term_in_words = "f(x)", "score"  # an instance's, in TeX and on an axis
 
-    def mapped(self, title: str, pool: Points, *more: Layer, score: Score | None = None) -> Panel:
+    def score_plane(
+        self, title: str, pool: Points, *more: Layer, score: Score | None = None
+    ) -> Panel:
         score = score or self.trained.score
-        levels = np.abs(score(self.plot.points)).max() * np.array([0, 0.3, 0.6])
-        return plane(self.plot, title, *shaded(self.plot, pool, score, levels), *more)
+        levels = np.abs(score(self.data.points)).max() * np.array([0, 0.3, 0.6])
+        return plane(self.data, title, *shaded(self.data, pool, score, levels), *more)
 
     def everything(self) -> Panel:
-        return self.mapped("Instance space", pool_by_label(self.plot, legend=[]))
+        return self.score_plane("Instance space", pool_by_label(self.data, legend=[]))
 
     def close_up(self, bag: CloseUp, slot: Slot = INNER) -> tuple[Panel, Panel]:
         s = self.trained.score(bag.instances)
         reach, f = round_up(1.04 * np.abs(s).max()), self.space.position_of(bag)[0, 0]
-        legend = meaning("the highest" if self.trained.by_max else "their mean", "dashed")
+        legend = legend_entry("the highest" if self.trained.by_max else "their mean", "dashed")
         s, names = s[bag.drawn], [f"x{subscript(j + 1)}" for j in bag.drawn]
         ends = np.array([[f, -0.7], [f, len(s) - 0.3]])
         line = Segments("mean", *ends, dashed=True, width=2, legend=legend)
@@ -83,7 +86,7 @@ class InstanceFrames(Closing):
             tip=Tip("{0} scores {1}", names, numbers(s)),
         )
         lit = spotlight(bag, size=6, outline="ink")
-        return self.mapped(f"{bag.title} on the map", backdrop(self.plot), lit), scores
+        return self.score_plane(f"{bag.title} on the map", backdrop(self.data), lit), scores
 
     def score_in_tex(self, bag: CloseUp) -> str:
         s = self.trained.score(bag.instances)

@@ -21,7 +21,7 @@ from milviz.drawing import (
     plot_size,
 )
 from milviz.walkthroughs._parts.charts import round_up
-from milviz.walkthroughs._parts.plane import meaning
+from milviz.walkthroughs._parts.plane import legend_entry
 
 _MOST_BARS, _FEWEST_PLACES = 680, 12
 _HEADING, _LETTER = 17, 6.6  # pixels
@@ -89,7 +89,7 @@ class LongVector:
         style: dict[str, Any] = {
             "colour": np.where(values > 0, self.colours[entries], "ink"),
             "fill": np.minimum(np.abs(values) / (self.largest or 1), 1) ** 0.7,
-            "legend": meaning("pixel below 0 (above: in colour)", "square"),
+            "legend": legend_entry("pixel below 0 (above: in colour)", "square"),
         }
         headings = np.vstack([own, of_blocks]), [*centres, *pictured]
         label = f"strongest: ±{number(self.largest)}"

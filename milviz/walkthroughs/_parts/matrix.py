@@ -6,12 +6,12 @@ import numpy as np
 
 from milviz._types import Floats, Indices, Mask
 from milviz.drawing import Axis, Boxes, Heatmap, Layer, Panel, Slot
-from milviz.walkthroughs._parts.plane import meaning
-from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._parts.plane import legend_entry
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 
 def bags_by_columns(
-    plot: PlottedData,
+    data: PreparedBags,
     title: str,
     slot: Slot,
     noun: str,
@@ -25,11 +25,11 @@ def bags_by_columns(
     (n, m), at = values.shape, np.arange(values.shape[1])
     tops, bottoms = np.column_stack([at, 0 * at]), np.column_stack([at + 1, np.full(m, n)])
     # Bands along the top and the left say whose columns and rows these are.
-    rows, columns = int(plot.positive[plot.listed].sum()), int(from_positive.sum())
+    rows, columns = int(data.positive[data.listed].sum()), int(from_positive.sum())
     top, left = -0.03 * n, -0.03 * m
     starts = np.array([[0, top], [columns, top], [left, 0], [left, rows]])
     ends = np.array([[columns, 0], [m, 0], [0, rows], [0, n]])
-    legend = meaning("similar", "area", "k1")
+    legend = legend_entry("similar", "area", "k1")
     layers: list[Layer] = [
         Heatmap("values", np.zeros(2), np.array([m, n]), values, colour="k1", legend=legend),
         Boxes("bands", starts, ends, colour=["positive", "negative"] * 2),

@@ -13,7 +13,8 @@ from milviz._types import Floats
 from milviz._words import spots, tex_spot
 from milviz.drawing import LEFT, Layer, LegendItem, Panel, Points, Texts, Tip, extent
 from milviz.walkthroughs._parts.charts import centre_look
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 LABEL_LEGEND = (
     LegendItem("in a positive bag", "triangle", "positive"),
@@ -24,9 +25,9 @@ _FEW_INSTANCES = 24
 _Layer = TypeVar("_Layer", bound=Layer)
 
 
-def plane(plot: PlottedData, title: str, *layers: Layer, zoom: bool = False) -> Panel:
+def plane(data: PreparedBags, title: str, *layers: Layer, zoom: bool = False) -> Panel:
     """The usual view, widened if a mark needs it. With `zoom`, one of all marks but the pool."""
-    view, spare = plot.view, 0 if plot.is_flat else 0.04  # for the names at long arrows' heads
+    view, spare = data.view, 0 if data.is_flat else 0.04  # for the names at long arrows' heads
     x, y, shown = view.x, view.y, [view.shown(layer) for layer in layers]
     if zoom:
         seen = extent(layer for layer in shown if layer.id != "pool")
@@ -35,19 +36,19 @@ def plane(plot: PlottedData, title: str, *layers: Layer, zoom: bool = False) -> 
     low, high = np.array([[x.start, y.start], [x.stop, y.stop]])
     if np.any(seen < low) or np.any(seen > high):
         if not zoom:
-            seen = np.vstack([seen, view.without_outliers(view.place(plot.points))])
+            seen = np.vstack([seen, view.without_outliers(view.place(data.points))])
         x, y = view.axes_round(seen, 0.06 + spare)
     elif zoom:
         middle, least = (seen.min(axis=0) + seen.max(axis=0)) / 2, (high - low) / (2 * _MOST_ZOOM)
         close = view.axes_round(np.vstack([seen, middle - least, middle + least]), 0.07 + spare)
         if (close[0].stop - close[0].start) * _LEAST_ZOOM < x.stop - x.start:
             x, y = close
-    if plot.reveal:
-        shown += map(view.shown, _witness_rings(plot, layers))
+    if data.reveal:
+        shown += map(view.shown, _witness_rings(data, layers))
     return Panel(title, shown, x, y, LEFT, "plane", clip=True)
 
 
-def meaning(label: str, symbol: str, colour: Any = "ink") -> list[LegendItem]:
+def legend_entry(label: str, symbol: str, colour: Any = "ink") -> list[LegendItem]:
     """For a layer's `legend`."""
     return [LegendItem(label, symbol, str(colour))]
 
@@ -59,23 +60,23 @@ def unlisted(layer: _Layer) -> _Layer:
 
 def chosen_ring(point: Floats, label: str, key: int = 0) -> Points:
     style: dict[str, Any] = {"hollow": True, "size": 11, "shape": "square"}
-    return Points("choice", point, key=[key], legend=meaning(label, "box"), **style)
+    return Points("choice", point, key=[key], legend=legend_entry(label, "box"), **style)
 
 
-def instance_tip(plot: PlottedData, more: str = "", *columns: Any) -> Tip | None:
+def instance_tip(data: PreparedBags, more: str = "", *columns: Any) -> Tip | None:
     """Which each drawn instance is, followed by `more`, which is filled from the columns."""
-    if plot.is_dragged:
+    if data.is_dragged:
         return None
-    return Tip(f"{{{len(columns)}}}{more}", *columns, _whereabouts(plot))
+    return Tip(f"{{{len(columns)}}}{more}", *columns, _whereabouts(data))
 
 
-def _whereabouts(plot: PlottedData) -> list[str]:
-    owners = plot.bags.owners[plot.drawn]
-    if plot.is_flat:
-        which = spots(plot.points[plot.drawn])
+def _whereabouts(data: PreparedBags) -> list[str]:
+    owners = data.bags.owners[data.drawn]
+    if data.is_flat:
+        which = spots(data.points[data.drawn])
     else:
-        which = [f"Instance {j}" for j in (plot.drawn - plot.bags.offsets[owners]).tolist()]
-    ids = plot.ids[owners].tolist()
+        which = [f"Instance {j}" for j in (data.drawn - data.bags.offsets[owners]).tolist()]
+    ids = data.ids[owners].tolist()
     return [f"{one} in bag {bag}" for one, bag in zip(which, ids, strict=True)]
 
 
@@ -93,29 +94,29 @@ def centre_links(centres: Any) -> list[str]:
     return [f"k{centre}" for centre in np.asarray(centres).tolist()]
 
 
-def pool(plot: PlottedData, **style: Any) -> Points:
+def pool(data: PreparedBags, **style: Any) -> Points:
     """All training instances; grey, unless `style` says otherwise."""
     defaults: dict[str, Any] = {
         "colour": "grey",
         "size": 3.3,
         "opacity": 0.85,
-        "link": bag_links(plot.bags.owners[plot.drawn]),
-        "tip": None if "tip" in style else instance_tip(plot),
+        "link": bag_links(data.bags.owners[data.drawn]),
+        "tip": None if "tip" in style else instance_tip(data),
         "handle": "instance",
     }
-    return Points("pool", plot.points[plot.drawn], key=plot.drawn, **defaults | style)
+    return Points("pool", data.points[data.drawn], key=data.drawn, **defaults | style)
 
 
-def backdrop(plot: PlottedData, label: str = "", **style: Any) -> Points:
+def backdrop(data: PreparedBags, label: str = "", **style: Any) -> Points:
     """The other instances, faint behind a bag in the spotlight."""
-    legend = meaning(label, "circle", "grey") if label else []
-    return pool(plot, **{"opacity": 0.22, "size": 2.6, "link": None, "legend": legend} | style)
+    legend = legend_entry(label, "circle", "grey") if label else []
+    return pool(data, **{"opacity": 0.22, "size": 2.6, "link": None, "legend": legend} | style)
 
 
-def pool_by_label(plot: PlottedData, **style: Any) -> Points:
-    positive = plot.positive[plot.bags.owners[plot.drawn]]
+def pool_by_label(data: PreparedBags, **style: Any) -> Points:
+    positive = data.positive[data.bags.owners[data.drawn]]
     look = {"colour": label_colours(positive), "shape": label_shapes(positive)}
-    return pool(plot, **look | {"legend": LABEL_LEGEND} | style)
+    return pool(data, **look | {"legend": LABEL_LEGEND} | style)
 
 
 def spotlight(bag: CloseUp, **style: Any) -> Points:
@@ -134,9 +135,11 @@ def spotlight(bag: CloseUp, **style: Any) -> Points:
     return Points("spotlight", bag.points, key=bag.keys, handle="instance", **defaults | style)
 
 
-def centres(plot: PlottedData, points: Floats, noun: str, size: float, **style: Any) -> list[Layer]:
+def centres(
+    data: PreparedBags, points: Floats, noun: str, size: float, **style: Any
+) -> list[Layer]:
     """Numbered markers for centroids or means. One that would hide a drawn instance is a ring."""
-    ks, hides = np.arange(len(points)), _hides_an_instance(plot, points)
+    ks, hides = np.arange(len(points)), _hides_an_instance(data, points)
     look = centre_look(ks)
     style |= {"shape": centre_shapes(ks), "size": size, "legend": centre_legend(len(ks), noun)}
     label: dict[str, Any] = {"colour": "paper", "size": round(size * 1.3), "bold": True}
@@ -168,26 +171,26 @@ def centre_legend(n_centres: int, noun: str) -> list[LegendItem]:
     ]
 
 
-def _hides_an_instance(plot: PlottedData, points: Floats) -> Floats:
+def _hides_an_instance(data: PreparedBags, points: Floats) -> Floats:
     """Only on a nearly blank sheet: in a crowd, one instance more or less is not missed."""
-    if not plot.editing or len(plot.points) > _FEW_INSTANCES:
+    if not data.editing or len(data.points) > _FEW_INSTANCES:
         return np.zeros(len(points), bool)
-    view = plot.view
-    gaps = np.linalg.norm(view.place(points)[:, None] - view.place(plot.points), axis=2)
+    view = data.view
+    gaps = np.linalg.norm(view.place(points)[:, None] - view.place(data.points), axis=2)
     return np.asarray(gaps.min(axis=1) < 0.02 * (view.x.stop - view.x.start))
 
 
-def _witness_rings(plot: PlottedData, layers: tuple[Layer, ...]) -> list[Layer]:
+def _witness_rings(data: PreparedBags, layers: tuple[Layer, ...]) -> list[Layer]:
     """Rings round the witnesses of the bag in the spotlight or, without one, of all bags."""
-    if plot.witnesses is None:
+    if data.witnesses is None:
         return []
     lit = [layer for layer in layers if isinstance(layer, Points) and layer.id == "spotlight"]
-    keys, points = (lit[0].key, lit[0].xy) if lit else (plot.drawn, plot.points[plot.drawn])
-    truth = plot.witnesses
-    if plot.new_bag:
-        unknown = np.zeros(len(plot.new_bag.instances), bool)
-        known = plot.new_bag.witnesses
+    keys, points = (lit[0].key, lit[0].xy) if lit else (data.drawn, data.points[data.drawn])
+    truth = data.witnesses
+    if data.new_bag:
+        unknown = np.zeros(len(data.new_bag.instances), bool)
+        known = data.new_bag.witnesses
         truth = np.concatenate([truth, unknown if known is None else known])
-    ringed, legend = truth[keys], meaning("true witness", "ring")
+    ringed, legend = truth[keys], legend_entry("true witness", "ring")
     style: dict[str, Any] = {"size": 9.5, "opacity": 1.0} if lit else {"size": 6.0, "opacity": 0.55}
     return [Points("truth", points[ringed], key=keys[ringed], hollow=True, legend=legend, **style)]

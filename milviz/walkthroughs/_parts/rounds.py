@@ -1,4 +1,4 @@
-"""How the rounds of a run are told: a few of them get frames, beside the curve of them all."""
+"""The rounds of a run: a few of them get frames, beside the curve of them all."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -25,8 +25,8 @@ from milviz.drawing import (
 from milviz.walkthroughs._run.inputs import evenly
 
 
-class Moment(NamedTuple):
-    """Of a run. `draw` takes the arguments that follow it."""
+class RoundFrame(NamedTuple):
+    """One moment of a run. `draw` takes the arguments that follow it."""
 
     name: str
     state: Any
@@ -34,16 +34,16 @@ class Moment(NamedTuple):
     arguments: tuple[Any, ...]
 
 
-def told(phase: str, moments: Iterable[Moment], end: str) -> list[LazyFrame]:
+def named_frames(phase: str, round_frames: Iterable[RoundFrame], end: str) -> list[LazyFrame]:
     """The last frame is called `end`, so that it is found again however long the run is."""
     *frames, last = (
-        LazyFrame(phase, moment.name, partial(moment.draw, *moment.arguments), moment.state)
-        for moment in moments
+        LazyFrame(phase, one.name, partial(one.draw, *one.arguments), one.state)
+        for one in round_frames
     )
     return [*frames, last._replace(name=end)]
 
 
-def folded(steps: Sequence[Any], most_rounds: int, n_later: int = 0) -> list[int]:
+def shown_steps(steps: Sequence[Any], most_rounds: int, n_later: int = 0) -> list[int]:
     """Of steps in pairs: the first rounds, the first half of a few later ones, and the last."""
     last = len(steps) - 1
     if steps[last].iteration <= most_rounds + 1:

@@ -7,7 +7,7 @@ import numpy as np
 
 from milviz._types import Floats
 from milviz.drawing import Areas, Axis, Layer, LegendItem, Points, above_levels, grid
-from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 _GRID, _GRID_IN_A_DRAG = (44, 60), (26, 34)
 
@@ -28,13 +28,13 @@ class ScoreMap:
 
     def __init__(
         self,
-        plot: PlottedData,
+        data: PreparedBags,
         shape: tuple[int, int] = _GRID,
         axes: tuple[Axis, Axis] | None = None,
     ) -> None:
-        shape = _GRID_IN_A_DRAG if plot.is_dragged and shape == _GRID else shape
-        self._grid = grid(*axes or (plot.view.x, plot.view.y), shape) if plot.is_flat else None
-        self.points = plot.points[plot.drawn] if self._grid is None else self._grid.reshape(-1, 2)
+        shape = _GRID_IN_A_DRAG if data.is_dragged and shape == _GRID else shape
+        self._grid = grid(*axes or (data.view.x, data.view.y), shape) if data.is_flat else None
+        self.points = data.points[data.drawn] if self._grid is None else self._grid.reshape(-1, 2)
 
     def under(self, pool: Points, *shades: Shade) -> list[Layer]:
         if self._grid is None:

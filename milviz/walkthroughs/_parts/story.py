@@ -1,16 +1,15 @@
 """What a method has to say about one run, and how it names its frames."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
+from pkgutil import resolve_name
 from typing import Any, ParamSpec
 
-from milviz._methods import WALKTHROUGHS
 from milviz._types import Floats
 from milviz.bags import Bags, customary_positive
 from milviz.drawing import Frame, LazyFrame
-from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import Trained
 
 _Arguments = ParamSpec("_Arguments")
@@ -32,21 +31,21 @@ class Story:
     verdict: Callable[[Bags], str] | None = None
 
 
-def run(plot: PlottedData, settings: dict[str, Any]) -> tuple[PlottedData, Story]:
+def run(data: PreparedBags, settings: dict[str, Any]) -> tuple[PreparedBags, Story]:
     """The method's story, and the bags that it is about: a guessed positive class may change."""
-    if plot.sample.refusal:
-        raise ValueError(plot.sample.refusal)
-    names = inspect.signature(plot.method.story).parameters
+    if data.sample.refusal:
+        raise ValueError(data.sample.refusal)
+    names = [parameter.name for parameter in data.method.parameters]
     own = {name: value for name, value in settings.items() if name in names}
-    story = plot.method.story(plot, **own)
-    if not (plot.given.positive_is_guess and story.misfit):
-        return plot, story
-    swapped = plot.swapped()
-    rival = plot.method.story(swapped, **own)
+    story = data.method.story(data, **own)
+    if not (data.given.positive_is_guess and story.misfit):
+        return data, story
+    swapped = data.swapped()
+    rival = data.method.story(swapped, **own)
     if rival.misfit() < story.misfit():
         return swapped, rival
-    plot.given = plot.given.with_positive(plot.positive_label)
-    return plot, story
+    data.given = data.given.with_positive(data.positive_label)
+    return data, story
 
 
 def frame(
@@ -68,21 +67,19 @@ def frame(
     return declare
 
 
-def estimator_of(
-    walkthrough: str, plot: PlottedData, drawn: dict[str, Any], **settings: Any
-) -> Callable[[], Any]:
+def estimator_of(data: PreparedBags, drawn: dict[str, Any], **settings: Any) -> Callable[[], Any]:
     """Fits the estimator with the parts that were `drawn`, and only then gives it `settings`.
 
     So it holds the picture's own codebook even if a second run would choose another.
     """
 
     def fit() -> Any:
-        model = WALKTHROUGHS[walkthrough].new_estimator(**settings | drawn)
-        model.standardize = plot.standardize
-        if plot.pca_energy is not None:
-            model.pca_energy = plot.pca_energy
-        if plot.positive_target != customary_positive(plot.targets):
-            model.positive = plot.positive_target
-        return model.fit(plot.train, plot.targets).set_params(**settings)
+        model = resolve_name(f"milviz:{data.method.estimator}")(**settings | drawn)
+        model.standardize = data.standardize
+        if data.pca_energy is not None:
+            model.pca_energy = data.pca_energy
+        if data.positive_target != customary_positive(data.targets):
+            model.positive = data.positive_target
+        return model.fit(data.train, data.targets).set_params(**settings)
 
     return fit

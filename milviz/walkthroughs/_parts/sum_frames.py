@@ -13,11 +13,12 @@ from milviz.fitting import LinearModel, SumEncoding
 from milviz.maths import normalize
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.long_vectors import LongVector
-from milviz.walkthroughs._parts.plane import meaning
+from milviz.walkthroughs._parts.plane import legend_entry
 from milviz.walkthroughs._parts.story import frame
 from milviz.walkthroughs._parts.svm_frames import SvmFrames
-from milviz.walkthroughs._parts.things import centre_urls, pixel_shape
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._parts.thumbnails import centre_urls, pixel_shape
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import TrainedSVM
 
 Level = Literal["sum", "root", "unit"]
@@ -32,8 +33,10 @@ class SumFrames(SvmFrames):
     blocks: dict[str, Indices]  # the entries of each part of a long vector
     centres: dict[str, Floats]  # by name
 
-    def __init__(self, plot: PlottedData, encoding: SumEncoding, weights: Floats, C: float) -> None:
-        super().__init__(TrainedSVM(plot, LinearModel([encoding], weights), C))
+    def __init__(
+        self, data: PreparedBags, encoding: SumEncoding, weights: Floats, C: float
+    ) -> None:
+        super().__init__(TrainedSVM(data, LinearModel([encoding], weights), C))
         self.encoding = encoding
 
     def picture(self, bag: CloseUp, level: Level) -> Panel:
@@ -66,7 +69,7 @@ class SumFrames(SvmFrames):
         values = np.where(summed, whole, 0)
         title = f"The vector of {bag.name}" if slot == RIGHT else "Its vector"
         links = [f"k{k} {bag.link}" if slot == INNER else f"k{k}" for k in self.entry_centres]
-        if not self.plot.is_flat:
+        if not self.data.is_flat:
             return self.long_vector(title, slot, values, np.abs(whole).max(), links)
         reach = self._reach if slot == RIGHT else round_up(self._final_reach)
         return bars(
@@ -86,12 +89,12 @@ class SumFrames(SvmFrames):
     def long_vector(
         self, title: str, slot: Slot, values: Floats, largest: float, links: list[str] | None = None
     ) -> Panel:
-        plot, colours = self.plot, centre_colours(self.entry_centres)
+        data, colours = self.data, centre_colours(self.entry_centres)
         linked = np.array(links or [f"k{k}" for k in self.entry_centres])
         values = np.array(cleaned(values))
         vector = LongVector(values, self.entry_features, self.blocks, colours, linked, largest)
-        shape, urls = pixel_shape(plot), centre_urls(plot, np.array([*self.centres.values()]))
-        if shape is None or urls is None or plot.pca_energy is not None:
+        shape, urls = pixel_shape(data), centre_urls(data, np.array([*self.centres.values()]))
+        if shape is None or urls is None or data.pca_energy is not None:
             return vector.strips(title, slot)
         return vector.pictures(title, slot, shape, dict(zip(self.centres, urls, strict=True)))
 
@@ -99,7 +102,7 @@ class SumFrames(SvmFrames):
     def _reach(self) -> float:
         """One axis for the sum, the root and unit length, so that the bars are seen to shrink."""
         terms = [
-            self.encoding.terms(bag.instances) for bag in (self.plot.focus, self.plot.other_bag)
+            self.encoding.terms(bag.instances) for bag in (self.data.focus, self.data.other_bag)
         ]
         largest = max(max(np.abs(t).max(), np.abs(t.sum(axis=0)).max()) for t in terms)
         return round_up(1.04 * max(largest, largest**0.5, float(self.encoding.unit)))
@@ -108,7 +111,7 @@ class SumFrames(SvmFrames):
     def _final_reach(self) -> float:
         if self.encoding.unit:
             return 1.0
-        seen = [bag for bag in (self.plot.focus, self.plot.new_bag) if bag]
+        seen = [bag for bag in (self.data.focus, self.data.new_bag) if bag]
         return float(max(np.abs(self.vector(bag, "unit")).max() for bag in seen))
 
     def _dots(self, bag: CloseUp, dotted: Mask) -> Layer:
@@ -126,7 +129,7 @@ class SumFrames(SvmFrames):
             tip=Tip(
                 "One instance adds {0} to {1}", numbers(values), np.take(self.entry_names, entries)
             ),
-            legend=meaning("one instance's part", "circle", "soft") if dotted.any() else [],
+            legend=legend_entry("one instance's part", "circle", "soft") if dotted.any() else [],
         )
 
     def _sums(self, bag: CloseUp, level: Level) -> list[str]:
@@ -151,7 +154,7 @@ class SumFrames(SvmFrames):
 
     @frame("Normalise", "root")
     def _root(self) -> Frame:
-        focus = self.plot.focus
+        focus = self.data.focus
         sums = self.vector(focus, "sum")
         largest = float(sums[np.abs(sums).argmax()])
         rooted, sign = float(normalize(largest, unit=False)), "-" if largest < 0 else ""
@@ -166,7 +169,7 @@ class SumFrames(SvmFrames):
 
     @frame("Normalise", "unit-length")
     def _unit_length(self) -> Frame:
-        focus = self.plot.focus
+        focus = self.data.focus
         length = float(np.linalg.norm(self.vector(focus, "root")))
         panels = [self.picture(focus, "unit"), self.bars(focus, "unit")]
         if not length:

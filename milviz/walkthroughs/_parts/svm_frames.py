@@ -6,14 +6,14 @@ import numpy as np
 
 from milviz._words import count, number, parameter, tex, tex_vector
 from milviz.drawing import OUTER, RIGHT, Frame, LazyFrame, Segments, Texts
-from milviz.walkthroughs._parts.closing import Closing
-from milviz.walkthroughs._parts.plane import backdrop, meaning, plane, spotlight, unlisted
+from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
+from milviz.walkthroughs._parts.plane import backdrop, legend_entry, plane, spotlight, unlisted
 from milviz.walkthroughs._parts.story import frame
-from milviz.walkthroughs._run.plotted import CloseUp
+from milviz.walkthroughs._run.close_up import CloseUp
 from milviz.walkthroughs._run.trained import TrainedSVM, shortfalls
 
 
-class SvmFrames(Closing):
+class SvmFrames(ClassifierFrames):
     """Its `close_up` shows a bag's finished vector."""
 
     trained: TrainedSVM
@@ -22,13 +22,13 @@ class SvmFrames(Closing):
     def classifying(self) -> list[LazyFrame]:
         lead = "A linear SVM gives every bag a score f, positive on one side of its boundary, and"
         frames = [self._one_point(), self._all_points(), self.boundary(lead), self._margin()]
-        if new := self.plot.new_bag:
+        if new := self.data.new_bag:
             frames += [self._arrival(new), self._encoding(new)]
         return frames + self.testing()
 
     @frame("Classify", "one-point")
     def _one_point(self) -> Frame:
-        focus, index = self.plot.focus, self.plot.focus_index
+        focus, index = self.data.focus, self.data.focus_index
         vector, xy = self.trained.vectors[index], self.space.positions[index]
         point = replace(self.space.bags(np.array([index])), legend=spotlight(focus).legend)
         name = Texts("name", xy, focus.name, dy=-18, bold=True, halo=True)
@@ -52,10 +52,10 @@ class SvmFrames(Closing):
     @frame("Classify", "margin")
     def _margin(self) -> Frame:
         svm, space = self.trained, self.space
-        short = shortfalls(svm.scores, self.plot.positive)
+        short = shortfalls(svm.scores, self.data.positive)
         bags = space.drawn[short[space.drawn] > 0]
-        xy, legend = space.positions[bags], meaning("gap", "line", "k3")
-        margin = np.column_stack([2.0 * self.plot.positive[bags] - 1, xy[:, 1]])
+        xy, legend = space.positions[bags], legend_entry("gap", "line", "k3")
+        margin = np.column_stack([2.0 * self.data.positive[bags] - 1, xy[:, 1]])
         gaps = Segments("shortfalls", xy, margin, key=bags, colour="k3", width=3, legend=legend)
         penalty, loss = float(svm.weights @ svm.weights / 2), float(short @ short)
         layers = [*space.boundary(margins=True), gaps, space.bags()]
@@ -70,14 +70,14 @@ class SvmFrames(Closing):
 
     @frame("Predict", "unseen")
     def _arrival(self, new: CloseUp) -> Frame:
-        layers = [backdrop(self.plot), *map(unlisted, self.landmarks()), spotlight(new)]
+        layers = [backdrop(self.data), *map(unlisted, self.landmarks()), spotlight(new)]
         empty = replace(self.close_up(new)[1], layers=[])
         space = self.space.panel(OUTER, *self.space.boundary(), self.space.bags(opacity=0.3))
         return Frame(
             f"A bag of {count(len(new.instances), 'instance')} arrives that training never saw: "
             "is it positive or negative?",
             rf"X = \{{x_1, \ldots, x_{{{len(new.instances)}}}\}}, \qquad y = \text{{?}}",
-            [plane(self.plot, "An unseen bag", *layers), empty, space],
+            [plane(self.data, "An unseen bag", *layers), empty, space],
         )
 
     @frame("Predict", "unseen-encoded")

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from milviz._methods import Method
 from milviz._types import Indices, Mask
 from milviz.bags import NO_LABEL, assign_folds, check_bags, most_folds, refuse_unknown_labels
-from milviz.datasets import BagData, from_records, recipe_of, records_of, toy
+from milviz.datasets import BagData, from_records, records_of, toy, toy_arguments_of
+from milviz.walkthroughs._run.method import Method
 
 MOST_NUMBERS = 2_000_000  # in a sample of instances
 TOO_FEW = "too few bags to test"
@@ -22,7 +22,7 @@ class Split(NamedTuple):
     unseen: BagData | None
     set_aside: tuple[int, ...] = ()  # where the unseen bags stood in the data, if they did
     remark: str = ""  # what every frame must say about these bags
-    recipe: dict[str, Any] | None = None  # the toy scene that they came from
+    toy_arguments: dict[str, Any] | None = None  # the toy scene that they came from
     positive_is_guess: bool = False
 
     def with_positive(self, label: Any) -> "Split":
@@ -59,31 +59,33 @@ def part_of(data: BagData, wanted: Mask) -> BagData:
     return data._with_label_facts(from_records([records[b] for b in np.flatnonzero(wanted)], data))
 
 
-def fresh_bags(recipe: dict[str, Any]) -> BagData:
+def fresh_bags(toy_arguments: dict[str, Any]) -> BagData:
     """More bags from the same toy scene."""
-    seed = recipe["random_state"] + _FRESH_SEED_OFFSET
-    recipe = recipe | {"n_bags": _FRESH_BAGS, "random_state": seed}
-    return toy(**recipe)
+    seed = toy_arguments["random_state"] + _FRESH_SEED_OFFSET
+    toy_arguments = toy_arguments | {"n_bags": _FRESH_BAGS, "random_state": seed}
+    return toy(**toy_arguments)
 
 
 def split(method: Method, data: Any, unseen: Any = None) -> Split:
     data = toy(method.scene, **method.size) if data is None else data
     train, remark = checked_data(data), ""
-    recipe = recipe_of(data) if isinstance(data, BagData) else None
+    toy_arguments = toy_arguments_of(data) if isinstance(data, BagData) else None
     if is_guess := bool(train.positive_note):
         remark = f"It only sorts last: data.positive = {other_label(train)!r} swaps the classes."
     train.positive = train.positive  # whatever an explorer does to the labels
     aside = np.zeros(len(train), bool)
     if unseen is not None:
         unseen = _like(train, unseen)
-    elif method.classifies and recipe:
-        unseen = fresh_bags(recipe)
+    elif method.classifies and toy_arguments:
+        unseen = fresh_bags(toy_arguments)
     elif method.classifies and (aside := _held_out(train)).any():
         train, unseen = part_of(train, ~aside), part_of(train, aside)
-    return Split(train, unseen, tuple(np.flatnonzero(aside).tolist()), remark, recipe, is_guess)
+    return Split(
+        train, unseen, tuple(np.flatnonzero(aside).tolist()), remark, toy_arguments, is_guess
+    )
 
 
-def why_untested(data: BagData, positive: Mask) -> str:
+def why_unsplittable(data: BagData, positive: Mask) -> str:
     """Why no split of these bags has both classes on both sides; "" if one does."""
     if positive.all() or not positive.any() or most_folds(positive, None) < 2:
         return TOO_FEW
@@ -125,7 +127,7 @@ def _position_of(feature: Any, names: list[str]) -> int:
 def _held_out(data: BagData) -> Mask:
     """One of five folds; or no bags, if that fold or the rest would lack a class."""
     positive = data.y == data.positive
-    if len(data) < 5 or why_untested(data, positive):
+    if len(data) < 5 or why_unsplittable(data, positive):
         return np.zeros(len(data), bool)
     # A rare class fills only the first folds.
     fold = min(2, most_folds(positive, data.groups) - 1)

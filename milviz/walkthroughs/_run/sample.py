@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from milviz._methods import Method
 from milviz._types import Indices, Mask
 from milviz.datasets import BagData
 from milviz.walkthroughs._run.inputs import MOST_NUMBERS, evenly, part_of
+from milviz.walkthroughs._run.method import Method
 
 _MOST_BAGS = 300
 _FEWEST_BAGS = 5  # of each class; for these, twice the usual number of instances is allowed

@@ -10,7 +10,8 @@ from milviz._types import Floats, Labels, Mask
 from milviz.bags import Bags, check_bags
 from milviz.fitting import Encoding, LinearModel, fit_svms, misfit
 from milviz.maths import svm
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 
 def shortfalls(scores: Floats, positive: Mask) -> Floats:
@@ -20,13 +21,13 @@ def shortfalls(scores: Floats, positive: Mask) -> Floats:
 
 
 class Trained:
-    """A subclass defines `decide`. Bags and instances are rescaled, as `plot.bags` are."""
+    """A subclass defines `decide`. Bags and instances are rescaled, as `data.bags` are."""
 
     name = "model"  # in captions
     least_reach = 1.3  # of the axis of its scores, which by default shows an SVM's margin
 
-    def __init__(self, plot: PlottedData) -> None:
-        self.plot = plot
+    def __init__(self, data: PreparedBags) -> None:
+        self.data = data
 
     def decide(self, bags: Bags) -> Floats:
         """Each bag's score f, which is above 0 if it is called positive."""
@@ -39,7 +40,7 @@ class Trained:
     def misfit(self, objective: float | None = None) -> tuple[float, float]:
         """To choose the positive class by. A tie goes by `objective`, or else by its own."""
         own = self.objective if objective is None else objective
-        return misfit(self.scores, self.plot.positive, own)
+        return misfit(self.scores, self.data.positive, own)
 
     @property
     def objective(self) -> float | None:
@@ -47,27 +48,27 @@ class Trained:
 
     @cached_property
     def scores(self) -> Floats:
-        return self.decide(self.plot.bags)
+        return self.decide(self.data.bags)
 
     @cached_property
     def unseen_scores(self) -> Floats:
-        unseen = self.plot.unseen_bags
+        unseen = self.data.unseen_bags
         return np.empty(0) if unseen is None else self.decide(unseen)
 
     @property
     def n_right(self) -> int:
         """Among the training bags."""
-        return int(np.sum((self.scores > 0) == self.plot.positive))
+        return int(np.sum((self.scores > 0) == self.data.positive))
 
     @property
     def predictions(self) -> Labels:
-        positive = self.plot.positive
+        positive = self.data.positive
         like = np.where(self.unseen_scores > 0, positive.argmax(), positive.argmin())
-        return self.plot.targets[like]
+        return self.data.targets[like]
 
     @cached_property
     def unseen_right(self) -> Mask:
-        return np.asarray((self.unseen_scores > 0) == self.plot.unseen_positive)
+        return np.asarray((self.unseen_scores > 0) == self.data.unseen_positive)
 
     @property
     def accuracy(self) -> float:
@@ -76,13 +77,13 @@ class Trained:
     @property
     def is_misleading(self) -> bool:
         """Whether the unseen bags, or the predictions for them, are all of one class."""
-        sides = self.unseen_scores > 0, self.plot.unseen_positive
+        sides = self.unseen_scores > 0, self.data.unseen_positive
         return any(len(side) > 1 and side.all() == side.any() for side in sides)
 
     @property
     def caveat(self) -> str:
         """What keeps the accuracy from being as good as it sounds."""
-        said, share = self.unseen_scores > 0, self.plot.unseen_positive.mean()
+        said, share = self.unseen_scores > 0, self.data.unseen_positive.mean()
         if share in (0, 1):
             return f"all the tested bags are {label_colours(share > 0)}"
         if self.is_misleading:
@@ -95,8 +96,8 @@ class Trained:
 class Linear(Trained):
     """A model that turns each bag into a vector z, and scores it w·z + b."""
 
-    def __init__(self, plot: PlottedData, model: LinearModel) -> None:
-        super().__init__(plot)
+    def __init__(self, data: PreparedBags, model: LinearModel) -> None:
+        super().__init__(data)
         self.model, self.weights = model, model.weights.ravel()  # the bias is last
 
     def decide(self, bags: Bags) -> Floats:
@@ -111,33 +112,33 @@ class Linear(Trained):
 
     @cached_property
     def vectors(self) -> Floats:
-        return self.model.vectors(self.plot.bags)
+        return self.model.vectors(self.data.bags)
 
     @cached_property
     def unseen_vectors(self) -> Floats:
-        unseen = self.plot.unseen_bags
+        unseen = self.data.unseen_bags
         return self.vectors[:0] if unseen is None else self.model.vectors(unseen)
 
     def vector_of(self, bag: CloseUp) -> Floats:
         if bag.is_test_bag:
             return np.ravel(self.model.vectors(check_bags([bag.instances])))
         if bag.index is None:
-            return np.ravel(self.unseen_vectors[self.plot.new_bag_index])
+            return np.ravel(self.unseen_vectors[self.data.new_bag_index])
         return np.ravel(self.vectors[bag.index])
 
 
 class TrainedSVM(Linear):
     name = "SVM"
 
-    def __init__(self, plot: PlottedData, model: LinearModel, C: float) -> None:
-        super().__init__(plot, model)
+    def __init__(self, data: PreparedBags, model: LinearModel, C: float) -> None:
+        super().__init__(data, model)
         self.C = positive_number("C", C)
 
     @classmethod
-    def on(cls, plot: PlottedData, encoding: Encoding, C: float) -> "TrainedSVM":
-        weights = fit_svms(encoding.encode(plot.bags), plot.positive, C)
-        return cls(plot, LinearModel([encoding], weights), C)
+    def on(cls, data: PreparedBags, encoding: Encoding, C: float) -> "TrainedSVM":
+        weights = fit_svms(encoding.encode(data.bags), data.positive, C)
+        return cls(data, LinearModel([encoding], weights), C)
 
     @property
     def objective(self) -> float:
-        return svm.objective(self.weights, self.scores, 2.0 * self.plot.positive - 1, self.C)
+        return svm.objective(self.weights, self.scores, 2.0 * self.data.positive - 1, self.C)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from milviz._palette import label_colours
-from milviz._parameters import draw_seed, whole_number
+from milviz._parameters import draw_seed, whole_number, whole_number_or_auto
 from milviz._types import Floats, Seed
 from milviz._words import count, number, numbers, subscript, tex, tex_term
 from milviz.drawing import (
@@ -26,28 +26,42 @@ from milviz.drawing import (
 from milviz.fitting import AttentionRun, Pooling, train_attention
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars, round_up
-from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.plane import (
     backdrop,
     bag_tip,
-    meaning,
+    legend_entry,
     plane,
     pool_by_label,
     spotlight,
 )
-from milviz.walkthroughs._parts.rounds import Curve, Moment, told
+from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._parts.things import picture_of, picture_panel
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._parts.thumbnails import picture_of, picture_panel
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import C_SLIDER, menu
+from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import Linear
 
 _SHOWN_STEPS = (0, 3, 6, 10, 15, 25, 50)
 _LEVELS = np.log([1.5, 3, 6, 12, 25, 50])  # times the weight of a middling instance
 
 
+@Method(
+    "AttentionMIL",
+    "AttentionMIL",
+    own_controls=(menu("pooling", "pooling", "mean max attention", "result"), C_SLIDER),
+    gallery=Gallery(
+        INSTANCES,
+        "Can a bag learn which of its instances to listen to?",
+        "Drag a large triangle out of the light, and watch its weight go to the other.",
+    ),
+    checks={"n_init": lambda name, value: whole_number_or_auto(name, value) or "auto"},
+)
 def attention(
-    plot: PlottedData,
+    data: PreparedBags,
     pooling: str = "attention",
     *,
     C: float = 10.0,
@@ -64,20 +78,20 @@ def attention(
     steps = [*(step for step in _SHOWN_STEPS if step < last), last]
 
     def train(kind: str) -> AttentionRun:
-        problem = plot.bags, plot.positive, kind
+        problem = data.bags, data.positive, kind
         return train_attention(*problem, **settings, random_state=seed, kept_steps=steps)
 
-    shown = _AttentionFrames(plot, train(pooling))
-    moments = [Moment(f"step-{step}", None, shown.learning, (step,)) for step in steps]
-    frames = [all_bags(plot), shown.by_mean(), shown.by_max(train)]
-    frames += told("Learn", moments, end="result")
-    frames += [shown.evidence(plot.focus), shown.evidence(plot.other_bag)]
+    shown = _AttentionFrames(data, train(pooling))
+    round_frames = [RoundFrame(f"step-{step}", None, shown.learning, (step,)) for step in steps]
+    frames = [all_bags(data), shown.by_mean(), shown.by_max(train)]
+    frames += named_frames("Learn", round_frames, end="result")
+    frames += [shown.evidence(data.focus), shown.evidence(data.other_bag)]
     lead = (
         f"Each bag is now one vector z of {count(n_units, 'number')}, and the network's last "
         "layer is a linear classifier that"
     )
     frames += [shown.boundary(lead), *shown.testing()]
-    model = estimator_of("attention", plot, {}, pooling=pooling, **settings, random_state=seed)
+    model = estimator_of(data, {}, pooling=pooling, **settings, random_state=seed)
     misfit = shown.trained.misfit if pooling == "max" else None
     return Story("Attention", frames, "result", model, shown.trained, misfit=misfit)
 
@@ -85,8 +99,8 @@ def attention(
 class _Network(Linear):
     name = "network"
 
-    def __init__(self, plot: PlottedData, pooling: Pooling) -> None:
-        super().__init__(plot, pooling.model)
+    def __init__(self, data: PreparedBags, pooling: Pooling) -> None:
+        super().__init__(data, pooling.model)
         self.pooling = pooling
 
     @property
@@ -97,9 +111,9 @@ class _Network(Linear):
         return self.pooling.instance_scores(bag).ravel()
 
 
-class _AttentionFrames(Closing):
-    def __init__(self, plot: PlottedData, run: AttentionRun) -> None:
-        super().__init__(_Network(plot, run.last))
+class _AttentionFrames(ClassifierFrames):
+    def __init__(self, data: PreparedBags, run: AttentionRun) -> None:
+        super().__init__(_Network(data, run.last))
         self.run, self.last = run, run.last
 
     def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
@@ -107,12 +121,12 @@ class _AttentionFrames(Closing):
         return self._plane(f"{bag.title}, weighed", bag, a, self.last), self._weights(bag, a, INNER)
 
     def everything(self) -> Panel:
-        everything = pool_by_label(self.plot, opacity=0.5, legend=[])
-        return plane(self.plot, "Instance space", *self._lit(everything, self.last))
+        everything = pool_by_label(self.data, opacity=0.5, legend=[])
+        return plane(self.data, "Instance space", *self._lit(everything, self.last))
 
     @frame("Pool", "mean")
     def by_mean(self) -> Frame:
-        bag, n = self.plot.focus, len(self.plot.focus.instances)
+        bag, n = self.data.focus, len(self.data.focus.instances)
         a = np.full(n, 1 / n)
         return Frame(
             f"To pool {bag.name} is to share a weight of 1 among its {count(n, 'instance')}: the "
@@ -123,7 +137,7 @@ class _AttentionFrames(Closing):
 
     @frame("Pool", "max")
     def by_max(self, train: Callable[[str], AttentionRun]) -> Frame:
-        bag = self.plot.focus
+        bag = self.data.focus
         a, s = train("max").last.weights_and_scores(bag.instances)
         return Frame(
             "The maximum gives all the weight to the instance that scores highest, so that one "
@@ -134,7 +148,7 @@ class _AttentionFrames(Closing):
         )
 
     def learning(self, step: int) -> Frame:
-        bag, now = self.plot.focus, self.run.networks[step]
+        bag, now = self.data.focus, self.run.networks[step]
         a = now.weights_and_scores(bag.instances)[0]
         if not step:
             caption = (
@@ -144,10 +158,10 @@ class _AttentionFrames(Closing):
                 else f"Now a network with {now.kind} pooling learns; so far every bag scores 0."
             )
         else:
-            right = np.sum((now.model.decide(self.plot.bags).ravel() > 0) == self.plot.positive)
+            right = np.sum((now.model.decide(self.data.bags).ravel() > 0) == self.data.positive)
             caption = (
                 f"After {count(step, 'step')} downhill, on bag labels alone, {right} of the "
-                f"{len(self.plot.bags)} training bags are right; {self._heaviest(bag, a)}."
+                f"{len(self.data.bags)} training bags are right; {self._heaviest(bag, a)}."
             )
         objectives = self.run.objectives
         at = np.unique([*np.linspace(0, len(objectives) - 1, 51).astype(int), step])
@@ -197,7 +211,7 @@ class _AttentionFrames(Closing):
         )
 
     def _weights(self, bag: CloseUp, a: Floats, slot: Slot) -> Panel:
-        if origin := picture_of(self.plot, bag):
+        if origin := picture_of(self.data, bag):
             title = "Its picture, lit by weight" if slot == RIGHT else "Lit by weight"
             return picture_panel(origin, replace(bag, weights=a), title, slot, a / a.max())
         return _weight_bars(bag, a, slot)
@@ -211,8 +225,8 @@ class _AttentionFrames(Closing):
         """Light falls where an instance would outweigh a middling one."""
         if now is None or now.kind != "attention":
             return [pool]
-        lights = ScoreMap(self.plot)
-        merits = now.merits(lights.points) - np.median(now.merits(self.plot.points))
+        lights = ScoreMap(self.data)
+        merits = now.merits(lights.points) - np.median(now.merits(self.data.points))
         return lights.under(pool, Shade("light", "draws attention", "light", merits, _LEVELS, 0.1))
 
     def _plane(self, title: str, bag: CloseUp, a: Floats, now: Pooling | None = None) -> Panel:
@@ -222,7 +236,7 @@ class _AttentionFrames(Closing):
         hub = np.tile(centre, (len(a), 1))
         look: dict[str, Any] = {"colour": "soft", "opacity": 0.6, "link": links, "key": bag.keys}
         layers = [
-            *self._lit(backdrop(self.plot), now),
+            *self._lit(backdrop(self.data), now),
             Segments("pulls", bag.points, hub, width=0.2 + 9 * a, **look),
             spotlight(bag, size=3 + 9 * a**0.5, tip=bag_tip(bag, "\nweight {0}", _percent(a))),
             Points(
@@ -230,10 +244,10 @@ class _AttentionFrames(Closing):
                 centre,
                 shape="diamond",
                 size=5.5,
-                legend=meaning("its weighted centre", "diamond"),
+                legend=legend_entry("its weighted centre", "diamond"),
             ),
         ]
-        return plane(self.plot, title, *layers)
+        return plane(self.data, title, *layers)
 
 
 def _percent(a: Floats) -> list[str]:

@@ -25,79 +25,93 @@ from milviz.drawing import (
 from milviz.fitting import Encoding, LinearModel, Toggled, by_averaging, train_svm
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list, bag_list_by_label
 from milviz.walkthroughs._parts.bag_space import BOUNDARY_LEGEND
-from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.patch_frames import falling_apart
 from milviz.walkthroughs._parts.plane import (
     backdrop,
     instance_tip,
-    meaning,
+    legend_entry,
     plane,
     pool,
     spotlight,
     unlisted,
 )
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import C_SLIDER
+from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import TrainedSVM
 
 
-def bags(plot: PlottedData, *, C: float = 1.0) -> Story:
+@Method(
+    "Bags",
+    "MultiView",
+    own_controls=(C_SLIDER,),
+    gallery=Gallery(
+        VECTORS,
+        "What does a bag’s label say about its instances?",
+        "Step on to Classify. Then, under Data, choose the scene “between”.",
+        "truth",
+    ),
+)
+def bags(data: PreparedBags, *, C: float = 1.0) -> Story:
     """Bags by their label, then by the hidden truth; then a linear SVM on their means."""
-    means = _MeanFrames(_svm_on_means(plot, C))
-    frames = [*falling_apart(plot), _one_bag(plot, plot.focus), _one_bag(plot, plot.other_bag)]
-    frames.append(all_bags(plot))
-    if plot.witnesses is not None and plot.is_labelled[plot.positive[plot.bags.owners]].any():
-        frames.append(_truth(plot, plot.witnesses))
+    means = _MeanFrames(_svm_on_means(data, C))
+    frames = [*falling_apart(data), _one_bag(data, data.focus), _one_bag(data, data.other_bag)]
+    frames.append(all_bags(data))
+    if data.witnesses is not None and data.is_labelled[data.positive[data.bags.owners]].any():
+        frames.append(_truth(data, data.witnesses))
     headline = frames[-1].name
     frames += [means.one_mean(), means.all_means()]
     lead = "A linear classifier, an SVM, draws its line, and"
-    frames.append(means.line(lead) if plot.is_flat else means.boundary(lead))
-    if plot.is_tested:
-        test = means.unseen_means() if plot.is_flat else means.accuracy()
+    frames.append(means.line(lead) if data.is_flat else means.boundary(lead))
+    if data.is_tested:
+        test = means.unseen_means() if data.is_flat else means.accuracy()
         frames.append(test._replace(phase="Classify"))
-    model = estimator_of("bags", plot, {}, encoder=CentredMean(), C=C)
+    model = estimator_of(data, {}, encoder=CentredMean(), C=C)
     return Story("Bags", frames, headline, model, means.trained)
 
 
 @frame("Bags", "{0.role}-bag")
-def _one_bag(plot: PlottedData, bag: CloseUp) -> Frame:
-    n, own = len(bag.instances), plot.bags.owners == bag.index
-    if bag is plot.focus:
+def _one_bag(data: PreparedBags, bag: CloseUp) -> Frame:
+    n, own = len(bag.instances), data.bags.owners == bag.index
+    if bag is data.focus:
         caption = (
             f"This is {bag.name}: a set of {count(n, 'point')}, called instances, with one label "
             f"for them all, {bag.kind}."
         )
     else:
         caption = f"{bag.title} is {bag.kind}; nobody tells us which instances make the difference."
-    links = np.array([f"i{row} b{owner}" for row, owner in enumerate(plot.bags.owners.tolist())])
-    layers = [backdrop(plot, "in other bags"), spotlight(bag, size=6)]
+    links = np.array([f"i{row} b{owner}" for row, owner in enumerate(data.bags.owners.tolist())])
+    layers = [backdrop(data, "in other bags"), spotlight(bag, size=6)]
     return Frame(
         caption,
         rf"X = \{{x_1, \ldots, x_{{{n}}}\}}, \qquad y = {{{'+1' if bag.positive else '-1'}}}",
         [
-            plane(plot, f"{bag.title} in instance space", *layers),
-            bag_list_by_label(plot, opacity=np.where(own, 1, 0.2), link=links),
+            plane(data, f"{bag.title} in instance space", *layers),
+            bag_list_by_label(data, opacity=np.where(own, 1, 0.2), link=links),
         ],
     )
 
 
 @frame("Truth", "truth")
-def _truth(plot: PlottedData, witnesses: Mask) -> Frame:
-    in_positive = plot.positive[plot.bags.owners]
-    n, among = int(np.sum(witnesses & in_positive)), int(np.sum(in_positive & plot.is_labelled))
-    which = "instances" if plot.is_labelled.all() else "labelled instances"
+def _truth(data: PreparedBags, witnesses: Mask) -> Frame:
+    in_positive = data.positive[data.bags.owners]
+    n, among = int(np.sum(witnesses & in_positive)), int(np.sum(in_positive & data.is_labelled))
+    which = "instances" if data.is_labelled.all() else "labelled instances"
     colours, shapes = np.where(witnesses, "positive", "grey"), np.where(witnesses, "star", "circle")
-    shown = plot.drawn
+    shown = data.drawn
     kinds = np.where(witnesses[shown], "a witness", "not a witness")
-    kinds = np.where(plot.is_labelled[shown], kinds, "it has no label")
+    kinds = np.where(data.is_labelled[shown], kinds, "it has no label")
     instances = pool(
-        plot,
+        data,
         colour=colours[shown],
         shape=shapes[shown],
         size=np.where(witnesses[shown], 4.6, 3.3),
-        tip=instance_tip(plot, "\n{0}", kinds),
-        legend=meaning("witness", "star", "positive")
-        + meaning("ordinary instance", "circle", "grey"),
+        tip=instance_tip(data, "\n{0}", kinds),
+        legend=legend_entry("witness", "star", "positive")
+        + legend_entry("ordinary instance", "circle", "grey"),
     )
     return Frame(
         f"The truth, which no method sees: {'only' if n < among else 'here all'} {n} of the "
@@ -105,8 +119,8 @@ def _truth(plot: PlottedData, witnesses: Mask) -> Frame:
         r"y = +1 \Leftrightarrow \text{the bag holds a witness}, \qquad "
         rf"\text{{witness rate}} = {tex_share(n, among)}",
         [
-            plane(plot, "Instances, by the hidden truth", instances),
-            bag_list(plot, "The bags, one row each", colours, shapes),
+            plane(data, "Instances, by the hidden truth", instances),
+            bag_list(data, "The bags, one row each", colours, shapes),
         ],
     )
 
@@ -133,20 +147,20 @@ class _Mean(Encoding):
         return by_averaging(bag @ weights)
 
 
-def _svm_on_means(plot: PlottedData, C: float) -> TrainedSVM:
+def _svm_on_means(data: PreparedBags, C: float) -> TrainedSVM:
     """Trained as on `CentredMean`, but with the bias that suits the means themselves."""
-    means = plot.bags.means(plot.points)
-    weights = train_svm(means - means.mean(axis=0), 2.0 * plot.positive - 1, C)
+    means = data.bags.means(data.points)
+    weights = train_svm(means - means.mean(axis=0), 2.0 * data.positive - 1, C)
     weights[-1] -= weights[:-1] @ means.mean(axis=0)
-    return TrainedSVM(plot, LinearModel([_Mean(plot.n_features)], weights[None]), C)
+    return TrainedSVM(data, LinearModel([_Mean(data.n_features)], weights[None]), C)
 
 
-class _MeanFrames(Closing):
+class _MeanFrames(ClassifierFrames):
     trained: TrainedSVM
 
     @frame("Means", "one-mean")
     def one_mean(self) -> Frame:
-        focus, index = self.plot.focus, self.plot.focus_index
+        focus, index = self.data.focus, self.data.focus_index
         mean, n = self.trained.vectors[index], len(focus.instances)
         hub = np.tile(mean, (len(focus.points), 1))
         spokes = Segments(
@@ -161,23 +175,23 @@ class _MeanFrames(Closing):
             outline="ink",
             link=focus.link,
             tip=Tip("The mean of {0}\n{1}", focus.name, spots(mean)),
-            legend=meaning("outlined: its mean", focus.shape),
+            legend=legend_entry("outlined: its mean", focus.shape),
         )
-        layers = [backdrop(self.plot), spokes, spotlight(focus), marker]
+        layers = [backdrop(self.data), spokes, spotlight(focus), marker]
         return Frame(
             f"An ordinary classifier needs one point per bag, and the simplest choice for "
             f"{focus.name} is its mean.",
             rf"z = \frac{{1}}{{n}} \sum x = {tex_spot(mean * n)} \,/\, {n} \approx "
             + tex_spot(mean),
             [
-                plane(self.plot, f"{focus.title} and its mean", *layers, zoom=True),
+                plane(self.data, f"{focus.title} and its mean", *layers, zoom=True),
                 self._magnified(unlisted(self.space.bags(np.array([index]), self._xy))),
             ],
         )
 
     @frame("Means", "all-means")
     def all_means(self) -> Frame:
-        means, positive = self.trained.vectors, self.plot.positive
+        means, positive = self.trained.vectors, self.data.positive
         centres = (tex_spot(means[side].mean(axis=0)) for side in (positive, ~positive))
         return Frame(
             f"All {count(len(means), 'bag')} shrink to their means: can a straight line tell "
@@ -203,11 +217,11 @@ class _MeanFrames(Closing):
 
     @cached_property
     def _xy(self) -> Floats:
-        return self.plot.view.place(self.trained.vectors)
+        return self.data.view.place(self.trained.vectors)
 
     @cached_property
     def _axes(self) -> tuple[Axis, Axis]:
-        view = self.plot.view
+        view = self.data.view
         xy = view.without_outliers(np.vstack([self._xy, view.place(self.trained.unseen_vectors)]))
         names = [f"mean of {axis.label}" for axis in (view.x, view.y)]
         return equal_axes(xy if len(xy) else self._xy, RIGHT, names, 0.08)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from milviz._palette import centre_colours, label_colours
-from milviz._parameters import draw_seed
+from milviz._parameters import draw_seed, whole_number
 from milviz._types import Floats, Seed
 from milviz._words import count, numbers, tex, tex_term
 from milviz.bags import Bags, check_bags
@@ -30,26 +30,56 @@ from milviz.maths.cce import bag_bits, decide, vote
 from milviz.maths.kmeans import assign
 from milviz.walkthroughs._parts.bag_list import all_bags, one_pool
 from milviz.walkthroughs._parts.charts import bars, round_up
-from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.plane import (
     backdrop,
     bag_links,
-    meaning,
+    legend_entry,
     plane,
     pool_by_label,
     spotlight,
 )
-from milviz.walkthroughs._parts.rounds import Moment, told
+from milviz.walkthroughs._parts.rounds import RoundFrame, named_frames
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import Control, log_slider
 from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import Trained
 
 _SHOWN_MEMBERS, _MOST_BITS = 4, 24
 
 
+def _odd_counts(largest: int) -> list[int]:
+    return list(range(3, whole_number("cluster_counts", largest, 3) + 1, 2))
+
+
+def _read_largest(settings: dict[str, Any], _: Story | None) -> tuple[dict[Any, str], Any]:
+    options = {largest: str(largest) for largest in _odd_counts(31)}
+    usual = [largest for largest in options if settings["cluster_counts"] == _odd_counts(largest)]
+    return (options, usual[0]) if usual else ({}, "yours")
+
+
+_LARGEST_COUNT = Control(
+    "cluster_counts", "largest K", shows_on=("last-member",), read=_read_largest, write=_odd_counts
+)
+
+
+@Method(
+    "CCE",
+    "baselines.CCE",
+    size={"n_bags": 16},
+    own_controls=(_LARGEST_COUNT, log_slider("C", "C", "boundary")),
+    is_live=False,
+    gallery=Gallery(
+        VECTORS,
+        "Is it enough to know which cells a bag touches?",
+        "Drag both witnesses of the bag down into a cloud. When does its bit become 0?",
+    ),
+)
 def cce(
-    plot: PlottedData,
+    data: PreparedBags,
     cluster_counts: Sequence[int] = tuple(range(3, 24, 2)),
     *,
     C: float = 1.0,
@@ -57,23 +87,23 @@ def cce(
 ) -> Story:
     """The members of `CCE`, each with its cells and bits, and their vote. Parameters as there."""
     seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
-    shown = _CceFrames(_Ensemble(plot, cluster_counts, C, seed))
+    shown = _CceFrames(_Ensemble(data, cluster_counts, C, seed))
     chosen = evenly(np.arange(len(cluster_counts)), _SHOWN_MEMBERS).tolist()
-    moments = [Moment(f"member-{m + 1}", None, shown.member, (m,)) for m in chosen]
-    frames = [all_bags(plot), one_pool(plot, "k-means")]
-    frames += [*told("Members", moments, end="last-member"), shown.votes()]
+    round_frames = [RoundFrame(f"member-{m + 1}", None, shown.member, (m,)) for m in chosen]
+    frames = [all_bags(data), one_pool(data, "k-means")]
+    frames += [*named_frames("Members", round_frames, end="last-member"), shown.votes()]
     frames += [shown.boundary(f"The majority of {count(len(cluster_counts), 'member')}")]
     settings = {"cluster_counts": cluster_counts, "C": C, "random_state": seed}
-    model = estimator_of("cce", plot, {}, **settings)
+    model = estimator_of(data, {}, **settings)
     return Story("CCE", frames + shown.testing(), "member-1", model, shown.trained)
 
 
 class _Ensemble(Trained):
     name = "ensemble"
 
-    def __init__(self, plot: PlottedData, counts: Sequence[int], C: float, seed: int) -> None:
-        super().__init__(plot)
-        self.members = train_cce(plot.bags, plot.positive, counts, C, seed)
+    def __init__(self, data: PreparedBags, counts: Sequence[int], C: float, seed: int) -> None:
+        super().__init__(data)
+        self.members = train_cce(data.bags, data.positive, counts, C, seed)
         self.counts = [len(member.centroids) for member in self.members]
 
     def each(self, bags: Bags) -> Floats:
@@ -84,7 +114,7 @@ class _Ensemble(Trained):
         return decide(self.members, bags).ravel()
 
 
-class _CceFrames(Closing):
+class _CceFrames(ClassifierFrames):
     trained: _Ensemble
 
     def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
@@ -104,71 +134,73 @@ class _CceFrames(Closing):
         )
 
     def member(self, m: int) -> Frame:
-        plot, K = self.plot, self.trained.counts[m]
-        z = bag_bits(plot.bags, self.trained.members[m].centroids).astype(int)
-        colours = np.where(z[plot.listed], centre_colours(np.arange(K)), "grid")
+        data, K = self.data, self.trained.counts[m]
+        z = bag_bits(data.bags, self.trained.members[m].centroids).astype(int)
+        colours = np.where(z[data.listed], centre_colours(np.arange(K)), "grid")
         grid = self._grid(f"The bits of every bag, K = {K}", "cell", range(1, K + 1), colours)
         lead = "A bag gets a 1 for each cell that it touches, with one instance or with many"
         if m:
             rows = count(len(np.unique(z, axis=0)), "different row")
             lead = f"Member {m + 1} has a codebook of its own, which gives {rows} of bits"
-        own = [*map(str, z[plot.focus_index, :_MOST_BITS]), r"\ldots"][:K]
+        own = [*map(str, z[data.focus_index, :_MOST_BITS]), r"\ldots"][:K]
         return Frame(
             f"{lead}; with {count(K, 'cell')}, an SVM gets {self._n_right[m]} of the {len(z)} "
             "training bags right.",
             rf"\text{{outlined: }} z = ({', '.join(own)})",
-            [self._cells(plot.focus, m), grid],
+            [self._cells(data.focus, m), grid],
         )
 
     @frame("Classify", "votes")
     def votes(self) -> Frame:
-        plot, right, counts = self.plot, self._n_right, self.trained.counts
-        colours = label_colours(self._scores.T[plot.listed] > 0)
+        data, right, counts = self.data, self._n_right, self.trained.counts
+        colours = label_colours(self._scores.T[data.listed] > 0)
         grid = self._grid("Each member's vote on each bag", "the member's K", counts, colours)
-        legend = meaning("a vote for positive", "square", "positive")
-        legend += meaning("against", "square", "negative")
+        legend = legend_entry("a vote for positive", "square", "positive")
+        legend += legend_entry("against", "square", "negative")
         return Frame(
             "Nobody knows the best K, so all members vote, and count the same: the worst gets "
-            f"{right.min()} of the {len(plot.bags)} training bags right, the best {right.max()}.",
-            self.score_in_tex(plot.focus),
-            [plane(plot, "Instance space", pool_by_label(plot, legend=legend)), grid],
+            f"{right.min()} of the {len(data.bags)} training bags right, the best {right.max()}.",
+            self.score_in_tex(data.focus),
+            [plane(data, "Instance space", pool_by_label(data, legend=legend)), grid],
         )
 
     @cached_property
     def _scores(self) -> Floats:
-        return self.trained.each(self.plot.bags)
+        return self.trained.each(self.data.bags)
 
     @property
     def _n_right(self) -> Floats:
-        return np.asarray(np.sum((self._scores > 0) == self.plot.positive, axis=1))
+        return np.asarray(np.sum((self._scores > 0) == self.data.positive, axis=1))
 
     def _each(self, bag: CloseUp) -> Floats:
         return self.trained.each(check_bags([bag.instances]))[:, 0]
 
     def _cells(self, bag: CloseUp, m: int) -> Panel:
         """Cells that the bag touches are filled. With more features, lines lead to them."""
-        plot, centroids = self.plot, self.trained.members[m].centroids
+        data, centroids = self.data, self.trained.members[m].centroids
         ks, cells = np.arange(len(centroids)), assign(bag.points, centroids)
         is_touched = np.isin(ks, assign(bag.instances, centroids))
         colours = np.where(is_touched, centre_colours(ks), "grey")
         under: Layer = Segments("spokes", bag.points, centroids[cells], colour=colours[cells])
-        if plot.is_flat:
-            outlines, fills = voronoi_cells(centroids, plot.view.x, plot.view.y), 0.3 * is_touched
+        if data.is_flat:
+            outlines, fills = voronoi_cells(centroids, data.view.x, data.view.y), 0.3 * is_touched
             keys = [f"{m}-{k}" for k in ks]
             under = Areas("cells", outlines, key=keys, colour=colours, fill=fills, width=1.2)
         look: dict[str, Any] = {"shape": "square", "size": 5, "hollow": ~is_touched}
         look["tip"] = Tip("Cell {0}: its bit is {1}", ks + 1, is_touched.astype(int))
-        legend = meaning("a touched cell", "square", "k0") + meaning("untouched", "box", "grey")
+        legend = legend_entry("a touched cell", "square", "k0") + legend_entry(
+            "untouched", "box", "grey"
+        )
         centres = Points("centres", centroids, colour=colours, legend=legend, **look)
         title = f"{bag.title} in {count(len(ks), 'cell')}"
-        return plane(plot, title, under, backdrop(plot), centres, spotlight(bag, outline="ink"))
+        return plane(data, title, under, backdrop(data), centres, spotlight(bag, outline="ink"))
 
     def _grid(self, title: str, label: str, names: Sequence[int], colours: Any) -> Panel:
         """A row of boxes for each listed bag."""
-        plot, bags, (n, m) = self.plot, self.plot.listed, colours.shape
+        data, bags, (n, m) = self.data, self.data.listed, colours.shape
         rows, columns = np.indices((n, m)).reshape(2, -1)
         middles, half = np.column_stack([columns, rows]), np.array([0.46, 0.42])
-        row, last = int(np.argmax(bags == plot.focus_index)), plot.positive[bags].sum() - 0.5
+        row, last = int(np.argmax(bags == data.focus_index)), data.positive[bags].sum() - 0.5
         look: dict[str, Any] = {"colour": colours.ravel(), "link": bag_links(bags[rows])}
         layers = [
             Boxes("grid", middles - half, middles + half, **look),

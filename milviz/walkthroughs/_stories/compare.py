@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from milviz._methods import BY_NAME
+from milviz._methods import BY_NAME, name_of
 from milviz._palette import label_colours
 from milviz._parameters import draw_seed
 from milviz._types import Floats, Mask, Seed
@@ -31,8 +31,12 @@ from milviz.walkthroughs._parts.charts import bars
 from milviz.walkthroughs._parts.plane import plane, pool_by_label
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
 from milviz.walkthroughs._parts.story import Story, frame, run
-from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._run.controls import MAP_TAB, Control
+from milviz.walkthroughs._run.folds import folds, why_untested
+from milviz.walkthroughs._run.method import TOGETHER, Gallery, Method, method_named
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import Trained
+from milviz.walkthroughs._stories.kmeans import CLUSTERS
 
 _THIRDS = (Slot(0, 0, 0, 256, HEIGHT), Slot(0, 260, 0, 256, HEIGHT), Slot(1, 0, 0, 256, HEIGHT))
 _NARROW = Slot(1, 256, 0, 154, HEIGHT)
@@ -48,11 +52,43 @@ class _Rival(NamedTuple):
 
 
 _Rivals = dict[str, _Rival]
-_Tests = list[tuple[PlottedData, _Rivals]]
+_Tests = list[tuple[PreparedBags, _Rivals]]
 
 
+def _checked_methods(_: str, methods: Any) -> list[str] | dict[str, Any]:
+    """Our methods' names; or a dict from the name on show to such a name, or to an estimator."""
+    if not isinstance(methods, list | tuple | Mapping) or not methods:
+        raise ValueError(f'methods must name at least one method, as in ["miFV"]; got {methods!r}.')
+    pairs = methods.items() if isinstance(methods, Mapping) else [(name_of(m), m) for m in methods]
+    named = {}
+    for name, method in pairs:
+        spelling = name_of(method)  # which also refuses what is no method
+        named[str(name)] = spelling if isinstance(method, str) else method
+    if len(named) < len(methods):
+        raise ValueError("methods holds one name twice. Pass a dict that gives each a name.")
+    return list(named) if all(name == method for name, method in named.items()) else named
+
+
+@Method(
+    "Side by side",
+    scene="ring",
+    has_spotlight=False,
+    own_controls=(
+        Control("methods", "", "toggles", "Methods"),
+        CLUSTERS,
+        Control("map", "", "tab", MAP_TAB),
+    ),
+    hint="Drag an instance in any of the pictures.",
+    gallery=Gallery(
+        TOGETHER,
+        "Is there a best method?",
+        "Under Data, go through the scenes. Does one method always win?",
+        "MILIS",
+    ),
+    checks={"methods": _checked_methods},
+)
 def compare(
-    plot: PlottedData,
+    data: PreparedBags,
     methods: Sequence[str] | Mapping[str, Any] = ("miVLAD", "miFV", "MILIS"),
     n_clusters: int = 2,
     random_state: Seed = 0,
@@ -66,24 +102,24 @@ def compare(
         "n_components": n_clusters,
         "random_state": random_state,
     }
-    settings["pca_energy"] = plot.pca_energy
+    settings["pca_energy"] = data.pca_energy
     named = methods if isinstance(methods, Mapping) else {name: name for name in methods}
 
     refusals = {
-        name: plot.for_method(BY_NAME[method]).sample.refusal
+        name: data.for_method(method_named(BY_NAME[method].walkthrough)).sample.refusal
         for name, method in named.items()
-        if isinstance(method, str)
+        if isinstance(method, str) and BY_NAME[method].walkthrough
     }
     too_large = [name for name, refusal in refusals.items() if refusal]
     if len(too_large) == len(named):
         raise ValueError(refusals[too_large[0]])
     named = {name: method for name, method in named.items() if name not in too_large}
 
-    def train(on: PlottedData) -> dict[str, _Rival]:
+    def train(on: PreparedBags) -> dict[str, _Rival]:
         return {name: _rival(on, name, method, settings) for name, method in named.items()}
 
-    rivals = train(plot)
-    shown = _Comparison(plot, rivals, _tests(plot, rivals, train))
+    rivals = train(data)
+    shown = _Comparison(data, rivals, _tests(data, rivals, train))
     frames = [shown.overview(), *(shown.close_up(name)._replace(phase=name) for name in rivals)]
 
     def models() -> dict[str, Any]:
@@ -94,7 +130,7 @@ def compare(
         return ", ".join(f"{kind} by {name}" for name, kind in said.items())
 
     def by_the_first(bag: int) -> Floats:
-        return next(iter(rivals.values())).scores(Bags.of_one_each(plot.train.bags[bag]))
+        return next(iter(rivals.values())).scores(Bags.of_one_each(data.train.bags[bag]))
 
     sampled = [name for name, rival in rivals.items() if rival.is_sampled]
     warning = f"Run on a sample of whole bags: {', '.join(sampled)}. " if sampled else ""
@@ -110,17 +146,17 @@ def compare(
     )
 
 
-def _tests(plot: PlottedData, rivals: _Rivals, train: Callable[[PlottedData], _Rivals]) -> _Tests:
+def _tests(data: PreparedBags, rivals: _Rivals, train: Callable[[PreparedBags], _Rivals]) -> _Tests:
     """Each set of unseen bags, with rivals that never saw it. Drawn bags are cross-validated."""
-    if plot.is_tested:
-        return [(plot, rivals)]
+    if data.is_tested:
+        return [(data, rivals)]
     try:
-        return [(fold, train(fold)) for fold in plot.folds()]
+        return [(fold, train(fold)) for fold in folds(data)]
     except ValueError:  # such as more centres than a fold has instances
         return []
 
 
-def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -> _Rival:
+def _rival(data: PreparedBags, name: str, given: Any, settings: dict[str, Any]) -> _Rival:
     """Our methods take the settings that they have. Users' estimators stay as they are."""
 
     def own(function: Any) -> dict[str, Any]:
@@ -129,8 +165,10 @@ def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -
     if not isinstance(given, str):
         model = seeded_copy(given, draw_seed(settings["random_state"]))
     elif (method := BY_NAME[given]).walkthrough:  # most of which need no scikit-learn
-        own_plot, story = run(plot.for_method(method), settings | method.fixed)
-        sign = 1 if own_plot.positive_label == plot.positive_label else -1
+        own_plot, story = run(
+            data.for_method(method_named(method.walkthrough)), settings | method.fixed
+        )
+        sign = 1 if own_plot.positive_label == data.positive_label else -1
 
         def decide(bags: Bags) -> Any:
             return sign * cast(Trained, story.trained).decide(own_plot.rescaling.apply(bags))
@@ -139,15 +177,15 @@ def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -
             decide, lambda bags: decide(bags) > 0, story.model, bool(own_plot.sample.note)
         )
     else:
-        model = method.new_estimator(standardize=plot.standardize)
+        model = method.new_estimator(standardize=data.standardize)
         model.set_params(**own(type(model)))
-    if getattr(model, "positive", 0) is None and not plot.given.positive_is_guess:
-        model.positive = plot.positive_target
+    if getattr(model, "positive", 0) is None and not data.given.positive_is_guess:
+        model.positive = data.positive_target
     is_ours = type(model).__module__.startswith("milviz.")
     model.fit(
-        plot.train if is_ours else [bag.copy() for bag in plot.train.bags], plot.targets.copy()
+        data.train if is_ours else [bag.copy() for bag in data.train.bags], data.targets.copy()
     )
-    last = int(plot.positive_target == np.unique(plot.targets)[-1])  # where scores are high
+    last = int(data.positive_target == np.unique(data.targets)[-1])  # where scores are high
 
     def answer(how: str, bags: Bags) -> Any:
         values = np.asarray(getattr(model, how)(bags.copies()))
@@ -160,9 +198,9 @@ def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -
 
     def calls_positive(bags: Bags) -> Mask:
         labels = answer("predict", bags)
-        if not np.isin(labels, plot.targets).all():
+        if not np.isin(labels, data.targets).all():
             raise ValueError(f"predict of {name!r} must return labels, as fit was given them.")
-        return np.asarray(labels == plot.positive_target)
+        return np.asarray(labels == data.positive_target)
 
     def scores(bags: Bags) -> Any:
         if hasattr(model, "decision_function"):
@@ -175,10 +213,10 @@ def _rival(plot: PlottedData, name: str, given: Any, settings: dict[str, Any]) -
 
 
 class _Comparison:
-    def __init__(self, plot: PlottedData, rivals: _Rivals, tests: _Tests) -> None:
-        self.plot, self.rivals, self.right = plot, rivals, dict.fromkeys(rivals, 0)
-        self.kind = "held-out" if plot.is_tested else "cross-validated"
-        self.untested = f"there are {plot.why_untested} it"
+    def __init__(self, data: PreparedBags, rivals: _Rivals, tests: _Tests) -> None:
+        self.data, self.rivals, self.right = data, rivals, dict.fromkeys(rivals, 0)
+        self.kind = "held-out" if data.is_tested else "cross-validated"
+        self.untested = f"there are {why_untested(data)} it"
         self.n_bags = sum(len(test.unseen_positive) for test, _ in tests)
         for test, trained in tests:
             unseen = check_bags((test.unseen or test.train).bags, to_compute=True)
@@ -188,14 +226,14 @@ class _Comparison:
 
     @frame("Side by side", "overview")
     def overview(self) -> Frame:
-        names, plot = list(self.rivals)[: len(_THIRDS)], self.plot
+        names, data = list(self.rivals)[: len(_THIRDS)], self.data
         x, y = self._narrow_axes()
-        instances, panels = pool_by_label(plot, size=2, opacity=0.8), []
+        instances, panels = pool_by_label(data, size=2, opacity=0.8), []
         for i, (name, slot) in enumerate(zip(names, _THIRDS, strict=False)):
-            panel = plane(plot, shortened(name), *self._map(name, instances, x, y)[1])
+            panel = plane(data, shortened(name), *self._map(name, instances, x, y)[1])
             panels.append(replace(panel, x=x, y=y, slot=slot, id=f"plane-{i}"))
         scores = r", \quad ".join(f"{self.right[name]} / {self.n_bags}" for name in names)
-        which = "one instance at that spot" if plot.is_flat else "that one instance"
+        which = "one instance at that spot" if data.is_flat else "that one instance"
         return Frame(
             f"All learnt from the same bags; the colour shows the verdict on a bag of {which}.",
             rf"\text{{{self.kind} accuracy, from the left:}}\quad {scores}" if self.n_bags else "",
@@ -204,31 +242,31 @@ class _Comparison:
 
     @frame("", "{}")
     def close_up(self, name: str) -> Frame:
-        plot, right, n = self.plot, self.right[name], self.n_bags
-        instances = pool_by_label(plot, size=2.8, opacity=0.7)
-        scores, layers = self._map(name, instances, plot.view.x, plot.view.y)
-        where = "over {:.0%} of this picture" if plot.is_flat else "in {:.0%} of these cases"
+        data, right, n = self.data, self.right[name], self.n_bags
+        instances = pool_by_label(data, size=2.8, opacity=0.7)
+        scores, layers = self._map(name, instances, data.view.x, data.view.y)
+        where = "over {:.0%} of this picture" if data.is_flat else "in {:.0%} of these cases"
         tested = f"of {n} whole {self.kind} bags it gets {right} right" if n else self.untested
         return Frame(
             f"{name} calls a lone instance positive {where.format(np.mean(scores > 0))}; {tested}.",
             r"\text{colour} = f(\{x\})"
             + (rf", \qquad \text{{accuracy}} = {tex_share(right, n)}" if n else ""),
-            [plane(plot, f"{name} on a lone instance", *layers), self._accuracies(RIGHT, name)],
+            [plane(data, f"{name} on a lone instance", *layers), self._accuracies(RIGHT, name)],
         )
 
     def _narrow_axes(self) -> tuple[Axis, Axis]:
-        view, editing = self.plot.view, self.plot.editing
-        if editing and editing.held and editing.held.frame == "overview":
-            return editing.held.x, editing.held.y
+        view, editing = self.data.view, self.data.editing
+        if editing and editing.frozen_view and editing.frozen_view.frame == "overview":
+            return editing.frozen_view.x, editing.frozen_view.y
         labels = [view.x.label, view.y.label]
         if editing and editing.tool:
             return equal_axes(corners_of(view.x, view.y), _THIRDS[0], labels, margin=0)
-        xy = view.without_outliers(view.place(self.plot.all_points))
+        xy = view.without_outliers(view.place(self.data.all_points))
         return equal_axes(xy, _THIRDS[0], labels, margin=0.04)
 
     def _map(self, name: str, instances: Points, x: Axis, y: Axis) -> tuple[Floats, list[Layer]]:
-        plot, verdicts = self.plot, ScoreMap(self.plot, axes=(x, y))
-        places = plot.rescaling.restore(verdicts.points) if plot.is_flat else plot.raw[plot.drawn]
+        data, verdicts = self.data, ScoreMap(self.data, axes=(x, y))
+        places = data.rescaling.restore(verdicts.points) if data.is_flat else data.raw[data.drawn]
         scores = self.rivals[name].scores(Bags.of_one_each(places))
         levels = np.abs(scores).max() * np.array([0, 0.2, 0.4, 0.6, 0.8])
         return scores, verdicts.under(

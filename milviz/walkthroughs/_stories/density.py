@@ -15,63 +15,79 @@ from milviz.maths import density as maths
 from milviz.maths.milis import distances_to_bags
 from milviz.walkthroughs._parts import plane as marks
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
-from milviz.walkthroughs._parts.plane import bag_links, meaning, plane
+from milviz.walkthroughs._parts.plane import bag_links, legend_entry, plane
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import BETA, switch
 from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.plotted import MOST_BAGS, CloseUp, PlottedData
+from milviz.walkthroughs._run.method import LIKENESS, Gallery, Method
+from milviz.walkthroughs._run.prepared import MOST_BAGS, PreparedBags
 
 _MAP_SHAPE, _MAP_SHAPE_FOR_DRAGGING, _MAP_PARTS = (60, 90), (44, 68), 6
 _DEPTHS = np.array([0.95, 0.65, 0.42, 0.26, 0.15, 0.08, 0.035])  # shares of the way down, in log f
 
 
-def density(plot: PlottedData, beta: float | str = "scale", *, squared: bool = False) -> Story:
+@Method(
+    "Density",
+    "MILIS",
+    scene="needle",
+    classifies=False,
+    own_controls=(BETA, switch("squared", "squared distance", "prototypes")),
+    most_instances=7000,
+    gallery=Gallery(
+        LIKENESS,
+        "Which instance made the bag positive?",
+        "Lower β until the hole fills in. Where do the prototypes go?",
+    ),
+)
+def density(data: PreparedBags, beta: float | str = "scale", *, squared: bool = False) -> Story:
     """Map where negative instances are common, and pick one prototype from each bag with it.
 
     `beta` is how fast each negative's bump falls; `squared` uses squared distances.
     """
-    run = DensityRun(plot, number_or_scale("beta", beta) or _scale(plot, squared), squared)
-    frames = [all_bags(plot), run.only_negatives(), run.one_bump(), run.whole_map()]
+    run = DensityRun(data, number_or_scale("beta", beta) or _scale(data, squared), squared)
+    frames = [all_bags(data), run.only_negatives(), run.one_bump(), run.whole_map()]
     frames += [run.one_bag(), run.choice(), run.other_choice(), run.all_prototypes()]
     return Story(
         "The density of negatives",
         frames,
         "prototypes",
-        estimator_of("density", plot, {}, beta=beta, squared=squared, max_iter=0),
+        estimator_of(data, {}, beta=beta, squared=squared, max_iter=0),
         warning=run.warning,
         scales={"beta": run.scale},
-        instance_scores=lambda bag: -plot.bags.split(run.log_f)[bag],
+        instance_scores=lambda bag: -data.bags.split(run.log_f)[bag],
     )
 
 
-def prototype_marks(plot: PlottedData, positions: Indices, **style: Any) -> Points:
-    bags = np.union1d(evenly(np.arange(len(positions)), MOST_BAGS), plot.listed)
-    points, positive = plot.points[plot.bags.offsets[bags] + positions[bags]], plot.positive[bags]
+def prototype_marks(data: PreparedBags, positions: Indices, **style: Any) -> Points:
+    bags = np.union1d(evenly(np.arange(len(positions)), MOST_BAGS), data.listed)
+    points, positive = data.points[data.bags.offsets[bags] + positions[bags]], data.positive[bags]
     defaults: dict[str, Any] = {
         "colour": label_colours(positive),
         "shape": label_shapes(positive),
         "size": 5.2,
         "outline": "ink",
         "link": bag_links(bags),
-        "tip": Tip("The prototype of bag {0}\n{1}", plot.ids[bags], spots(points)),
-        "legend": meaning("prototype of a positive bag", "triangle", "positive")
-        + meaning("of a negative bag", "circle", "negative"),
+        "tip": Tip("The prototype of bag {0}\n{1}", data.ids[bags], spots(points)),
+        "legend": legend_entry("prototype of a positive bag", "triangle", "positive")
+        + legend_entry("of a negative bag", "circle", "negative"),
     }
     return Points("prototypes", points, key=bags, **defaults | style)
 
 
-def witness_count(plot: PlottedData, positions: Indices) -> str:
+def witness_count(data: PreparedBags, positions: Indices) -> str:
     """A formula's ending: how many positive bags have a witness as prototype, if that is known."""
-    if plot.witnesses is None:
+    if data.witnesses is None:
         return ""
-    hits = plot.witnesses[(plot.bags.offsets[:-1] + positions)[plot.positive]]
+    hits = data.witnesses[(data.bags.offsets[:-1] + positions)[data.positive]]
     return rf", \qquad \text{{a witness in {hits.sum()} of {count(len(hits), 'positive bag')}}}"
 
 
-def _scale(plot: PlottedData, squared: bool) -> float:
+def _scale(data: PreparedBags, squared: bool) -> float:
     """The usual β, without the distances to positive bags, which only MILIS goes on to need."""
-    sizes, negatives = plot.bags.sizes[~plot.positive], ~plot.positive[plot.bags.owners]
-    distances = distances_to_bags(plot.points, plot.points[negatives], np.r_[0, sizes.cumsum()])
+    sizes, negatives = data.bags.sizes[~data.positive], ~data.positive[data.bags.owners]
+    distances = distances_to_bags(data.points, data.points[negatives], np.r_[0, sizes.cumsum()])
     return maths.scale_beta(distances, np.zeros(len(sizes), bool), squared=flag("squared", squared))
 
 
@@ -83,15 +99,15 @@ def _log_bumps(places: bytes, negatives: bytes, beta: float, squared: bool) -> F
 
 
 class DensityRun:
-    def __init__(self, plot: PlottedData, beta: float | str, squared: bool) -> None:
-        self.plot, self.training = plot, MilisTraining(plot.bags)
-        self.density = density = Density(self.training, plot.positive, beta, squared)
+    def __init__(self, data: PreparedBags, beta: float | str, squared: bool) -> None:
+        self.data, self.training = data, MilisTraining(data.bags)
+        self.density = density = Density(self.training, data.positive, beta, squared)
         self.negatives, self.beta, self.squared = density.negatives, density.beta, density.squared
-        self.in_negative = ~plot.positive[plot.bags.owners]
+        self.in_negative = ~data.positive[data.bags.owners]
         self.log_f, self.prototypes = density.at_instances, density.first_prototypes()
 
     def scale(self) -> float:
-        return _scale(self.plot, self.squared)
+        return _scale(self.data, self.squared)
 
     @property
     def warning(self) -> str:
@@ -103,21 +119,21 @@ class DensityRun:
 
     @frame("Bags", "negatives")
     def only_negatives(self) -> Frame:
-        plot = self.plot
-        instances = marks.pool_by_label(plot, opacity=0.85 * self.in_negative[plot.drawn])
+        data = self.data
+        instances = marks.pool_by_label(data, opacity=0.85 * self.in_negative[data.drawn])
         return Frame(
             f"One thing is certain: a negative bag holds no witness, so these "
             f"{count(len(self.negatives), 'instance')} show what ordinary looks like.",
             rf"M = {len(self.negatives)}\text{{ instances }} x^- \text{{ in negative bags}}",
             [
-                plane(plot, "The negatives alone", instances),
-                bag_list_by_label(plot, opacity=np.where(self.in_negative, 1, 0.15)),
+                plane(data, "The negatives alone", instances),
+                bag_list_by_label(data, opacity=np.where(self.in_negative, 1, 0.15)),
             ],
         )
 
     @frame("Density", "bump")
     def one_bump(self) -> Frame:
-        plot = self.plot
+        data = self.data
         centre = self.negatives[[self.log_f[self.in_negative].argmax()]]
         bump = maths.log_density(self._map.points, centre, self.beta, squared=self.squared)
         power = 2 if self.squared else 1
@@ -129,7 +145,7 @@ class DensityRun:
         )
         layers = [drop, Segments("curve", curve[:-1], curve[1:], colour="negative", width=3)]
         axes = Axis(0, 8 * half, "distance from the negative", room=40), Axis(0, 1.05, "height")
-        legend = meaning("negative", "circle", "negative")
+        legend = legend_entry("negative", "circle", "negative")
         marker = Points("source", centre, colour="negative", size=4.5, outline="ink", legend=legend)
         shade = Shade("bump", "its bump", "negative", bump, bump.max() - 5.0 * _DEPTHS)
         left = [*self._map.under(self._negatives(0.3), shade), marker]
@@ -137,32 +153,32 @@ class DensityRun:
             f"Each negative raises a small bump around itself, which falls to half its height at a "
             f"distance of {number(half)}.",
             rf"\exp(-\beta \, {self._distance}), \qquad \beta = {tex(self.beta)}",
-            [plane(plot, "One bump", *left), Panel("From the side", layers, *axes, RIGHT, "bump")],
+            [plane(data, "One bump", *left), Panel("From the side", layers, *axes, RIGHT, "bump")],
         )
 
     @frame("Density", "map")
     def whole_map(self) -> Frame:
         layers = self._on_the_map(self._negatives(0.6, legend=marks.LABEL_LEGEND))
-        rare = "blank" if self.plot.is_flat else "grey"
+        rare = "blank" if self.data.is_flat else "grey"
         return Frame(
             f"The mean of all {len(self.negatives):,} bumps is the density of negatives: strong "
             f"blue where they are common, {rare} where they are rare.",
             rf"f(x) = \frac{{1}}{{{len(self.negatives)}}} \sum \exp(-{tex(self.beta)} \, "
             rf"{self._distance})",
-            [plane(self.plot, "The density of negatives", *layers), self._rows()],
+            [plane(self.data, "The density of negatives", *layers), self._rows()],
         )
 
     @frame("Choose", "one-bag")
     def one_bag(self) -> Frame:
-        return self._heights(self.plot.focus, chosen=False)
+        return self._heights(self.data.focus, chosen=False)
 
     @frame("Choose", "choice")
     def choice(self) -> Frame:
-        return self._heights(self.plot.focus, chosen=True)
+        return self._heights(self.data.focus, chosen=True)
 
     @frame("Choose", "other-bag")
     def other_choice(self) -> Frame:
-        return self._heights(self.plot.other_bag, chosen=True)
+        return self._heights(self.data.other_bag, chosen=True)
 
     def _heights(self, bag: CloseUp, chosen: bool) -> Frame:
         log_f = self.log_f[bag.first_row :][: len(bag.instances)]
@@ -186,22 +202,22 @@ class DensityRun:
         return Frame(
             *self._explain(bag, log_f, chosen),
             [
-                plane(self.plot, f"{bag.title} on the map", *left),
+                plane(self.data, f"{bag.title} on the map", *left),
                 Panel(title, dots, self._axis, y, RIGHT, "heights"),
             ],
         )
 
     @frame("Prototypes", "prototypes")
     def all_prototypes(self) -> Frame:
-        plot = self.plot
-        faint = marks.pool_by_label(plot, opacity=0.3, size=2.6, tip=self._pool_tip, legend=[])
-        layers = [*self._on_the_map(faint), prototype_marks(plot, self.prototypes)]
+        data = self.data
+        faint = marks.pool_by_label(data, opacity=0.3, size=2.6, tip=self._pool_tip, legend=[])
+        layers = [*self._on_the_map(faint), prototype_marks(data, self.prototypes)]
         return Frame(
             "Every bag gives one instance as its prototype: a positive bag the one where negatives "
             "are rarest, a negative bag the one where they are most common.",
             r"p_+ = \mathrm{argmin} \, f(x), \quad p_- = \mathrm{argmax} \, f(x)"
-            + witness_count(plot, self.prototypes),
-            [plane(plot, "One prototype per bag", *layers), self._rows(with_prototypes=True)],
+            + witness_count(data, self.prototypes),
+            [plane(data, "One prototype per bag", *layers), self._rows(with_prototypes=True)],
         )
 
     def _explain(self, bag: CloseUp, log_f: Floats, chosen: bool) -> tuple[str, str]:
@@ -229,12 +245,12 @@ class DensityRun:
 
     @cached_property
     def _map(self) -> ScoreMap:
-        return ScoreMap(self.plot, _MAP_SHAPE_FOR_DRAGGING if self.plot.editing else _MAP_SHAPE)
+        return ScoreMap(self.data, _MAP_SHAPE_FOR_DRAGGING if self.data.editing else _MAP_SHAPE)
 
     @cached_property
     def _log_f_on_the_map(self) -> Floats:
-        if not self.plot.is_flat:
-            return np.asarray(self.log_f[self.plot.drawn])
+        if not self.data.is_flat:
+            return np.asarray(self.log_f[self.data.drawn])
         places = self._map.points.tobytes()
         parts = np.array_split(self.negatives.astype(float), min(_MAP_PARTS, len(self.negatives)))
         sums = [_log_bumps(places, part.tobytes(), self.beta, self.squared) for part in parts]
@@ -246,37 +262,37 @@ class DensityRun:
 
     @cached_property
     def _pool_tip(self) -> Tip | None:
-        plot = self.plot
-        return marks.instance_tip(plot, "\nlog f(x) = {0}", numbers(self.log_f[plot.drawn]))
+        data = self.data
+        return marks.instance_tip(data, "\nlog f(x) = {0}", numbers(self.log_f[data.drawn]))
 
     def _on_the_map(self, pool: Points) -> list[Layer]:
         values = self._log_f_on_the_map
         levels = values.max() - np.ptp(self.log_f) * _DEPTHS
-        if not self.plot.is_flat:  # with no empty places to set them off, instances look alike
+        if not self.data.is_flat:  # with no empty places to set them off, instances look alike
             levels = np.quantile(values, [0.3, 0.45, 0.6, 0.75, 0.9])
         return self._map.under(
             pool, Shade("map", "dense with negatives", "negative", values, levels)
         )
 
     def _negatives(self, opacity: float, legend: Any = ()) -> Points:
-        shown, tip = opacity * self.in_negative[self.plot.drawn], self._pool_tip
-        return marks.pool_by_label(self.plot, opacity=shown, size=2.4, tip=tip, legend=legend)
+        shown, tip = opacity * self.in_negative[self.data.drawn], self._pool_tip
+        return marks.pool_by_label(self.data, opacity=shown, size=2.4, tip=tip, legend=legend)
 
     def _rows(self, with_prototypes: bool = False) -> Panel:
         """Each bag as a row, with its instances at their density."""
-        plot, bags = self.plot, self.plot.listed
-        line_of = np.full(len(plot.bags), -1)
+        data, bags = self.data, self.data.listed
+        line_of = np.full(len(data.bags), -1)
         line_of[bags] = np.arange(len(bags))
-        rows = plot.drawn[line_of[plot.bags.owners[plot.drawn]] >= 0]
+        rows = data.drawn[line_of[data.bags.owners[data.drawn]] >= 0]
 
         def dots(name: str, own: Indices, **style: Any) -> Points:
-            owners = plot.bags.owners[own]
+            owners = data.bags.owners[own]
             look: dict[str, Any] = {
-                "colour": label_colours(plot.positive[owners]),
-                "shape": label_shapes(plot.positive[owners]),
+                "colour": label_colours(data.positive[owners]),
+                "shape": label_shapes(data.positive[owners]),
                 "link": bag_links(owners),
                 "tip": Tip(
-                    "In bag {0}\nlog f(x) = {1}", plot.ids[owners], numbers(self.log_f[own])
+                    "In bag {0}\nlog f(x) = {1}", data.ids[owners], numbers(self.log_f[own])
                 ),
                 **style,
             }
@@ -285,6 +301,6 @@ class DensityRun:
 
         layers = [dots("instances", rows, size=2.4, opacity=0.35 if with_prototypes else 0.7)]
         if with_prototypes:
-            layers.append(dots("chosen", plot.bags.offsets[bags] + self.prototypes[bags], size=3.8))
+            layers.append(dots("chosen", data.bags.offsets[bags] + self.prototypes[bags], size=3.8))
         y = Axis(len(bags) + 0.5, -1.5, "bags, one row each", ticks=[], room=28)
         return Panel("The density at every instance", layers, self._axis, y, RIGHT, "heights")

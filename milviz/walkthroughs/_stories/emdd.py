@@ -17,17 +17,44 @@ from milviz.maths.emdd import Concept, bag_likelihood
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames, Score
-from milviz.walkthroughs._parts.plane import bag_links, meaning, plane, pool_by_label, spotlight
-from milviz.walkthroughs._parts.rounds import Curve, Moment, told
+from milviz.walkthroughs._parts.plane import (
+    bag_links,
+    legend_entry,
+    plane,
+    pool_by_label,
+    spotlight,
+)
+from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import counter
+from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 _SHOWN_BAGS, _LEVELS = (1, 2, 3, 4, 6, 8), np.array([0.3, 0.42, 0.54, 0.66, 0.78, 0.9])
 
 
+@Method(
+    "EM-DD",
+    "baselines.EMDD",
+    scene="needle",
+    size={"n_bags": 16, "bag_size": 10},
+    own_controls=(
+        counter("max_starts", "restarts", 60, "restarts"),
+        counter("n_start_bags", "from bags", 6, "restarts"),
+    ),
+    hint="Drag an instance, and the landscape follows.",
+    most_instances=2000,
+    gallery=Gallery(
+        INSTANCES,
+        "Which place is near every positive bag, and far from every negative one?",
+        "Drag the triangles out of the peak, one by one, and watch the accuracy.",
+        "landscape",
+    ),
+)
 def emdd(
-    plot: PlottedData,
+    data: PreparedBags,
     *,
     n_start_bags: int = 3,
     max_starts: int = 60,
@@ -36,19 +63,19 @@ def emdd(
 ) -> Story:
     """Diverse Density, and the best climb of `EMDD`, whose parameters these are."""
     settings = {"n_start_bags": n_start_bags, "max_starts": max_starts, "max_iter": max_iter}
-    every = train_emdd(plot.bags, plot.positive, random_state, 1.0, **settings).climbs
-    shown, n = _Frames(plot, every), len(plot.bags)
+    every = train_emdd(data.bags, data.positive, random_state, 1.0, **settings).climbs
+    shown, n = _Frames(data, every), len(data.bags)
     sizes = [*(size for size in _SHOWN_BAGS if size < n), n]
-    forming = [Moment(f"bag-{size}", None, shown.landscape, (size,)) for size in sizes]
-    rounds = [Moment("start", None, shown.climbing, (0, False))]
+    forming = [RoundFrame(f"bag-{size}", None, shown.landscape, (size,)) for size in sizes]
+    rounds = [RoundFrame("start", None, shown.climbing, (0, False))]
     for i in range(1, len(shown.climb)):
-        rounds.append(Moment(f"M-{i}", None, shown.climbing, (i, True)))
-        rounds.append(Moment(f"E-{i}", None, shown.climbing, (i, False)))
-    frames = [all_bags(plot), *told("Diverse Density", forming, end="landscape")]
-    frames += [*told("Climb", rounds, end="result"), shown.restarts()]
+        rounds.append(RoundFrame(f"M-{i}", None, shown.climbing, (i, True)))
+        rounds.append(RoundFrame(f"E-{i}", None, shown.climbing, (i, False)))
+    frames = [all_bags(data), *named_frames("Diverse Density", forming, end="landscape")]
+    frames += [*named_frames("Climb", rounds, end="result"), shown.restarts()]
     lead = "A bag is called positive if one of its instances has P above one half, which"
-    frames += [shown.best_of(plot.focus), shown.boundary(lead), *shown.testing()]
-    model = estimator_of("emdd", plot, {}, **settings, random_state=random_state)
+    frames += [shown.best_of(data.focus), shown.boundary(lead), *shown.testing()]
+    model = estimator_of(data, {}, **settings, random_state=random_state)
     return Story("EM-DD", frames, "landscape", model, shown.trained, misfit=shown.trained.misfit)
 
 
@@ -59,50 +86,52 @@ def _twice_p_less_one(concept: Concept, points: Floats) -> Floats:
 class _Frames(InstanceFrames):
     term, term_in_words = "(2P - 1)", "2P − 1"
 
-    def __init__(self, plot: PlottedData, every: list[list[Concept]]) -> None:
+    def __init__(self, data: PreparedBags, every: list[list[Concept]]) -> None:
         self.every, self.climb = every, min(every, key=lambda climb: climb[-1].loss)
         super().__init__(
-            ByInstances(plot, "concept", partial(_twice_p_less_one, self.climb[-1]), by_max=True)
+            ByInstances(data, "concept", partial(_twice_p_less_one, self.climb[-1]), by_max=True)
         )
-        pairs = zip_longest(np.flatnonzero(plot.positive), np.flatnonzero(~plot.positive))
+        pairs = zip_longest(np.flatnonzero(data.positive), np.flatnonzero(~data.positive))
         self.order = [int(bag) for pair in pairs for bag in pair if bag is not None]
 
-    def mapped(self, title: str, pool: Points, *more: Layer, score: Score | None = None) -> Panel:
+    def score_plane(
+        self, title: str, pool: Points, *more: Layer, score: Score | None = None
+    ) -> Panel:
         """A concept may run far off, and the view does not follow it."""
-        P, view = ((score or self.trained.score)(self.map.points) + 1) / 2, self.plot.view
+        P, view = ((score or self.trained.score)(self.map.points) + 1) / 2, self.data.view
         layers = self.map.under(pool, Shade("P", "P is high", "light", P, _LEVELS, 0.12))
-        return replace(plane(self.plot, title, *layers, *more), x=view.x, y=view.y)
+        return replace(plane(self.data, title, *layers, *more), x=view.x, y=view.y)
 
     @cached_property
     def map(self) -> ScoreMap:
-        return ScoreMap(self.plot)
+        return ScoreMap(self.data)
 
     @cached_property
     def s(self) -> float:
         """For the landscape: P is small at the usual distance from an instance to another bag."""
-        return float(np.sqrt(4 / typical(MilisTraining(self.plot.bags).distances)))
+        return float(np.sqrt(4 / typical(MilisTraining(self.data.bags).distances)))
 
     def landscape(self, n: int) -> Frame:
-        plot, bags, last = self.plot, self.order[:n], self.plot.close_up(self.order[n - 1])
+        data, bags, last = self.data, self.order[:n], self.data.close_up(self.order[n - 1])
         factors = [
-            bag_likelihood(self.map.points, plot.bags[b], plot.positive[b], self.s) for b in bags
+            bag_likelihood(self.map.points, data.bags[b], data.positive[b], self.s) for b in bags
         ]
         root = np.prod(np.power(factors, 1 / n), axis=0)  # the n-th root keeps the scale
-        caption = _about_the_landscape(last, n, np.mean(root > root.max() / 2), plot.is_flat)
-        is_in = np.isin(plot.bags.owners, bags)
-        pool = pool_by_label(plot, opacity=np.where(is_in[plot.drawn], 0.7, 0.08), size=2.8)
+        caption = _about_the_landscape(last, n, np.mean(root > root.max() / 2), data.is_flat)
+        is_in = np.isin(data.bags.owners, bags)
+        pool = pool_by_label(data, opacity=np.where(is_in[data.drawn], 0.7, 0.08), size=2.8)
         light = Shade("DD", "likely concept", "light", root, root.max() * _LEVELS, 0.16)
-        layers = self.map.under(pool, light) + ([spotlight(last)] if n < len(plot.bags) else [])
-        rows = bag_list_by_label(plot, opacity=np.where(is_in, 1, 0.15))
+        layers = self.map.under(pool, light) + ([spotlight(last)] if n < len(data.bags) else [])
+        rows = bag_list_by_label(data, opacity=np.where(is_in, 1, 0.15))
         return Frame(
             caption,
             rf"P = \exp(-{tex(self.s**2)} \, \|x - h\|^2), \qquad DD(h) = "
             r"\prod_+ \left( 1 - \prod (1 - P) \right) \cdot \prod_- \prod (1 - P)",
-            [plane(plot, f"Diverse Density of {count(n, 'bag')}", *layers), rows],
+            [plane(data, f"Diverse Density of {count(n, 'bag')}", *layers), rows],
         )
 
     def climbing(self, i: int, has_moved: bool) -> Frame:
-        plot, now = self.plot, self.climb[i]
+        data, now = self.data, self.climb[i]
         picks = self.climb[i - 1].picks if has_moved else now.picks
         caption = (
             "EM-DD starts on an instance of a positive bag, and each bag picks just one instance: "
@@ -119,18 +148,18 @@ class _Frames(InstanceFrames):
                 f"E step: each bag picks again, which changes {n_changed} of the {len(picks)} "
                 f"picks, and the loss is now {precise(now.loss)}."
             )
-        bags, kinds = plot.listed, plot.positive[plot.listed]
-        P = np.exp(now.scores(plot.points[picks[bags]])) / 2
-        tip = Tip("The pick of bag {0}\nP = {1}", plot.ids[bags], numbers(P.round(3)))
+        bags, kinds = data.listed, data.positive[data.listed]
+        P = np.exp(now.scores(data.points[picks[bags]])) / 2
+        tip = Tip("The pick of bag {0}\nP = {1}", data.ids[bags], numbers(P.round(3)))
         look: dict[str, Any] = {"colour": label_colours(kinds), "link": bag_links(bags), "tip": tip}
         marks = Points(
             "picks",
-            plot.points[picks[bags]],
+            data.points[picks[bags]],
             key=bags,
             shape=label_shapes(kinds),
             size=5.5,
             outline="ink",
-            legend=meaning("outlined: a bag's pick", "ring"),
+            legend=legend_entry("outlined: a bag's pick", "ring"),
             **look,
         )
         losses = np.array([concept.loss for concept in self.climb])
@@ -170,8 +199,8 @@ class _Frames(InstanceFrames):
         }
         is_good = losses <= 1.05 * best.loss + 0.5
         look["colour"] = np.where(is_good, "k0", "grey")
-        legend = meaning("ends near the best loss", "arrow", "k0")
-        legend += meaning("at a higher one", "arrow", "grey")
+        legend = legend_entry("ends near the best loss", "arrow", "k0")
+        legend += legend_entry("at a higher one", "arrow", "grey")
         arrows = Segments("climbs", starts, ends, arrow=True, legend=legend, **look)
         axis = Axis(0, round_up(losses.max()), "the loss at its end", room=40)
         blank = [""] * len(losses)
@@ -206,13 +235,13 @@ class _Frames(InstanceFrames):
 
     def _plane(self, title: str, concept: Concept, marks: Layer) -> Panel:
         look: dict[str, Any] = {"colour": "k0", "shape": "star", "size": 7, "outline": "ink"}
-        tip, legend = Tip("h = {0}", spots(concept.h)), meaning("the concept h", "star", "k0")
+        tip, legend = Tip("h = {0}", spots(concept.h)), legend_entry("the concept h", "star", "k0")
         star = Points("concept", concept.h, tip=tip, legend=legend, **look)
         pool, score = (
-            pool_by_label(self.plot, opacity=0.3, legend=[]),
+            pool_by_label(self.data, opacity=0.3, legend=[]),
             partial(_twice_p_less_one, concept),
         )
-        return self.mapped(title, pool, marks, star, score=score)
+        return self.score_plane(title, pool, marks, star, score=score)
 
 
 def _about_the_landscape(last: CloseUp, n: int, high: float, is_flat: bool) -> str:

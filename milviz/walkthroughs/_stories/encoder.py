@@ -14,26 +14,30 @@ from milviz.walkthroughs._parts.long_vectors import LongVector
 from milviz.walkthroughs._parts.plane import backdrop, plane, spotlight
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
 from milviz.walkthroughs._parts.svm_frames import SvmFrames
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import C_SLIDER
+from milviz.walkthroughs._run.method import Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import TrainedSVM
 
 _MOST_BARS = 60
 
 
+@Method("Your encoder", "MultiView", scene="spread", own_controls=(C_SLIDER,))
 def encoder(
-    plot: PlottedData, encoder: Any = None, *, C: float = 1.0, random_state: Seed = 0
+    data: PreparedBags, encoder: Any = None, *, C: float = 1.0, random_state: Seed = 0
 ) -> Story:
     """Your own `encoder`, as `MultiView` takes it, from a bag to a prediction.
 
     Without one, a bag becomes the mean and the standard deviation of each feature.
     """
     given = _mean_and_deviation if encoder is None else encoder
-    encoding = UsersEncoding(given, plot.bags, plot.positive.astype(np.intp), random_state)
-    shown = _EncoderFrames(TrainedSVM.on(plot, encoding, C))
+    encoding = UsersEncoding(given, data.bags, data.positive.astype(np.intp), random_state)
+    shown = _EncoderFrames(TrainedSVM.on(data, encoding, C))
     who = "Taking the mean and the deviation" if encoder is None else "Your encoder"
-    frames = [all_bags(plot), shown.one_bag(plot.focus, who), shown.one_bag(plot.other_bag, who)]
+    frames = [all_bags(data), shown.one_bag(data.focus, who), shown.one_bag(data.other_bag, who)]
     drawn = {"encoder": encoding}
-    model = estimator_of("encoder", plot, drawn, encoder=given, C=C, random_state=random_state)
+    model = estimator_of(data, drawn, encoder=given, C=C, random_state=random_state)
     return Story("Your encoder", frames + shown.classifying(), "one-bag", model, shown.trained)
 
 
@@ -59,7 +63,7 @@ class _EncoderFrames(SvmFrames):
 
     def _plane(self, bag: CloseUp) -> Panel:
         title = f"{bag.title} in instance space"
-        return plane(self.plot, title, backdrop(self.plot, "in other bags"), spotlight(bag))
+        return plane(self.data, title, backdrop(self.data, "in other bags"), spotlight(bag))
 
     def _bars(self, bag: CloseUp, slot: Slot) -> Panel:
         values = self.trained.vector_of(bag)

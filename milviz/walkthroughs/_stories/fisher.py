@@ -13,10 +13,20 @@ from milviz.maths import mifv
 from milviz.maths.fisher import pulled
 from milviz.maths.gmm import Mixture, e_step
 from milviz.walkthroughs._parts.charts import bars, centre_look, round_up
-from milviz.walkthroughs._parts.plane import backdrop, bag_tip, meaning, plane, spotlight, unlisted
+from milviz.walkthroughs._parts.plane import (
+    backdrop,
+    bag_tip,
+    legend_entry,
+    plane,
+    spotlight,
+    unlisted,
+)
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
 from milviz.walkthroughs._parts.sum_frames import Level, SumFrames
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import C_SLIDER, ROOT, START, UNIT_LENGTH, Control
+from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._stories import gmm
 
 _FLAT_ENTRIES = ("w{}", "μ{} →", "μ{} ↑", "σ{} →", "σ{} ↑")
@@ -27,8 +37,35 @@ _WISHES = {
 }
 
 
+_BLOCKS = Control(
+    "blocks",
+    "blocks",
+    "toggles",
+    "Vector",
+    ("pull-{}", "one-point"),
+    {"w": "w", "mu": "μ", "sigma": "σ"},
+)
+
+
+def _checked_blocks(_: str, blocks: Any) -> list[str]:
+    kept_entries(blocks, 2)
+    return [block for block in FISHER_BLOCKS if block in blocks]
+
+
+@Method(
+    "miFV",
+    "MiFV",
+    own_controls=(gmm.COMPONENTS, START, _BLOCKS, ROOT, UNIT_LENGTH, C_SLIDER),
+    landmarks=gmm.Gaussians(),
+    gallery=Gallery(
+        VECTORS,
+        "How would this bag change the mixture?",
+        "Drag an orange instance away from its Gaussian, and watch the dashed ghost.",
+    ),
+    checks={"blocks": _checked_blocks},
+)
 def fisher(
-    plot: PlottedData,
+    data: PreparedBags,
     n_components: int = 2,
     *,
     C: float = 1.0,
@@ -43,14 +80,13 @@ def fisher(
 
     `blocks` keeps some of "w", "mu" and "sigma". `start` and `max_iter` are as in `gmm`.
     """
-    run = gmm.EMRun(plot, n_components, start, max_iter, random_state)
-    kept = kept_entries(blocks, plot.n_features)
+    run = gmm.EMRun(data, n_components, start, max_iter, random_state)
+    kept = kept_entries(blocks, data.n_features)
     steps = embedding_steps(root, unit_length, kept, gmm=lambda *_: run.state, svm=fit_svms)
-    mixture, weights = mifv.train(plot.bags, plot.positive, C=C, step=steps)
-    shown = FisherFrames(plot, FisherEncoding(mixture, kept, root, unit_length), weights, C, blocks)
+    mixture, weights = mifv.train(data.bags, data.positive, C=C, step=steps)
+    shown = FisherFrames(data, FisherEncoding(mixture, kept, root, unit_length), weights, C, blocks)
     model = estimator_of(
-        "fisher",
-        plot,
+        data,
         {"mixture": run.state},
         n_components=run.K,
         mixture=None if start is None and max_iter == 100 else run.state,
@@ -74,20 +110,20 @@ class FisherFrames(SumFrames):
 
     def __init__(
         self,
-        plot: PlottedData,
+        data: PreparedBags,
         encoding: FisherEncoding,
         weights: Floats,
         C: float,
         blocks: Sequence[str],
     ) -> None:
-        super().__init__(plot, encoding, weights, C)
+        super().__init__(data, encoding, weights, C)
         self.mixture = self.state = encoding.mixture
         self.K, self.d = self.mixture.means.shape
         self.kept, self.kinds = self._entries_of(blocks), [b for b in FISHER_BLOCKS if b in blocks]
         ks, entries = [subscript(k + 1) for k in range(self.K)], np.arange(encoding.length)
         self.entry_centres = entries // (1 + 2 * self.d)
         self.entry_names = [entry.format(k) for k in ks for entry in _FLAT_ENTRIES]
-        self.entry_features = [name for k in ks for name in [f"w{k}", *plot.feature_names * 2]]
+        self.entry_features = [name for k in ks for name in [f"w{k}", *data.feature_names * 2]]
         self.centres = {f"mean {k + 1}": mean for k, mean in enumerate(self.mixture.means)}
         self.blocks = {"w": entries[:: 1 + 2 * self.d]}
         for k, own in zip(ks, entries.reshape(self.K, -1), strict=True):
@@ -98,7 +134,7 @@ class FisherFrames(SumFrames):
         return [*encoding, self._kernel(), *self.normalising(), *self.classifying()]
 
     def landmarks(self) -> list[Layer]:
-        ellipses, markers = gmm.gaussian_marks(self.plot, self.mixture, 7)
+        ellipses, markers = gmm.gaussian_marks(self.data, self.mixture, 7)
         return [unlisted(ellipses), *markers]
 
     def picture(self, bag: CloseUp, level: Level) -> Panel:
@@ -113,14 +149,14 @@ class FisherFrames(SumFrames):
     def _ghost_marks(self, bag: CloseUp, entries: Mask) -> tuple[list[Layer], list[Layer]]:
         """Those that go under the Gaussians' centres, and those that go over them."""
         ks, ghost, means = np.arange(self.K), self._ghost(bag, entries), self.mixture.means
-        style, legend = centre_look(ks), meaning("ghost: this bag's pull", "dashed", "soft")
+        style, legend = centre_look(ks), legend_entry("ghost: this bag's pull", "dashed", "soft")
         ghosts = gmm.outlines("ghosts", ghost, dashed=True, legend=legend)
         under = [ghosts, Segments("shifts", means, ghost.means, width=3, arrow=True, **style)]
         if not entries[0] or self.K > 4:
             return under, []
         words = np.where(ghost.weights > self.mixture.weights, "heavier", "lighter")
         words = np.where(np.isclose(ghost.weights, self.mixture.weights, rtol=0.01), "", words)
-        view = self.plot.view
+        view = self.data.view
         both = [view.shown(ghosts), view.shown(gmm.outlines("solid", self.mixture))]
         lowest = extent(both)[:, 1].reshape(-1, self.K).min(axis=0)
         below = view.moved(means, np.column_stack([view.place(means)[:, 0], lowest]))
@@ -139,7 +175,7 @@ class FisherFrames(SumFrames):
     def _working(self, gaussian: int, u: Floats, term: Floats) -> str:
         """How one instance pulls at the Gaussian that has most of it."""
         k = subscript(gaussian + 1)
-        if not self.plot.is_flat:
+        if not self.data.is_flat:
             return f"u = (x − μ{k}) / σ{k} has the length {number(float(np.linalg.norm(u)))}"
         adds = "adds {} to w{k}, ({}, {}) to μ{k}, ({}, {}) to σ{k}".format(*numbers(term), k=k)
         return f"u = (x − μ{k}) / σ{k} = ({', '.join(numbers(u))})\n{adds}"
@@ -147,13 +183,13 @@ class FisherFrames(SumFrames):
     def _plane(self, bag: CloseUp, entries: Mask) -> Panel:
         ellipses, *markers = self.landmarks()
         under, over = self._ghost_marks(bag, entries)
-        layers = [backdrop(self.plot), ellipses, *under, self._instances(bag), *markers, *over]
+        layers = [backdrop(self.data), ellipses, *under, self._instances(bag), *markers, *over]
         whole = gmm.outlines("room", self._ghost(bag), opacity=0)  # one view for all three pulls
-        return plane(self.plot, f"{bag.title} pulls the mixture", *layers, whole, zoom=True)
+        return plane(self.data, f"{bag.title} pulls the mixture", *layers, whole, zoom=True)
 
     @frame("Encode", "one-bag")
     def _one_bag(self) -> Frame:
-        focus = self.plot.focus
+        focus = self.data.focus
         return Frame(
             f"Now take one bag: the dashed ghosts show how each Gaussian would change to suit the "
             f"{count(len(focus.instances), 'instance')} of {focus.name} better, so which bars "
@@ -165,7 +201,7 @@ class FisherFrames(SumFrames):
 
     @frame("Encode", "pull-{}")
     def _pull(self, block: str) -> Frame:
-        focus, own = self.plot.focus, self._entries_of([block])
+        focus, own = self.data.focus, self._entries_of([block])
         so_far = self._entries_of(self.kinds[: self.kinds.index(block) + 1])
         vector = self.vector(focus, "sum").round(9)
         largest = int(np.argmax(np.where(own, np.abs(vector), -1)))
@@ -206,15 +242,15 @@ class FisherFrames(SumFrames):
         )
 
     def _wish(self, block: str, feature: int, value: float) -> str:
-        if self.plot.is_flat:
+        if self.data.is_flat:
             less, more = _WISHES[block][feature]
             return more if value > 0 else less
         less, more = ("lower", "higher") if block == "mu" else ("narrower", "wider")
-        return f"{more if value > 0 else less} in {self.plot.feature_names[feature]}"
+        return f"{more if value > 0 else less} in {self.data.feature_names[feature]}"
 
     @frame("Encode", "other-bag")
     def _other_bag(self) -> Frame:
-        other = self.plot.other_bag
+        other = self.data.other_bag
         return Frame(
             f"For comparison, {other.name} is {other.kind}: the Gaussians are the same, but it "
             "has its own pulls, and so its own ghosts and bars.",
@@ -224,14 +260,14 @@ class FisherFrames(SumFrames):
 
     @frame("Encode", "kernel")
     def _kernel(self) -> Frame:
-        one, other = self.plot.focus, self.plot.other_bag
+        one, other = self.data.focus, self.data.other_bag
         a, b = (np.array(cleaned(self.vector(bag, "sum"))) for bag in (one, other))
         products = a * b
         total, reach = products.sum(), round_up(1.04 * np.abs(products).max())
         largest = np.argsort(-np.abs(products))[:3]
         terms = " + ".join(rf"{tex_term(a[i])} \cdot {tex_term(b[i])}" for i in largest)
         title = f"{one.title} times {other.name}, entry by entry"
-        if self.plot.is_flat:
+        if self.data.is_flat:
             axis = Axis(-reach, reach, "← they disagree, they agree →", room=40)
             tip = Tip("{0}\n{1} × {2} ≈ {3}", self.entry_names, *map(numbers, (a, b, products)))
             look = centre_look(self.entry_centres)
@@ -239,14 +275,14 @@ class FisherFrames(SumFrames):
         else:
             panel = self.long_vector(title, RIGHT, products, np.abs(products).max())
         ellipses, *markers = self.landmarks()
-        layers: list[Layer] = [backdrop(self.plot), ellipses]
+        layers: list[Layer] = [backdrop(self.data), ellipses]
         for name, bag in [("ghosts", other), ("first-ghosts", one)]:
-            legend = meaning(f"ghosts of {bag.name}", "dashed", bag.kind)
+            legend = legend_entry(f"ghosts of {bag.name}", "dashed", bag.kind)
             ghost = self._ghost(bag)
             layers.append(gmm.outlines(name, ghost, colour=bag.kind, dashed=True, legend=legend))
         return Frame(
             f"The dot product of two bags' vectors is the Fisher kernel: here {number(total)}, so "
             f"overall these two pull in {'the same' if total > 0 else 'opposite'} directions.",
             rf"k(A, B) = v_A \cdot v_B \approx {terms} + \ldots \approx {{{tex(total)}}}",
-            [plane(self.plot, "The ghosts of both bags", *layers, *markers), panel],
+            [plane(self.data, "The ghosts of both bags", *layers, *markers), panel],
         )

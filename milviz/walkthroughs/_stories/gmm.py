@@ -15,17 +15,59 @@ from milviz.walkthroughs._parts import plane as marks
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list, one_pool
 from milviz.walkthroughs._parts.charts import bars, centre_look
 from milviz.walkthroughs._parts.patch_frames import nearest_patches
-from milviz.walkthroughs._parts.plane import centre_links, meaning, plane
-from milviz.walkthroughs._parts.rounds import Curve, Moment, folded, told
+from milviz.walkthroughs._parts.plane import centre_links, legend_entry, plane
+from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames, shown_steps
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._parts.things import centre_urls, pixel_shape
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._parts.thumbnails import centre_urls, pixel_shape
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import START, counter
+from milviz.walkthroughs._run.method import VECTORS, Gallery, Landmarks, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 ELLIPSE_SIGMAS = 2
+COMPONENTS = counter("n_components", "K", 8, "mixture")
+_NARROWEST = 0.004  # of the picture's width: a dragged Gaussian can be a needle, but not a line
 
 
+class Gaussians(Landmarks):
+    hint = "Drag a Gaussian's centre or any grip. Click a point to see its bag."
+    depend_on = ("n_components",)
+
+    def checked(self, name: str, start: Any, n_features: int | None = None) -> Any:
+        return [part.tolist() for part in check_mixture(name, start, n_features)]
+
+    def moved(self, data: PreparedBags, shown: Any, handle: str, key: int, to: Floats) -> Any:
+        weights, means, variances = map(np.array, shown)
+        if handle == "mean":
+            means[key] = data.view.moved(means[key], to)
+        else:
+            axis = ("width", "height").index(handle)
+            narrowest = _NARROWEST * (data.view.x.stop - data.view.x.start)
+            variances[key, axis] = max(abs(to - means[key])[axis] / ELLIPSE_SIGMAS, narrowest) ** 2
+        return weights, means, variances
+
+    def at_random(
+        self, data: PreparedBags, settings: dict[str, Any], rng: np.random.Generator
+    ) -> Any:
+        K = settings["n_components"]
+        return em.round_start(data.pool, rng.choice(data.pool, K, replace=len(data.pool) < K))
+
+
+@Method(
+    "Mixture",
+    "MiFV",
+    scene="ring",
+    classifies=False,
+    own_controls=(COMPONENTS, START),
+    landmarks=Gaussians(),
+    gallery=Gallery(
+        VECTORS,
+        "What if a landmark knew its own size and shape?",
+        "Stretch a Gaussian by its grips, then resume the fit and watch EM correct it.",
+    ),
+)
 def gmm(
-    plot: PlottedData,
+    data: PreparedBags,
     n_components: int = 2,
     *,
     start: Any = None,
@@ -37,9 +79,9 @@ def gmm(
     `start` is the first mixture, (weights, means, variances); by default, round Gaussians on the
     centroids of k-means. With ``max_iter=0`` it stays as it is.
     """
-    run = EMRun(plot, n_components, start, max_iter, random_state)
+    run = EMRun(data, n_components, start, max_iter, random_state)
     frames = [*run.frames(most_rounds=3, n_later=7), run.shared_mixture()]
-    model = estimator_of("gmm", plot, {}, n_components=run.K, mixture=run.state)
+    model = estimator_of(data, {}, n_components=run.K, mixture=run.state)
     return Story("A mixture by EM", frames, "mixture", model, warning=run.warning)
 
 
@@ -51,7 +93,7 @@ def outlines(name: str, mixture: em.Mixture, **style: Any) -> Ellipses:
 
 
 def gaussian_marks(
-    plot: PlottedData, mixture: em.Mixture, size: float = 9
+    data: PreparedBags, mixture: em.Mixture, size: float = 9
 ) -> tuple[Layer, list[Layer]]:
     """The ellipses, to go under the instances; and their centres and grips, to go on top."""
     ks, sigmas = np.arange(len(mixture.weights)), np.sqrt(mixture.variances)
@@ -61,12 +103,12 @@ def gaussian_marks(
         numbers(mixture.weights),
         spots(mixture.means),
         spots(sigmas),
-        picture=centre_urls(plot, mixture.means),
+        picture=centre_urls(data, mixture.means),
     )
-    legend = meaning("2σ outline; thicker is heavier", "ring", "soft")
+    legend = legend_entry("2σ outline; thicker is heavier", "ring", "soft")
     ellipses = outlines("gaussians", mixture, fill=0.07, tip=tip, legend=legend)
-    markers = marks.centres(plot, mixture.means, "Gaussian", size, tip=tip, handle="mean")
-    if not (plot.editing and plot.is_flat):  # in a view, no grip stands for one width alone
+    markers = marks.centres(data, mixture.means, "Gaussian", size, tip=tip, handle="mean")
+    if not (data.editing and data.is_flat):  # in a view, no grip stands for one width alone
         return ellipses, markers
     style: dict[str, Any] = centre_look(ks) | {"size": 4.2, "outline": "ink", "tip": tip}
     grips = [
@@ -97,25 +139,25 @@ def soft_links(bag: CloseUp, posteriors: Floats) -> list[str]:
 
 class EMRun:
     def __init__(
-        self, plot: PlottedData, n_components: int, start: Any, max_iter: int, random_state: Seed
+        self, data: PreparedBags, n_components: int, start: Any, max_iter: int, random_state: Seed
     ) -> None:
-        self.plot, self.given_start = plot, start is not None
+        self.data, self.given_start = data, start is not None
         if start is None:
-            centroids = plot.kmeans_start("n_components", n_components, random_state)
-            start = mixture_start(plot.pool, centroids)
+            centroids = data.kmeans_start("n_components", n_components, random_state)
+            start = mixture_start(data.pool, centroids)
         self.max_iter = whole_number("max_iter", max_iter, minimum=0)
-        start = check_mixture("start", start, plot.n_features)
-        self.steps = list(em.steps(plot.pool, start, self.max_iter))
+        start = check_mixture("start", start, data.n_features)
+        self.steps = list(em.steps(data.pool, start, self.max_iter))
         self.state, self.K = self.steps[-1].mixture, len(start.weights)
         values = np.array([step.log_likelihood for step in self.steps[::2]])
         self.curve = Curve("Log-likelihood per instance", "L = ", np.arange(len(values)), values)
 
     @property
     def warning(self) -> str:
-        floor = em.variance_floor(self.plot.pool)
+        floor = em.variance_floor(self.data.pool)
         unused = self.steps[-1].posteriors.sum(axis=0) < 0.01
         collapsed = np.all(self.state.variances < 1.05 * floor, axis=1)
-        distinct = len(np.unique(self.plot.pool, axis=0)) if collapsed.any() else self.K
+        distinct = len(np.unique(self.data.pool, axis=0)) if collapsed.any() else self.K
         if distinct < self.K:
             return f"K = {self.K}, but there are only {count(distinct, 'distinct point')}."
         if unused.any():
@@ -127,23 +169,25 @@ class EMRun:
 
     def frames(self, most_rounds: int, n_later: int = 0) -> list[LazyFrame]:
         """From the bags to the mixture."""
-        moments = [Moment("start", self.steps[0].mixture, self._start, ())]
-        for i in folded(self.steps, most_rounds, n_later):
+        round_frames = [RoundFrame("start", self.steps[0].mixture, self._start, ())]
+        for i in shown_steps(self.steps, most_rounds, n_later):
             step = self.steps[i]
             draw = self._maximise if step.name == "M" else self._expect
-            moments.append(Moment(f"{step.name}-{step.iteration}", step.mixture, draw, (i,)))
-        plot, rounds = self.plot, told("EM", moments, end="mixture")
-        if pixel_shape(plot):
-            rounds += nearest_patches(plot, self.state.means, "mean", rounds[-1])
-        return [all_bags(plot), one_pool(plot, "the mixture"), *rounds]
+            round_frames.append(
+                RoundFrame(f"{step.name}-{step.iteration}", step.mixture, draw, (i,))
+            )
+        data, rounds = self.data, named_frames("EM", round_frames, end="mixture")
+        if pixel_shape(data):
+            rounds += nearest_patches(data, self.state.means, "mean", rounds[-1])
+        return [all_bags(data), one_pool(data, "the mixture"), *rounds]
 
     @frame("Mixture", "shared")
     def shared_mixture(self) -> Frame:
-        plot, focus = self.plot, self.plot.focus
-        posteriors = em.e_step(plot.points, self.state)[0]
+        data, focus = self.data, self.data.focus
+        posteriors = em.e_step(data.points, self.state)[0]
         own = posteriors[focus.first_row :][: len(focus.instances)]
         line, columns = posterior_lines(own[focus.drawn])
-        ellipses, markers = gaussian_marks(plot, self.state)
+        ellipses, markers = gaussian_marks(data, self.state)
         instances = marks.spotlight(
             focus,
             link=soft_links(focus, own[focus.drawn]),
@@ -153,23 +197,23 @@ class EMRun:
         )
         look = {name: np.asarray(column) for name, column in soft_look(posteriors).items()}
         links = np.array([f"i{row} k{k}" for row, k in enumerate(posteriors.argmax(axis=1))])
-        layers = [ellipses, marks.backdrop(plot), instances, *markers]
+        layers = [ellipses, marks.backdrop(data), instances, *markers]
         return Frame(
             f"All bags share this one mixture: {focus.name} has no Gaussians of its own, only "
             "shares in these.",
             rf"\sum g(k) = {tex_vector(own.sum(axis=0))} \quad"
             rf"\text{{of its {count(len(own), 'instance')}}}",
             [
-                plane(plot, f"{focus.title} under the mixture", *layers),
-                bag_list(plot, "The bags, by shares", link=links, **look),
+                plane(data, f"{focus.title} under the mixture", *layers),
+                bag_list(data, "The bags, by shares", link=links, **look),
             ],
         )
 
     def _start(self) -> Frame:
         start = self.steps[0].mixture
-        ellipses, markers = gaussian_marks(self.plot, start)
+        ellipses, markers = gaussian_marks(self.data, start)
         how = "as they were put" if self.given_start else "round, equal, and where k-means ended"
-        left = plane(self.plot, "Start", ellipses, marks.pool(self.plot), *markers)
+        left = plane(self.data, "Start", ellipses, marks.pool(self.data), *markers)
         return Frame(
             f"EM begins with K = {count(self.K, 'Gaussian')}, {how}.",
             r"p(x) = \sum w_k \, N(x \,|\, \mu_k, \sigma_k^2), \qquad "
@@ -188,16 +232,16 @@ class EMRun:
             caption = f"The Gaussians are pinned, and share the instances out; {sharing}."
         elif is_last:
             settled = step.iteration < self.max_iter
-            outcome = "the likelihood has almost stopped climbing" if settled else "EM is stopped"
-            caption = f"After {count(step.iteration, 'round')} {outcome}, and this is the mixture."
+            result = "the likelihood has almost stopped climbing" if settled else "EM is stopped"
+            caption = f"After {count(step.iteration, 'round')} {result}, and this is the mixture."
         else:
             caption = (
                 "E step: each instance is shared among the Gaussians by how well they explain it; "
                 f"{sharing}."
             )
-        drawn = self.plot.drawn_of_pool
+        drawn = self.data.drawn_of_pool
         j = drawn[step.posteriors[drawn].max(axis=1).argmin()]
-        ring = Points("example", self.plot.pool[j], key=[int(j)], hollow=True, size=8)
+        ring = Points("example", self.data.pool[j], key=[int(j)], hollow=True, size=8)
         return Frame(
             caption,
             r"g(k) = w_k \, N(x \,|\, \mu_k, \sigma_k^2) \,/\, p(x), \qquad "
@@ -222,22 +266,22 @@ class EMRun:
         )
 
     def _plane(self, i: int, title: str, *extras: Layer) -> Panel:
-        plot, step = self.plot, self.steps[i]
-        posteriors = step.posteriors[plot.drawn_of_pool]
+        data, step = self.data, self.steps[i]
+        posteriors = step.posteriors[data.drawn_of_pool]
         line, columns = posterior_lines(posteriors)
         instances = marks.pool(
-            plot,
+            data,
             opacity=0.6,
             link=centre_links(posteriors.argmax(axis=1)),
-            tip=marks.instance_tip(plot, line, *columns),
+            tip=marks.instance_tip(data, line, *columns),
             **soft_look(posteriors),
         )
-        ellipses, markers = gaussian_marks(plot, step.mixture)
-        return plane(plot, title, instances, ellipses, *extras, *markers)
+        ellipses, markers = gaussian_marks(data, step.mixture)
+        return plane(data, title, instances, ellipses, *extras, *markers)
 
     def _charts(self, i: int) -> list[Panel]:
         ks, step = np.arange(self.K), self.steps[i]
-        weights, n = step.mixture.weights, len(self.plot.pool)
+        weights, n = step.mixture.weights, len(self.data.pool)
         shares = "Gaussian {0}\n{1} of {2} instances ≈ {3}"
         return [
             self.curve.panel(UPPER, step.iteration + 1),

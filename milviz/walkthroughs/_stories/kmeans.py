@@ -1,5 +1,6 @@
 """k-means: one codebook for all bags."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -22,21 +23,82 @@ from milviz.drawing import (
     Tip,
     voronoi_cells,
 )
-from milviz.fitting import check_centroids
+from milviz.fitting import check_centroids, is_kmeans
 from milviz.maths import kmeans as lloyd
 from milviz.walkthroughs._parts import plane as marks
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list, one_pool
 from milviz.walkthroughs._parts.charts import bars, centre_look, round_up
 from milviz.walkthroughs._parts.patch_frames import nearest_patches
-from milviz.walkthroughs._parts.plane import centre_links, meaning, plane
-from milviz.walkthroughs._parts.rounds import Curve, Moment, folded, told
+from milviz.walkthroughs._parts.plane import centre_links, legend_entry, plane
+from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames, shown_steps
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._parts.things import centre_urls
-from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._parts.thumbnails import centre_urls
+from milviz.walkthroughs._run.controls import START, Control, whole_numbers
+from milviz.walkthroughs._run.method import VECTORS, Gallery, Landmarks, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 
+def _read_clusters(settings: dict[str, Any], story: Story | None) -> tuple[dict[Any, str], int]:
+    """The user's own codebook may set its own size, which the slider then only shows."""
+    codebook, K = settings.get("codebook", "kmeans"), settings["n_clusters"]
+    if story and not is_kmeans(codebook):
+        K = len(story.frames[-1].state)
+        if isinstance(codebook, list) or (
+            hasattr(codebook, "fit") and not hasattr(codebook, "n_clusters")
+        ):
+            return {}, K
+    return whole_numbers(8, K)
+
+
+CLUSTERS = Control("n_clusters", "K", shows_on=("codebook",), read=_read_clusters)
+
+
+class Centroids(Landmarks):
+    hint = "Drag a centroid or any point. Click a point to see its bag."
+    depend_on = ("n_clusters", "codebook")
+
+    def checked(self, name: str, start: Any, n_features: int | None = None) -> Any:
+        return check_centroids(name, start, n_features).tolist()
+
+    def moved(self, data: PreparedBags, shown: Any, handle: str, key: int, to: Floats) -> Any:
+        centroids = np.array(shown)
+        centroids[key] = data.view.moved(centroids[key], to)
+        return centroids
+
+    def at_random(
+        self, data: PreparedBags, settings: dict[str, Any], rng: np.random.Generator
+    ) -> Any:
+        K = settings["n_clusters"]
+        return rng.choice(data.pool, K, replace=len(data.pool) < K)
+
+    def are_given(self, settings: dict[str, Any]) -> bool:
+        return not is_kmeans(settings.get("codebook", "kmeans"))
+
+    def with_consequences(
+        self, settings: dict[str, Any], changes: dict[str, Any]
+    ) -> dict[str, Any]:
+        if "n_clusters" in changes and hasattr(settings.get("codebook"), "n_clusters"):
+            clusterer = copy.deepcopy(settings["codebook"])
+            clusterer.n_clusters = changes["n_clusters"]
+            return {"codebook": clusterer} | changes
+        return changes
+
+
+@Method(
+    "k-means",
+    "MiVLAD",
+    scene="between",
+    classifies=False,
+    own_controls=(CLUSTERS, START),
+    landmarks=Centroids(),
+    gallery=Gallery(
+        VECTORS,
+        "How can different bags be described in the same words?",
+        "Drag a centroid far away, then resume the fit and watch it return.",
+    ),
+)
 def kmeans(
-    plot: PlottedData,
+    data: PreparedBags,
     n_clusters: int = 2,
     *,
     start: Any = None,
@@ -48,56 +110,56 @@ def kmeans(
     `start` gives the first centroids, (K, d), after any standardising and PCA; by default the best
     of ten random starts is shown. With ``max_iter=0`` they stay where they are.
     """
-    run = KMeansRun(plot, n_clusters, start, max_iter, random_state)
+    run = KMeansRun(data, n_clusters, start, max_iter, random_state)
     rounds = run.frames(most_rounds=8)
-    frames = [all_bags(plot), one_pool(plot, "k-means"), *rounds, run.shared_codebook()]
-    frames += nearest_patches(plot, run.state, "centroid", rounds[-1])
-    model = estimator_of("kmeans", plot, {}, n_clusters=run.K, codebook=run.state)
+    frames = [all_bags(data), one_pool(data, "k-means"), *rounds, run.shared_codebook()]
+    frames += nearest_patches(data, run.state, "centroid", rounds[-1])
+    model = estimator_of(data, {}, n_clusters=run.K, codebook=run.state)
     return Story("A codebook by k-means", frames, "codebook", model, warning=run.warning)
 
 
-def cell_areas(plot: PlottedData, centroids: Floats, version: int = -1) -> list[Layer]:
+def cell_areas(data: PreparedBags, centroids: Floats, version: int = -1) -> list[Layer]:
     """Outlines cannot glide, so a new `version` fades in over the old one.
 
     A view of more features has none: two instances in one spot may lie in different cells.
     """
-    if not plot.is_flat:
+    if not data.is_flat:
         return []
-    ks, outlines = np.arange(len(centroids)), voronoi_cells(centroids, plot.view.x, plot.view.y)
+    ks, outlines = np.arange(len(centroids)), voronoi_cells(centroids, data.view.x, data.view.y)
     style: dict[str, Any] = {"colour": centre_colours(ks), "fill": 0.13, "width": 1.4}
     return [Areas("cells", outlines, key=[f"{version}-{k}" for k in ks], opacity=0.55, **style)]
 
 
-def faint_cells(plot: PlottedData, centroids: Floats) -> list[Layer]:
+def faint_cells(data: PreparedBags, centroids: Floats) -> list[Layer]:
     """Behind a bag in the spotlight: the areas or, without them, each instance's true colour."""
-    if plot.is_flat:
-        return [*cell_areas(plot, centroids), marks.backdrop(plot)]
-    cells = lloyd.assign(plot.points[plot.drawn], centroids)
-    return [marks.backdrop(plot, colour=centre_colours(cells), shape=centre_shapes(cells))]
+    if data.is_flat:
+        return [*cell_areas(data, centroids), marks.backdrop(data)]
+    cells = lloyd.assign(data.points[data.drawn], centroids)
+    return [marks.backdrop(data, colour=centre_colours(cells), shape=centre_shapes(cells))]
 
 
 def centroid_marks(
-    plot: PlottedData,
+    data: PreparedBags,
     centroids: Floats,
     size: float = 10,
     handle: str = "centroid",
     noun: str = "cell",
 ) -> list[Layer]:
-    ks, urls = range(1, len(centroids) + 1), centre_urls(plot, centroids)
+    ks, urls = range(1, len(centroids) + 1), centre_urls(data, centroids)
     tip = Tip("Centroid {0}\n{1}", ks, spots(centroids), picture=urls)
-    return marks.centres(plot, centroids, noun, size, tip=tip, handle=handle)
+    return marks.centres(data, centroids, noun, size, tip=tip, handle=handle)
 
 
 class KMeansRun:
     def __init__(
-        self, plot: PlottedData, n_clusters: int, start: Any, max_iter: int, random_state: Seed
+        self, data: PreparedBags, n_clusters: int, start: Any, max_iter: int, random_state: Seed
     ) -> None:
-        self.plot, self.given_start = plot, start is not None
+        self.data, self.given_start = data, start is not None
         if start is None:
-            start = plot.kmeans_start("n_clusters", n_clusters, random_state)
-        start = check_centroids("start", start, plot.n_features)
+            start = data.kmeans_start("n_clusters", n_clusters, random_state)
+        start = check_centroids("start", start, data.n_features)
         self.max_iter = whole_number("max_iter", max_iter, minimum=0)
-        self.steps = list(lloyd.steps(plot.pool, start, self.max_iter))
+        self.steps = list(lloyd.steps(data.pool, start, self.max_iter))
         self.state, self.K = self.steps[-1].centroids, len(start)
         inertias = np.array([step.inertia for step in self.steps])
         times = np.arange(len(inertias)) / 2
@@ -108,7 +170,7 @@ class KMeansRun:
         empty = np.flatnonzero(self._counts(self.steps[-1].cells) == 0) + 1
         if not len(empty):
             return ""
-        distinct = len(np.unique(self.plot.pool, axis=0))
+        distinct = len(np.unique(self.data.pool, axis=0))
         if distinct < self.K:
             return f"K = {self.K}, but there are only {count(distinct, 'distinct point')}."
         return f"Empty cell: no instance is nearest to centroid {', '.join(map(str, empty))}."
@@ -116,32 +178,32 @@ class KMeansRun:
     def frames(self, most_rounds: int) -> list[LazyFrame]:
         where = "where they were put" if self.given_start else "on instances picked at random"
         caption = f"k-means begins with K = {count(self.K, 'centroid')}, {where}."
-        moments = [Moment("start", self.steps[0].centroids, self._start, (caption,))]
-        shown = folded(self.steps, most_rounds)
+        round_frames = [RoundFrame("start", self.steps[0].centroids, self._start, (caption,))]
+        shown = shown_steps(self.steps, most_rounds)
         for before, i in zip([-1, *shown], shown, strict=False):
             step = self.steps[i]
             name = f"{step.name}-{step.iteration}"
             if step.name == "move":
-                moments.append(Moment(name, step.centroids, self._move, (i,)))
+                round_frames.append(RoundFrame(name, step.centroids, self._move, (i,)))
             else:
                 caption = self._about_assigning(i, has_skipped=i - before > 1)
-                moments.append(Moment(name, step.centroids, self._assign, (i, caption)))
-        return told("k-means", moments, end="codebook")
+                round_frames.append(RoundFrame(name, step.centroids, self._assign, (i, caption)))
+        return named_frames("k-means", round_frames, end="codebook")
 
     def chosen_by_the_user(self) -> list[LazyFrame]:
         """In place of `frames`, for centroids that k-means had no part in."""
         places = f"Your codebook has K = {count(self.K, 'centroid')}, in these places."
         cells = "Each instance joins the cell of the nearest centroid in your codebook."
-        moments = [
-            Moment("start", self.state, self._start, (places,)),
-            Moment("cells", self.state, self._assign, (0, cells)),
+        round_frames = [
+            RoundFrame("start", self.state, self._start, (places,)),
+            RoundFrame("cells", self.state, self._assign, (0, cells)),
         ]
-        return told("Codebook", moments, end="codebook")
+        return named_frames("Codebook", round_frames, end="codebook")
 
     @frame("Codebook", "shared")
     def shared_codebook(self) -> Frame:
-        plot, focus = self.plot, self.plot.focus
-        cells = lloyd.assign(plot.points, self.state)
+        data, focus = self.data, self.data.focus
+        cells = lloyd.assign(data.points, self.state)
         own = lloyd.assign(focus.instances, self.state)
         drawn, counts = own[focus.drawn], self._counts(own)
         instances = marks.spotlight(
@@ -151,7 +213,7 @@ class KMeansRun:
             link=focus.links([f"k{k} {focus.link}" for k in drawn]),
             legend=[],
         )
-        layers = [*faint_cells(plot, self.state), instances, *centroid_marks(plot, self.state)]
+        layers = [*faint_cells(data, self.state), instances, *centroid_marks(data, self.state)]
         links = np.array([f"i{row} k{k}" for row, k in enumerate(cells.tolist())])
         title = "The bags, by cell"
         return Frame(
@@ -159,8 +221,8 @@ class KMeansRun:
             f"fall into {np.sum(counts > 0)} of its {count(self.K, 'cell')}.",
             rf"\text{{instances per cell}} = ({', '.join(map(str, counts))})",
             [
-                plane(plot, f"{focus.title} in the cells", *layers),
-                bag_list(plot, title, centre_colours(cells), centre_shapes(cells), link=links),
+                plane(data, f"{focus.title} in the cells", *layers),
+                bag_list(data, title, centre_colours(cells), centre_shapes(cells), link=links),
             ],
         )
 
@@ -168,8 +230,8 @@ class KMeansRun:
         return np.bincount(cells, minlength=self.K)
 
     def _start(self, caption: str) -> Frame:
-        plot, start = self.plot, self.steps[0].centroids
-        left = plane(plot, "Start", marks.pool(plot), *centroid_marks(plot, start, noun="centroid"))
+        data, start = self.data, self.steps[0].centroids
+        left = plane(data, "Start", marks.pool(data), *centroid_marks(data, start, noun="centroid"))
         return Frame(caption, marks.centres_in_tex(start), [left, *self._charts(-1)])
 
     def _about_assigning(self, i: int, has_skipped: bool) -> str:
@@ -181,61 +243,65 @@ class KMeansRun:
         changed = np.sum(step.cells != self.steps[i - 1].cells)
         if step is self.steps[-1]:
             later = f"After {count(step.iteration, 'round')}" if has_skipped else "Now"
-            outcome = "k-means is stopped" if changed else "no instance changes its cell"
-            return f"{later} {outcome}, and these centroids are the codebook."
+            result = "k-means is stopped" if changed else "no instance changes its cell"
+            return f"{later} {result}, and these centroids are the codebook."
         return (
             f"Assign: with the centroids in their new places, {count(changed, 'instance')} "
             f"{'changes its' if changed == 1 else 'change their'} cell."
         )
 
     def _assign(self, i: int, caption: str) -> Frame:
-        plot, step, is_last = self.plot, self.steps[i], i == len(self.steps) - 1
-        areas = cell_areas(plot, step.centroids, -1 if is_last else i)
-        layers = [*areas, self._pool(i), *centroid_marks(plot, step.centroids)]
+        data, step, is_last = self.data, self.steps[i], i == len(self.steps) - 1
+        areas = cell_areas(data, step.centroids, -1 if is_last else i)
+        layers = [*areas, self._pool(i), *centroid_marks(data, step.centroids)]
         return Frame(
             caption,
             r"k(x) = \mathrm{argmin}_k \, \|x - c_k\|, \qquad J = \sum \|x - c_{k(x)}\|^2 = "
             + tex(step.inertia),
-            [plane(plot, "The codebook" if is_last else "Assign", *layers), *self._charts(i)],
+            [plane(data, "The codebook" if is_last else "Assign", *layers), *self._charts(i)],
         )
 
     def _move(self, i: int) -> Frame:
-        plot, before, step = self.plot, self.steps[i - 1], self.steps[i]
+        data, before, step = self.data, self.steps[i - 1], self.steps[i]
         k = int(np.linalg.norm(step.centroids - before.centroids, axis=1).argmax())
-        members = plot.pool[step.cells == k]
-        style: dict[str, Any] = {"width": 2.4, "arrow": True, "legend": meaning("move", "line")}
+        members = data.pool[step.cells == k]
+        style: dict[str, Any] = {
+            "width": 2.4,
+            "arrow": True,
+            "legend": legend_entry("move", "line"),
+        }
         trails = Segments(f"trails-{i}", before.centroids, step.centroids, **style)
-        areas = cell_areas(plot, before.centroids, i - 1)
-        layers = [*areas, self._pool(i), trails, *centroid_marks(plot, step.centroids)]
+        areas = cell_areas(data, before.centroids, i - 1)
+        layers = [*areas, self._pool(i), trails, *centroid_marks(data, step.centroids)]
         return Frame(
             "Move: each centroid goes to the mean of its cell, and the inertia J falls from "
             f"{number(before.inertia)} to {number(step.inertia)}.",
             rf"c_{{{k + 1}}} = \frac{{1}}{{n_{{{k + 1}}}}} \sum x = "
             rf"{tex_spot(members.sum(axis=0))} \,/\, {len(members)} \approx "
             + tex_spot(step.centroids[k]),
-            [plane(plot, "Move", *layers), *self._charts(i)],
+            [plane(data, "Move", *layers), *self._charts(i)],
         )
 
     def _pool(self, i: int) -> Layer:
-        plot, step = self.plot, self.steps[i]
-        cells = step.cells[plot.drawn_of_pool]
-        distances = np.sqrt(squared_distances(plot.points[plot.drawn], step.centroids))
+        data, step = self.data, self.steps[i]
+        cells = step.cells[data.drawn_of_pool]
+        distances = np.sqrt(squared_distances(data.points[data.drawn], step.centroids))
         if self.K <= 3:
             listed = (f"to c{subscript(k + 1)} {{{k + 1}}}" for k in range(self.K))
             text, columns = ", ".join(listed), list(distances.T)
         else:
             text, columns = "to its centroid {1}", [distances[np.arange(len(cells)), cells]]
         tip = marks.instance_tip(
-            plot, f"\ndistance {text}\nin cell {{0}}", cells + 1, *map(numbers, columns)
+            data, f"\ndistance {text}\nin cell {{0}}", cells + 1, *map(numbers, columns)
         )
         look = {"colour": centre_colours(cells), "shape": centre_shapes(cells), "opacity": 0.5}
-        return marks.pool(plot, link=centre_links(cells), tip=tip, **look)
+        return marks.pool(data, link=centre_links(cells), tip=tip, **look)
 
     def _charts(self, i: int) -> list[Panel]:
         """As they are after step `i`; -1 is before the first."""
         ks, step = np.arange(self.K), self.steps[max(i, 0)]
         counts = self._counts(step.cells) if i >= 0 else np.zeros(self.K, int)
-        errors = np.sum((self.plot.pool - step.centroids[step.cells]) ** 2, axis=1)
+        errors = np.sum((self.data.pool - step.centroids[step.cells]) ** 2, axis=1)
         shares = numbers(np.bincount(step.cells, errors, self.K))
         most = max(self._counts(other.cells).max() for other in self.steps)
         return [

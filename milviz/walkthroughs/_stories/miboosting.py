@@ -16,16 +16,33 @@ from milviz.maths.miboosting import votes as miboosting_votes
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames, shaded
-from milviz.walkthroughs._parts.plane import bag_links, meaning, plane, pool_by_label
-from milviz.walkthroughs._parts.rounds import Curve, Moment, told
+from milviz.walkthroughs._parts.plane import bag_links, legend_entry, plane, pool_by_label
+from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames
 from milviz.walkthroughs._parts.story import Story, estimator_of
-from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._run.controls import classifiers, counter
+from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 _IN_FULL, _LATER = 3, (10, 25)  # rounds
 
 
+@Method(
+    "MIBoosting",
+    "baselines.MIBoosting",
+    size={"n_bags": 16},
+    own_controls=(
+        counter("n_estimators", "rounds", 50, "result"),
+        classifiers("depth 3", "linear", "stump", "depth 2", None, "depth 5"),
+    ),
+    is_live=False,
+    gallery=Gallery(
+        INSTANCES,
+        "Can weak learners correct each other’s mistakes?",
+        "Lower the rounds to 1, then raise them one by one. Which bags grow heavy?",
+    ),
+)
 def miboosting(
-    plot: PlottedData, n_estimators: int = 20, classifier: Any = None, *, random_state: Seed = 0
+    data: PreparedBags, n_estimators: int = 20, classifier: Any = None, *, random_state: Seed = 0
 ) -> Story:
     """The rounds of `MIBoosting`, whose parameters these are, but 20 in place of its 50.
 
@@ -33,71 +50,71 @@ def miboosting(
     """
     seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
     settings = {"n_estimators": n_estimators, "classifier": named_classifier(classifier)}
-    shown = _BoostingFrames(plot, **settings, seed=seed)
-    last, moments = len(shown.rounds), []
+    shown = _BoostingFrames(data, **settings, seed=seed)
+    last, round_frames = len(shown.rounds), []
     for r in range(1, last + 1):
         if r <= _IN_FULL:
-            moments.append(Moment(f"learner-{r}", None, shown.learner, (r,)))
+            round_frames.append(RoundFrame(f"learner-{r}", None, shown.learner, (r,)))
         if r <= _IN_FULL or r in (*_LATER, last):
-            moments.append(Moment(f"reweigh-{r}", None, shown.reweighing, (r,)))
-    frames = [all_bags(plot), *told("Boost", moments, end="result")]
-    frames += [shown.average(plot.focus), shown.average(plot.other_bag)]
+            round_frames.append(RoundFrame(f"reweigh-{r}", None, shown.reweighing, (r,)))
+    frames = [all_bags(data), *named_frames("Boost", round_frames, end="result")]
+    frames += [shown.average(data.focus), shown.average(data.other_bag)]
     frames += [shown.boundary(f"The mean vote of {count(last, 'weak learner')}"), *shown.testing()]
-    model = estimator_of("miboosting", plot, {}, **settings, random_state=seed)
+    model = estimator_of(data, {}, **settings, random_state=seed)
     return Story("MIBoosting", frames, "result", model, shown.trained)
 
 
 class _BoostingFrames(InstanceFrames):
     term, term_in_words = r"\sum c_t h_t(x_j)", "summed votes"
 
-    def __init__(self, plot: PlottedData, n_estimators: int, classifier: Any, seed: int) -> None:
-        self.origin, weak = classifier_origin(classifier, plot.bags), weak_learner(classifier, seed)
-        bags = plot.bags.with_instances(plot.points - self.origin)
-        self.rounds = train_miboosting(bags, plot.positive, weak, n_estimators)
+    def __init__(self, data: PreparedBags, n_estimators: int, classifier: Any, seed: int) -> None:
+        self.origin, weak = classifier_origin(classifier, data.bags), weak_learner(classifier, seed)
+        bags = data.bags.with_instances(data.points - self.origin)
+        self.rounds = train_miboosting(bags, data.positive, weak, n_estimators)
         self.was_cut_short = len(self.rounds) < n_estimators
-        super().__init__(ByInstances(plot, "ensemble", partial(self._votes, slice(None))))
+        super().__init__(ByInstances(data, "ensemble", partial(self._votes, slice(None))))
 
     def learner(self, r: int) -> Frame:
-        plot, now = self.plot, self.rounds[r - 1]
+        data, now = self.data, self.rounds[r - 1]
         worst, votes = int(now.errors.argmax()), partial(self._votes, slice(r - 1, r))
-        n, e = plot.bags.sizes[worst], now.errors[worst]
+        n, e = data.bags.sizes[worst], now.errors[worst]
         lead = "Every instance takes its bag's label, and a weak learner votes on each"
         if r > 1:
             lead = f"Learner {r} sees the same labels, but tries hardest on the heavy bags"
         half = Segments(
             "half",
             np.array([0.5, -0.7]),
-            np.array([0.5, len(plot.listed) - 0.3]),
+            np.array([0.5, len(data.listed) - 0.3]),
             dashed=True,
-            legend=meaning("half wrong", "dashed"),
+            legend=legend_entry("half wrong", "dashed"),
         )
         axis = Axis(0, 1.3, "e", [(0, "0"), (0.5, "0.5"), (1, "1")], room=40)
-        layers = shaded(plot, self._pool(now.weights), votes, np.zeros(1))
+        layers = shaded(data, self._pool(now.weights), votes, np.zeros(1))
         return Frame(
-            f"{lead}; a bag's error is its share of wrong votes, and bag {plot.names[worst]} has "
+            f"{lead}; a bag's error is its share of wrong votes, and bag {data.names[worst]} has "
             f"the most, {e:.0%}.",
             rf"e = {round(e * n)} / {n} \approx {tex(e)}, \qquad \sum W_i \, e_i \approx "
             rf"{tex(float(now.weights @ now.errors))}, \qquad \text{{factor }} c_{{{r}}} \approx "
             rf"{tex(now.say)}",
             [
-                plane(plot, f"The votes of learner {r}", *layers),
+                plane(data, f"The votes of learner {r}", *layers),
                 self._weights(now.weights),
                 self._bars("errors", "Each bag's error", OUTER, axis, now.errors, extras=[half]),
             ],
         )
 
     def reweighing(self, r: int) -> Frame:
-        plot, now, votes = self.plot, self.rounds[r - 1], partial(self._votes, slice(r))
+        data, now, votes = self.data, self.rounds[r - 1], partial(self._votes, slice(r))
         worst, n_grown = int(now.errors.argmax()), int(np.sum(now.next_weights > now.weights))
-        right = np.sum((ByInstances(plot, "", votes).scores > 0) == plot.positive)
+        right = np.sum((ByInstances(data, "", votes).scores > 0) == data.positive)
         caption = (
             f"Weight flows to the {count(n_grown, 'bag')} on which learner {r} did worst; the "
-            f"votes so far, each times its factor, get {right} of {len(plot.bags)} bags right."
+            f"votes so far, each times its factor, get {right} of {len(data.bags)} bags right."
         )
         if self.was_cut_short and r == len(self.rounds):
             caption = (
                 f"Boosting stops after {count(r, 'round')}, because a learner was right on every "
-                f"bag or no better than chance; the votes get {right} of {len(plot.bags)} right."
+                f"bag or no better than chance; the votes get {right} of {len(data.bags)} right."
             )
         c, e = now.say, now.errors[worst]
         title = f"The votes of {count(r, 'learner')}, summed"
@@ -106,7 +123,7 @@ class _BoostingFrames(InstanceFrames):
             rf"W \leftarrow W \exp(c \, (2e - 1)), \qquad \text{{at most }} \exp({tex(c)} \cdot "
             rf"(2 \cdot {tex(e)} - 1)) \approx {tex(np.exp(c * (2 * e - 1)))} \text{{ times}}",
             [
-                self.mapped(title, self._pool(now.next_weights), score=votes),
+                self.score_plane(title, self._pool(now.next_weights), score=votes),
                 self._weights(now.next_weights),
                 self._curve.panel(OUTER, r + 1, size=0),
             ],
@@ -122,9 +139,9 @@ class _BoostingFrames(InstanceFrames):
         return miboosting_votes(self.rounds[rounds], points - self.origin)
 
     def _pool(self, weights: Floats) -> Points:
-        heavier = len(weights) * weights[self.plot.bags.owners[self.plot.drawn]]
-        legend = meaning("large: in a heavy bag", "triangle", "grey")
-        return pool_by_label(self.plot, size=np.clip(3.6 * heavier**0.5, 1.5, 9), legend=legend)
+        heavier = len(weights) * weights[self.data.bags.owners[self.data.drawn]]
+        legend = legend_entry("large: in a heavy bag", "triangle", "grey")
+        return pool_by_label(self.data, size=np.clip(3.6 * heavier**0.5, 1.5, 9), legend=legend)
 
     def _weights(self, weights: Floats) -> Panel:
         """On one axis for the first rounds, so that the bars can be seen to grow."""
@@ -135,18 +152,18 @@ class _BoostingFrames(InstanceFrames):
     def _bars(
         self, name: str, title: str, slot: Slot, axis: Axis, values: Floats, **more: Any
     ) -> Panel:
-        plot, bags = self.plot, self.plot.listed
+        data, bags = self.data, self.data.listed
         return bars(
             name,
             title,
             slot,
             axis,
             values[bags],
-            [plot.names[bag] if len(plot.names[bag]) <= 4 else "" for bag in bags],
+            [data.names[bag] if len(data.names[bag]) <= 4 else "" for bag in bags],
             texts=[f"{value:.0%}" for value in values[bags]],
             room=34,
-            colour=label_colours(plot.positive[bags]),
+            colour=label_colours(data.positive[bags]),
             link=bag_links(bags),
-            tip=Tip("Bag {0}: {1}", plot.ids[bags], numbers(values[bags])),
+            tip=Tip("Bag {0}: {1}", data.ids[bags], numbers(values[bags])),
             **more,
         )

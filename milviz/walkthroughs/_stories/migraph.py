@@ -17,45 +17,60 @@ from milviz.maths import migraph as graphs
 from milviz.maths.kernel_svm import gaussian_kernel, scale_gamma
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars, round_up
-from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.instance_frames import shaded
 from milviz.walkthroughs._parts.matrix import bags_by_columns
 from milviz.walkthroughs._parts.plane import (
     backdrop,
     bag_links,
-    meaning,
+    legend_entry,
     plane,
     pool_by_label,
     spotlight,
 )
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import log_slider
+from milviz.walkthroughs._run.method import LIKENESS, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import Trained
 
 _MOST_PAIRS = 150
 _LEVELS = np.array([0, 1, 3])
 
 
+@Method(
+    "miGraph",
+    "baselines.MiGraph",
+    size={"n_bags": 16},
+    own_controls=(log_slider("gamma", "γ", "pair"), log_slider("C", "C", "result")),
+    most_instances=7000,
+    gallery=Gallery(
+        LIKENESS,
+        "What if a crowd of similar instances counted as one?",
+        "Drag an instance out of its crowd, and watch its weight grow.",
+    ),
+)
 def migraph(
-    plot: PlottedData, gamma: float | str = "scale", *, C: float = 100.0, random_state: Seed = 0
+    data: PreparedBags, gamma: float | str = "scale", *, C: float = 100.0, random_state: Seed = 0
 ) -> Story:
     """From the links in one bag to the kernel and SVM of `MiGraph`, whose parameters these are."""
     generator(random_state)  # unused, but checked like any other parameter
-    shown = _GraphFrames(_GraphSVM(plot, gamma, C))
-    frames = [all_bags(plot), shown.links(plot.focus), shown.weights(plot.focus)]
-    frames += [shown.weights(plot.other_bag), shown.pair(), shown.matrix(), shown.result()]
+    shown = _GraphFrames(_GraphSVM(data, gamma, C))
+    frames = [all_bags(data), shown.links(data.focus), shown.weights(data.focus)]
+    frames += [shown.weights(data.other_bag), shown.pair(), shown.matrix(), shown.result()]
     frames += [shown.boundary("On this kernel between whole bags, the SVM"), *shown.testing()]
-    model = estimator_of("migraph", plot, {}, gamma=gamma, C=C, random_state=random_state)
-    scales = {"gamma": lambda: scale_gamma(plot.points)}
+    model = estimator_of(data, {}, gamma=gamma, C=C, random_state=random_state)
+    scales = {"gamma": lambda: scale_gamma(data.points)}
     return Story("miGraph", frames, "one-bag", model, shown.trained, scales=scales)
 
 
 class _GraphSVM(Trained):
     name = "SVM"
 
-    def __init__(self, plot: PlottedData, gamma: float | str, C: float) -> None:
-        super().__init__(plot)
-        self.model = train_migraph(plot.bags, plot.positive, gamma, C)
+    def __init__(self, data: PreparedBags, gamma: float | str, C: float) -> None:
+        super().__init__(data)
+        self.model = train_migraph(data.bags, data.positive, gamma, C)
         self.graphs, self.gamma, self.kernel = self.model[:3]
         self.weights = self.model.weights.ravel()
 
@@ -66,14 +81,14 @@ class _GraphSVM(Trained):
 
     def score_instances(self, bag: Floats) -> Floats:
         """What each would score as a bag of its own. A bag's score is their weighted mean."""
-        pulls = self.weights[self.plot.bags.owners] * self.graphs.weights
+        pulls = self.weights[self.data.bags.owners] * self.graphs.weights
         used = pulls != 0
         blocks = in_blocks(bag, len(pulls))
-        near = (gaussian_kernel(block, self.plot.points[used], self.gamma) for block in blocks)
+        near = (gaussian_kernel(block, self.data.points[used], self.gamma) for block in blocks)
         return np.concatenate([kernel @ pulls[used] + self.weights[-1] for kernel in near])
 
 
-class _GraphFrames(Closing):
+class _GraphFrames(ClassifierFrames):
     trained: _GraphSVM
 
     def close_up(self, bag: CloseUp, slot: Slot = INNER) -> tuple[Panel, Panel]:
@@ -83,8 +98,8 @@ class _GraphFrames(Closing):
         return self._graph(bag, _weighed(bag)), _bars(bag, title, slot, "W", W, texts)
 
     def everything(self) -> Panel:
-        layers = shaded(self.plot, self._pool(legend=[]), self.trained.score_instances, _LEVELS)
-        return plane(self.plot, "What one instance would score", *layers)
+        layers = shaded(self.data, self._pool(legend=[]), self.trained.score_instances, _LEVELS)
+        return plane(self.data, "What one instance would score", *layers)
 
     def score_in_tex(self, bag: CloseUp) -> str:
         f, b = self.space.position_of(bag)[0, 0], self.trained.weights[-1]
@@ -120,7 +135,7 @@ class _GraphFrames(Closing):
 
     @frame("Compare", "pair")
     def pair(self) -> Frame:
-        one, other, gamma = self.plot.focus, self.plot.other_bag, self.trained.gamma
+        one, other, gamma = self.data.focus, self.data.other_bag, self.trained.gamma
         W = np.outer(*(graphs.instance_weights(bag.instances)[bag.drawn] for bag in (one, other)))
         terms = W * gaussian_kernel(one.points, other.points, gamma)
         shares, K = terms / (terms.max() or 1), self.trained.kernel[one.index, other.index]
@@ -135,7 +150,7 @@ class _GraphFrames(Closing):
             width=3 * shares[a, b],
             opacity=0.6,
             link=np.take(one.links(), a),
-            legend=meaning("what a pair adds", "line", "k1"),
+            legend=legend_entry("what a pair adds", "line", "k1"),
         )
         both = [_weighed(one), replace(_weighed(other), id="other")]
         heat = Heatmap("terms", np.zeros(2), np.array(terms.shape[::-1]), shares, colour="k1")
@@ -147,33 +162,33 @@ class _GraphFrames(Closing):
             rf"K = \sum W_a W_b \exp(-\gamma \| x_a - x_b \|^2) \approx {tex(float(K))}, "
             rf"\qquad \gamma \approx {tex(gamma)}",
             [
-                plane(self.plot, "Two bags", backdrop(self.plot), pairs, *both),
+                plane(self.data, "Two bags", backdrop(self.data), pairs, *both),
                 Panel("What each pair adds", [heat], x, y, RIGHT, "terms"),
             ],
         )
 
     @frame("Compare", "matrix")
     def matrix(self) -> Frame:
-        plot, bags, K = self.plot, self.plot.listed, self.trained.kernel
-        values, alike = K[np.ix_(bags, bags)], plot.positive[:, None] == plot.positive
-        look: dict[str, Any] = {"link": bag_links(bags), "tip": Tip("Bag {0}", plot.ids[bags])}
+        data, bags, K = self.data, self.data.listed, self.trained.kernel
+        values, alike = K[np.ix_(bags, bags)], data.positive[:, None] == data.positive
+        look: dict[str, Any] = {"link": bag_links(bags), "tip": Tip("Bag {0}", data.ids[bags])}
         shares = (values - values.min()) / (np.ptp(values) or 1)
-        columns = bags, plot.positive[bags], bags == plot.other_bag.index
+        columns = bags, data.positive[bags], bags == data.other_bag.index
         title = f"K, from {number(values.min())} to {number(values.max())}"
         return Frame(
             f"The same sum for every two bags fills the kernel matrix; it takes all "
-            f"{count(len(plot.points) ** 2, 'pair')} of instances, which makes large data slow.",
+            f"{count(len(data.points) ** 2, 'pair')} of instances, which makes large data slow.",
             rf"\text{{mean }} K \approx {tex(K[alike].mean())} \text{{ within a class, and }} "
             rf"{tex(K[~alike].mean())} \text{{ between the classes}}",
             [
-                plane(plot, "Every instance, by its weight", self._pool()),
-                bags_by_columns(plot, title, RIGHT, "bags", shares, *columns, fill=0, **look),
+                plane(data, "Every instance, by its weight", self._pool()),
+                bags_by_columns(data, title, RIGHT, "bags", shares, *columns, fill=0, **look),
             ],
         )
 
     @frame("Classify", "result")
     def result(self) -> Frame:
-        plot, bags, a = self.plot, self.plot.listed, self.trained.weights[:-1]
+        data, bags, a = self.data, self.data.listed, self.trained.weights[:-1]
         reach = round_up(1.04 * np.abs(a).max())
         weights = bars(
             "support",
@@ -181,30 +196,30 @@ class _GraphFrames(Closing):
             RIGHT,
             Axis(-reach, reach, "a", room=40),
             a[bags],
-            [f"bag {plot.names[bag]}"[:10] for bag in bags],
-            colour=label_colours(plot.positive[bags]),
+            [f"bag {data.names[bag]}"[:10] for bag in bags],
+            colour=label_colours(data.positive[bags]),
             link=bag_links(bags),
-            tip=Tip("Bag {0}: a = {1}", plot.ids[bags], numbers(a[bags])),
+            tip=Tip("Bag {0}: a = {1}", data.ids[bags], numbers(a[bags])),
         )
         return Frame(
             f"The SVM uses {np.count_nonzero(a)} of the {len(a)} training bags; the colours "
             "show what an instance would score if it were a bag by itself.",
-            self.score_in_tex(plot.focus),
+            self.score_in_tex(data.focus),
             [self.everything(), weights],
         )
 
     def _pool(self, **style: Any) -> Points:
-        plot = self.plot
-        heavier = self.trained.graphs.weights * plot.bags.sizes[plot.bags.owners]
-        return pool_by_label(plot, size=np.minimum(3.3 * heavier[plot.drawn] ** 0.5, 8), **style)
+        data = self.data
+        heavier = self.trained.graphs.weights * data.bags.sizes[data.bags.owners]
+        return pool_by_label(data, size=np.minimum(3.3 * heavier[data.drawn] ** 0.5, 8), **style)
 
     def _graph(self, bag: CloseUp, instances: Points) -> Panel:
         a, b = np.nonzero(np.triu(graphs.links(bag.instances)[np.ix_(bag.drawn, bag.drawn)], 1))
-        keys, legend = a * len(bag.drawn) + b, meaning("link", "line", "soft")
+        keys, legend = a * len(bag.drawn) + b, legend_entry("link", "line", "soft")
         links = Segments(
             "links", bag.points[a], bag.points[b], key=keys, colour="soft", width=1.2, legend=legend
         )
-        return plane(self.plot, f"The graph of {bag.name}", backdrop(self.plot), links, instances)
+        return plane(self.data, f"The graph of {bag.name}", backdrop(self.data), links, instances)
 
 
 def _weighed(bag: CloseUp) -> Points:

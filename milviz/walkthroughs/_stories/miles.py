@@ -15,42 +15,60 @@ from milviz.fitting import MilisTraining, similarity_model, solve_miles, train_m
 from milviz.maths import miles as maths
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars
-from milviz.walkthroughs._parts.closing import Closing
+from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.matrix import bags_by_columns
-from milviz.walkthroughs._parts.plane import backdrop, meaning, plane, pool_by_label, spotlight
-from milviz.walkthroughs._parts.rounds import Curve, Moment, told
+from milviz.walkthroughs._parts.plane import backdrop, legend_entry, plane, pool_by_label, spotlight
+from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import GAMMA, log_slider
 from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.method import LIKENESS, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import Linear
 
 _MOST_COLUMNS, _WORTH = 160, 1 + 1e-6
 _ABOVE, _BELOW = Slot(1, 0, 0, 410, 230), Slot(1, 0, 230, 410, 126)
 
 
-def miles(plot: PlottedData, *, gamma: float | str = "scale", C: float = 1.0) -> Story:
+@Method(
+    "MILES",
+    "baselines.MILES",
+    size={"n_bags": 20, "bag_size": 6},
+    own_controls=(log_slider("C", "C", "result"), GAMMA),
+    most_instances=2000,
+    gallery=Gallery(
+        LIKENESS,
+        "What if every instance were a prototype?",
+        "Drag the largest star into a crowd, and watch another column take its place.",
+        "result",
+    ),
+)
+def miles(data: PreparedBags, *, gamma: float | str = "scale", C: float = 1.0) -> Story:
     """MILES from all its columns to the few that it keeps. The parameters are those of `MILES`."""
-    run = _Run(plot, gamma, C)
+    run = _Run(data, gamma, C)
     shown = _Frames(run)
-    fading = [Moment(f"fade-{n + 1}", None, shown.fading, (i,)) for n, i in enumerate(run.told)]
-    frames = [all_bags(plot), shown.all_columns(), *told("Fade", fading, end="result")]
+    fading = [
+        RoundFrame(f"fade-{n + 1}", None, shown.fading, (i,)) for n, i in enumerate(run.shown_swaps)
+    ]
+    frames = [all_bags(data), shown.all_columns(), *named_frames("Fade", fading, end="result")]
     lead = "A bag's vector needs only the columns that were kept, and on those the SVM"
-    frames += [shown.one_bag(plot.focus), shown.boundary(lead), *shown.testing()]
+    frames += [shown.one_bag(data.focus), shown.boundary(lead), *shown.testing()]
     return Story(
         "MILES",
         frames,
         "result",
-        estimator_of("miles", plot, {}, gamma=gamma, C=C),
+        estimator_of(data, {}, gamma=gamma, C=C),
         run,
         warning="" if run.weights[:-1].any() else "No column is worth its cost, so raise C.",
-        scales={"gamma": lambda: MilisTraining(plot.bags).gamma("scale")},
+        scales={"gamma": lambda: MilisTraining(data.bags).gamma("scale")},
     )
 
 
 class _Run(Linear):
     name = "SVM"
 
-    def __init__(self, plot: PlottedData, gamma: float | str, C: float) -> None:
+    def __init__(self, data: PreparedBags, gamma: float | str, C: float) -> None:
         def solve(vectors: Floats, signs: Floats, costs: Floats) -> Iterator[maths.Corner]:
             self.all_vectors, self.signs = vectors, signs
             self.corners = list(solve_miles(vectors, signs, costs))
@@ -59,7 +77,7 @@ class _Run(Linear):
             )
             return iter(self.corners)
 
-        model = train_miles(plot.bags, plot.positive, gamma, C, solve=solve)
+        model = train_miles(data.bags, data.positive, gamma, C, solve=solve)
         self.gamma, self.C, self.kept = (
             model.gamma,
             C,
@@ -67,15 +85,15 @@ class _Run(Linear):
         )
         if not len(self.kept):  # a picture needs one column, even with no weight
             self.kept = np.array([0])
-            model = model._replace(prototypes=plot.points[:1], weights=np.append(0, model.weights))
-        super().__init__(plot, similarity_model(model))
+            model = model._replace(prototypes=data.points[:1], weights=np.append(0, model.weights))
+        super().__init__(data, similarity_model(model))
 
     @property
     def objective(self) -> float:
         return float(self.q[-1])
 
     @cached_property
-    def told(self) -> list[int]:
+    def shown_swaps(self) -> list[int]:
         """The swaps after which ever fewer columns are worth their cost, and the last one."""
         needs = np.array([corner.needs for corner in self.corners])
         n_worth = np.sum(maths.promises(self.all_vectors, self.signs, needs) > _WORTH, axis=1)
@@ -83,7 +101,7 @@ class _Run(Linear):
         return sorted({*swaps, len(self.q) - 1})
 
 
-class _Frames(Closing):
+class _Frames(ClassifierFrames):
     trained: _Run
 
     def landmarks(self) -> list[Layer]:
@@ -94,14 +112,14 @@ class _Frames(Closing):
 
     @frame("Similarity", "matrix")
     def all_columns(self) -> Frame:
-        plot, (n, N) = self.plot, self.trained.all_vectors.shape
+        data, (n, N) = self.data, self.trained.all_vectors.shape
         return Frame(
             f"MILES chooses no prototypes beforehand: all {N:,} instances get a column, with each "
             f"bag's similarity to that instance, where MILIS would have {n}.",
             rf"s(B, p) = \exp(-{tex(self.trained.gamma, 3)} \min \|x - p\|^2), \qquad "
             rf"\text{{{n} rows, {N} columns}}",
             [
-                plane(plot, "Every instance is a prototype", self._instances(np.ones(N))),
+                plane(data, "Every instance is a prototype", self._instances(np.ones(N))),
                 self._matrix(RIGHT, np.ones(N), np.zeros(N + 1)),
             ],
         )
@@ -134,7 +152,7 @@ class _Frames(Closing):
             rf"{tex(round((run.q[i] - cost) / run.C, 6))} \approx {tex(run.q[i])}",
             [
                 plane(
-                    self.plot,
+                    self.data,
                     "The instances that still count",
                     self._instances(strengths),
                     self._kept(weights),
@@ -154,44 +172,44 @@ class _Frames(Closing):
         )
 
     def _instances(self, strengths: Floats) -> Points:
-        drawn = self.plot.drawn
+        drawn = self.data.drawn
         links = [f"i{row}" for row in drawn.tolist()]
-        return pool_by_label(self.plot, opacity=0.1 + 0.75 * strengths[drawn], link=links)
+        return pool_by_label(self.data, opacity=0.1 + 0.75 * strengths[drawn], link=links)
 
     def _kept(self, weights: Floats) -> Points:
         rows = np.flatnonzero(weights[:-1])
         w = weights[rows]
         style: dict[str, Any] = {"colour": label_colours(w > 0), "shape": "star", "outline": "ink"}
         style["tip"] = Tip("A prototype, with the weight {0}", numbers(w))
-        style["legend"] = meaning("kept: speaks for", "star", "positive") + meaning(
+        style["legend"] = legend_entry("kept: speaks for", "star", "positive") + legend_entry(
             "against", "star", "negative"
         )
         size, links = 5 + 4 * np.sqrt(abs(w) / abs(w).max(initial=1e-9)), [f"i{r}" for r in rows]
-        return Points("kept", self.plot.points[rows], key=rows, size=size, link=links, **style)
+        return Points("kept", self.data.points[rows], key=rows, size=size, link=links, **style)
 
     def _matrix(self, slot: Slot, strengths: Floats, weights: Floats) -> Panel:
-        plot, run = self.plot, self.trained
-        used = [np.flatnonzero(run.corners[i].weights[:-1]) for i in run.told]
+        data, run = self.data, self.trained
+        used = [np.flatnonzero(run.corners[i].weights[:-1]) for i in run.shown_swaps]
         rows: Indices = np.unique(
             np.concatenate([evenly(np.arange(len(strengths)), _MOST_COLUMNS), *used])
         )
-        owners = plot.bags.owners[rows]
-        rows = rows[np.argsort(~plot.positive[owners], kind="stable")]
-        owners = plot.bags.owners[rows]
+        owners = data.bags.owners[rows]
+        rows = rows[np.argsort(~data.positive[owners], kind="stable")]
+        owners = data.bags.owners[rows]
         tip = Tip(
-            "An instance of bag {0}\nits weight: {1}", plot.ids[owners], numbers(weights[rows])
+            "An instance of bag {0}\nits weight: {1}", data.ids[owners], numbers(weights[rows])
         )
         title = "Similarity of each bag to each instance"
         noun = "instances" if len(rows) == len(strengths) else f"{len(rows)} of the instances"
-        values, links = run.all_vectors[np.ix_(plot.listed, rows)], [f"i{row}" for row in rows]
+        values, links = run.all_vectors[np.ix_(data.listed, rows)], [f"i{row}" for row in rows]
         return bags_by_columns(
-            plot,
+            data,
             title,
             slot,
             noun,
             values,
             rows,
-            plot.positive[owners],
+            data.positive[owners],
             weights[rows] != 0,
             fill=0.96 * (1 - strengths[rows]),
             link=links,
@@ -199,23 +217,23 @@ class _Frames(Closing):
         )
 
     def _compared(self, bag: CloseUp, slot: Slot) -> tuple[Panel, Panel]:
-        plot, run = self.plot, self.trained
-        points, z, w = plot.points[run.kept], run.vector_of(bag), run.weights[:-1]
+        data, run = self.data, self.trained
+        points, z, w = data.points[run.kept], run.vector_of(bag), run.weights[:-1]
         nearest = bag.instances[squared_distances(points, bag.instances).argmin(axis=1)]
         look: dict[str, Any] = {"colour": label_colours(w > 0), "link": [f"i{r}" for r in run.kept]}
         reaches = Segments(
             "reaches",
             points,
             nearest,
-            legend=meaning("to the nearest instance", "line", "soft"),
+            legend=legend_entry("to the nearest instance", "line", "soft"),
             **look,
         )
-        layers = [backdrop(plot), reaches, *self.landmarks(), spotlight(bag)]
+        layers = [backdrop(data), reaches, *self.landmarks(), spotlight(bag)]
         names = [f"p{subscript(j + 1)}" for j in range(len(w))]
         tip = Tip("similarity {0}, weight {1}", numbers(z), numbers(w))
         axis = Axis(0, 1.2 if slot == RIGHT else 1.7, "similarity", [(0, "0"), (1, "1")], 40)
         return (
-            plane(plot, f"{bag.title} and the prototypes", *layers),
+            plane(data, f"{bag.title} and the prototypes", *layers),
             bars(
                 "vector",
                 "Its vector",

@@ -7,26 +7,59 @@ import numpy as np
 
 from milviz._numerics import squared_distances
 from milviz._palette import label_colours
+from milviz._parameters import whole_number
 from milviz._types import Floats, Indices
 from milviz._words import count, number, numbers, precise, tex
 from milviz.drawing import INNER, RIGHT, Frame, Layer, LazyFrame, Panel, Segments, Slot, Texts
 from milviz.walkthroughs._parts import plane as marks
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
 from milviz.walkthroughs._parts.patch_frames import prototype_patches
-from milviz.walkthroughs._parts.plane import bag_links, meaning, plane
-from milviz.walkthroughs._parts.rounds import Moment, told
+from milviz.walkthroughs._parts.plane import bag_links, legend_entry, plane
+from milviz.walkthroughs._parts.rounds import RoundFrame, named_frames
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
 from milviz.walkthroughs._parts.svm_frames import SvmFrames
-from milviz.walkthroughs._parts.things import picture_noun
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._parts.thumbnails import picture_noun
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import BETA, C_SLIDER, GAMMA
+from milviz.walkthroughs._run.method import LIKENESS, Gallery, Landmarks, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import TrainedSVM
 from milviz.walkthroughs._stories import milis_panels as panels
 from milviz.walkthroughs._stories.density import DensityRun, prototype_marks, witness_count
 from milviz.walkthroughs._stories.milis_run import MilisRun, Snapshot
 
 
+class Prototypes(Landmarks):
+    hint = "Click an instance to make it its bag's prototype, or drag it."
+    depend_on, first_frame, are_instances = ("beta",), "train-0", True
+
+    def checked(self, name: str, start: Any, n_features: int | None = None) -> Any:
+        if callable(start):
+            return start
+        return [whole_number(f"Each of {name}", at, minimum=0) for at in np.ravel(start)]
+
+    def moved(self, data: PreparedBags, shown: Any, handle: str, key: int, to: Floats) -> Any:
+        prototypes, bag = np.array(shown), data.bags.owner(key)
+        prototypes[bag] = key - data.bags.offsets[bag]
+        return prototypes
+
+
+@Method(
+    "MILIS",
+    "MILIS",
+    scene="decoy",
+    own_controls=(GAMMA, BETA, C_SLIDER),
+    opens_on="result",
+    most_instances=7000,
+    landmarks=Prototypes(),
+    gallery=Gallery(
+        LIKENESS,
+        "Can the classifier correct a bad guess?",
+        "Step back to each hop of a prototype. Which of them land on a witness?",
+    ),
+)
 def milis(
-    plot: PlottedData,
+    data: PreparedBags,
     gamma: float | str = "scale",
     beta: float | str = "scale",
     C: float = 10.0,
@@ -38,12 +71,12 @@ def milis(
 
     The longest and the most gainful moves get frames of their own; the rest are folded.
     """
-    if np.ndim(start) == 1 and len(start) == len(plot.bags) + len(plot.given.set_aside):
-        start = np.delete(start, np.array(plot.given.set_aside, int)).tolist()
-    density = DensityRun(plot, beta, squared=False)
-    run = MilisRun(plot, density.training, density.density, start, gamma, C, max_iter)
+    if np.ndim(start) == 1 and len(start) == len(data.bags) + len(data.given.set_aside):
+        start = np.delete(start, np.array(data.given.set_aside, int)).tolist()
+    density = DensityRun(data, beta, squared=False)
+    run = MilisRun(data, density.training, density.density, start, gamma, C, max_iter)
     shown, first = _MilisFrames(run), run.start
-    opening, warning = [all_bags(plot)], shown.warning
+    opening, warning = [all_bags(data)], shown.warning
     if start is None:
         opening.append(density.all_prototypes())
         warning = warning or density.warning
@@ -55,7 +88,7 @@ def milis(
         "MILIS",
         [one._replace(state=first) for one in opening] + shown.frames(),
         shown.headline,
-        estimator_of("milis", plot, {"start": first}, **settings),
+        estimator_of(data, {"start": first}, **settings),
         shown.trained,
         warning=warning,
         misfit=shown.trained.misfit,
@@ -67,7 +100,7 @@ class _MilisFrames(SvmFrames):
     learnt = "prototypes"
 
     def __init__(self, run: MilisRun) -> None:
-        super().__init__(TrainedSVM(run.plot, run.model, run.C))
+        super().__init__(TrainedSVM(run.data, run.model, run.C))
         self.run, self.state = run, run.final.prototypes
 
     @property
@@ -86,71 +119,75 @@ class _MilisFrames(SvmFrames):
         return f"hop-{best.iteration}-{best.bags.start}" if best else "result"
 
     def frames(self) -> list[LazyFrame]:
-        moments, snapshots = [], self.run.snapshots
+        round_frames, snapshots = [], self.run.snapshots
         for before, now in zip([snapshots[0], *snapshots], snapshots, strict=False):
             at, state = f"{now.iteration}-{now.bags.start}", now.prototypes
             if now.kind == "train":
-                moments.append(Moment(f"train-{now.iteration}", state, self._train, (now,)))
+                round_frames.append(
+                    RoundFrame(f"train-{now.iteration}", state, self._train, (now,))
+                )
             elif now.kind == "fold":
-                moments.append(Moment(f"others-{at}", state, self._fold, (now,)))
+                round_frames.append(RoundFrame(f"others-{at}", state, self._fold, (now,)))
             else:
-                moments += [
-                    Moment(f"candidates-{at}", before.prototypes, self._candidates, (before, now)),
-                    Moment(f"hop-{at}", state, self._hop, (now,)),
+                round_frames += [
+                    RoundFrame(
+                        f"candidates-{at}", before.prototypes, self._candidates, (before, now)
+                    ),
+                    RoundFrame(f"hop-{at}", state, self._hop, (now,)),
                 ]
-        frames = told("Train and move", moments, end="result")
-        if nouns := picture_noun(self.plot):
-            pictures = prototype_patches(self.plot, self.state, several=nouns[1])
+        frames = named_frames("Train and move", round_frames, end="result")
+        if nouns := picture_noun(self.data):
+            pictures = prototype_patches(self.data, self.state, several=nouns[1])
             frames.append(pictures._replace(state=self.state))
         return frames + self.classifying()
 
     @frame("Start", "prototypes")
     def chosen_by_the_user(self) -> Frame:
-        plot, start = self.plot, self.run.start
-        chosen = np.arange(len(plot.points)) == (plot.bags.offsets[:-1] + start)[plot.bags.owners]
-        rows = bag_list_by_label(plot, opacity=np.where(chosen, 1, 0.2))
+        data, start = self.data, self.run.start
+        chosen = np.arange(len(data.points)) == (data.bags.offsets[:-1] + start)[data.bags.owners]
+        rows = bag_list_by_label(data, opacity=np.where(chosen, 1, 0.2))
         return Frame(
             "Your rule picks one instance from each bag as its first prototype.",
-            rf"{len(start)}\text{{ prototypes}}" + witness_count(plot, start),
+            rf"{len(start)}\text{{ prototypes}}" + witness_count(data, start),
             [self._plane("The first prototypes", start), rows],
         )
 
     def landmarks(self) -> list[Layer]:
-        return [prototype_marks(self.plot, self.run.final.prototypes, size=4.5)]
+        return [prototype_marks(self.data, self.run.final.prototypes, size=4.5)]
 
     def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
         return self._compared(bag, self.run.final.prototypes, INNER)
 
     def _xy(self, prototypes: Indices) -> Floats:
-        return np.take(self.plot.points, self.plot.bags.offsets[:-1] + prototypes, axis=0)
+        return np.take(self.data.points, self.data.bags.offsets[:-1] + prototypes, axis=0)
 
     def _compared(self, bag: CloseUp, prototypes: Indices, slot: Slot) -> tuple[Panel, Panel]:
-        plot, xy, listed = self.plot, self._xy(prototypes), self.plot.listed
+        data, xy, listed = self.data, self._xy(prototypes), self.data.listed
         squared = squared_distances(xy, bag.instances)
         reaches = Segments(
             "reaches",
             xy[listed],
             bag.instances[squared.argmin(axis=1)][listed],
             key=listed,
-            colour=label_colours(plot.positive[listed]),
+            colour=label_colours(data.positive[listed]),
             opacity=0.7,
             link=bag_links(listed),
-            legend=meaning("to the nearest instance", "line", "soft"),
+            legend=legend_entry("to the nearest instance", "line", "soft"),
         )
         served = [bag_links(listed[squared.argmin(axis=1)[listed] == i]) for i in bag.drawn]
         links = bag.links([" ".join([*own, bag.link]) for own in served])
-        look = {"colour": "ink", "shape": "spark", "legend": meaning(bag.name, "spark")}
+        look = {"colour": "ink", "shape": "spark", "legend": legend_entry(bag.name, "spark")}
         instances = marks.spotlight(bag, size=4.6, link=links, **look)
-        chosen = prototype_marks(plot, prototypes, size=4, outline="paper")
+        chosen = prototype_marks(data, prototypes, size=4, outline="paper")
         title = f"{bag.title} and the prototypes"
-        left = plane(plot, title, marks.backdrop(plot), reaches, chosen, instances)
+        left = plane(data, title, marks.backdrop(data), reaches, chosen, instances)
         title = f"The vector of {bag.name}" if slot == RIGHT else "Its vector"
-        right = panels.similarity_bars(plot, slot, title, squared.min(axis=1), self.run.gamma)
+        right = panels.similarity_bars(data, slot, title, squared.min(axis=1), self.run.gamma)
         return left, right
 
     @frame("Similarity", "one-bag")
     def one_bag(self) -> Frame:
-        focus, run = self.plot.focus, self.run
+        focus, run = self.data.focus, self.run
         left, right = self._compared(focus, run.start, RIGHT)
         squared = squared_distances(self._xy(run.start), focus.instances).min(axis=1)
         nearest = float(np.sqrt(np.sort(squared)[len(squared) // 2]))
@@ -165,7 +202,7 @@ class _MilisFrames(SvmFrames):
 
     @frame("Similarity", "matrix")
     def matrix(self) -> Frame:
-        n = len(self.plot.bags)
+        n = len(self.data.bags)
         return Frame(
             "All bags together make a matrix, with a row for each bag and a column for each "
             "prototype; a useful column is strong for one class only.",
@@ -177,13 +214,13 @@ class _MilisFrames(SvmFrames):
         )
 
     def _plane(self, title: str, prototypes: Indices, *extras: Layer, faint: bool = False) -> Panel:
-        size = 2.6 if len(self.plot.points) > 200 else 3.6
-        pool = marks.pool_by_label(self.plot, opacity=0.12 if faint else 0.38, size=size, legend=[])
+        size = 2.6 if len(self.data.points) > 200 else 3.6
+        pool = marks.pool_by_label(self.data, opacity=0.12 if faint else 0.38, size=size, legend=[])
         look: dict[str, Any] = {"size": 2 * size, "outline": "paper"}
         if faint:
             look |= {"opacity": 0.25, "legend": []}
         return plane(
-            self.plot, title, pool, prototype_marks(self.plot, prototypes, **look), *extras
+            self.data, title, pool, prototype_marks(self.data, prototypes, **look), *extras
         )
 
     def _right(
@@ -220,7 +257,7 @@ class _MilisFrames(SvmFrames):
             caption = f"The SVM is trained again on the new columns, which brings Q to {q}."
         return Frame(
             caption,
-            self._objective(snapshot) + witness_count(self.plot, snapshot.prototypes),
+            self._objective(snapshot) + witness_count(self.data, snapshot.prototypes),
             [
                 self._plane("The result" if is_last else "Train", snapshot.prototypes),
                 *self._right(snapshot, []),
@@ -228,14 +265,14 @@ class _MilisFrames(SvmFrames):
         )
 
     def _arrows(self, snapshot: Snapshot, width: float) -> Segments:
-        moves = [move for move in snapshot.moves if move.bag in self.plot.listed]
-        rows = self.plot.bags.offsets[[move.bag for move in moves]]
+        moves = [move for move in snapshot.moves if move.bag in self.data.listed]
+        rows = self.data.bags.offsets[[move.bag for move in moves]]
         tails, heads = (
-            self.plot.points[rows + np.array([getattr(move, end) for move in moves], int)]
+            self.data.points[rows + np.array([getattr(move, end) for move in moves], int)]
             for end in ("previous", "position")
         )
         keys = [f"{snapshot.iteration}-{move.bag}" for move in moves]
-        links, legend = bag_links([move.bag for move in moves]), meaning("move", "arrow")
+        links, legend = bag_links([move.bag for move in moves]), legend_entry("move", "arrow")
         return Segments(
             "moves", tails, heads, key=keys, width=width, arrow=True, link=links, legend=legend
         )
@@ -243,7 +280,7 @@ class _MilisFrames(SvmFrames):
     def _candidates(self, before: Snapshot, snapshot: Snapshot) -> Frame:
         """It asks, so it must not show the candidates' losses yet."""
         move = snapshot.moves[0]
-        bag = self.plot.close_up(move.bag)
+        bag = self.data.close_up(move.bag)
         ring = marks.chosen_ring(bag.instances[move.previous], "its prototype", move.bag)
         title = f"The candidates of {bag.name}"
         left = self._plane(title, before.prototypes, marks.spotlight(bag), ring, faint=True)
@@ -258,11 +295,11 @@ class _MilisFrames(SvmFrames):
 
     def _hop(self, snapshot: Snapshot) -> Frame:
         move = snapshot.moves[0]
-        bag, ends = self.plot.close_up(move.bag), [move.previous, move.position]
+        bag, ends = self.data.close_up(move.bag), [move.previous, move.position]
         found = bag.witnesses is not None and bag.witnesses[move.position]
         tip = marks.bag_tip(bag, "\ntotal loss as prototype: {0}", numbers(move.losses[bag.drawn]))
         xy = bag.instances[ends]
-        heights = self.plot.view.place(xy)[:, 1]
+        heights = self.data.view.place(xy)[:, 1]
         apart = [-21, 21] if heights[1] < heights[0] else [21, -21]
         layers = [
             self._arrows(snapshot, width=3),
@@ -283,7 +320,7 @@ class _MilisFrames(SvmFrames):
         )
 
     def _fold(self, snapshot: Snapshot) -> Frame:
-        first, last = (self.plot.names[snapshot.bags[end]] for end in (0, -1))
+        first, last = (self.data.names[snapshot.bags[end]] for end in (0, -1))
         moved, gain = len(snapshot.moves), sum(move.gain for move in snapshot.moves)
         worth = f"lowers Q by {number(gain) if gain >= 1e-6 else 'a tiny amount'}"
         if len(snapshot.bags) == 1:

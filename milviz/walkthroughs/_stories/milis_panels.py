@@ -12,7 +12,8 @@ from milviz.walkthroughs._parts.charts import bars
 from milviz.walkthroughs._parts.matrix import bags_by_columns
 from milviz.walkthroughs._parts.plane import bag_links
 from milviz.walkthroughs._parts.rounds import Curve
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import shortfalls
 from milviz.walkthroughs._stories.milis_run import MilisRun, Move, Snapshot
 
@@ -25,13 +26,13 @@ def matrix(
     run: MilisRun, prototypes: Indices, marked: list[int], weights: Floats | None = None
 ) -> Panel:
     """Bags by prototypes; small once there are `weights`. `marked` columns are outlined."""
-    plot, bags = run.plot, run.plot.listed
-    values, positive = run.similarities(prototypes)[np.ix_(bags, bags)], plot.positive[bags]
+    data, bags = run.data, run.data.listed
+    values, positive = run.similarities(prototypes)[np.ix_(bags, bags)], data.positive[bags]
     means = [numbers(values[side].mean(axis=0)) for side in (positive, ~positive)]
     tip = Tip(
         "The prototype of bag {0}\nmean similarity: positive bags {1}, negative bags {2}"
         + ("" if weights is None else "\nits weight in the SVM: {3}"),
-        plot.ids[bags],
+        data.ids[bags],
         *means,
         *([] if weights is None else [numbers(weights[bags])]),
     )
@@ -39,15 +40,15 @@ def matrix(
     slot, outlined = RIGHT if weights is None else _MATRIX, np.isin(bags, marked)
     veil = {"fill": 0, "link": bag_links(bags), "tip": tip}
     return bags_by_columns(
-        plot, title, slot, "prototypes", values, bags, positive, outlined, **veil
+        data, title, slot, "prototypes", values, bags, positive, outlined, **veil
     )
 
 
 def scores(run: MilisRun, snapshot: Snapshot) -> Panel:
     """Each bag's score, level with its row of the matrix."""
-    plot, bags = run.plot, run.plot.listed
+    data, bags = run.data, run.data.listed
     f = (run.similarities(snapshot.prototypes) @ snapshot.weights[:-1] + snapshot.weights[-1])[bags]
-    positive, n = plot.positive[bags], len(bags)
+    positive, n = data.positive[bags], len(bags)
     dots = Points(
         "bags",
         np.column_stack([np.clip(f, -2.4, 2.4), np.arange(n) + 0.5]),
@@ -58,7 +59,7 @@ def scores(run: MilisRun, snapshot: Snapshot) -> Panel:
         link=bag_links(bags),
         tip=Tip(
             "Bag {0}: f = {1}\nloss = max(0, 1 − y f)² ≈ {2}",
-            plot.ids[bags],
+            data.ids[bags],
             numbers(f),
             numbers(shortfalls(f, positive) ** 2),
         ),
@@ -101,7 +102,7 @@ def losses(bag: CloseUp, move: Move, shown: Indices) -> Panel:
 
 def progress(run: MilisRun, snapshot: Snapshot) -> list[Panel]:
     """The objective so far and, if there are unseen bags, the accuracy on them."""
-    if not run.plot.is_tested:
+    if not run.data.is_tested:
         return [_objective(run, snapshot.n_past, _BELOW)]
     times = run.times[[s.n_past - 1 for s in run.snapshots]]
     curve = Curve("Held-out", "", times, 100 * run.accuracies, write="{:.0f}% right".format)
@@ -114,14 +115,14 @@ def _objective(run: MilisRun, n_past: int, slot: Slot) -> Panel:
     causes = [
         "after training the SVM"
         if bag < 0
-        else f"after bag {run.plot.ids[bag]} moved its prototype"
+        else f"after bag {run.data.ids[bag]} moved its prototype"
         for bag in movers
     ]
     return Curve("Objective", "Q = ", run.times, run.objectives).panel(
         slot,
         n_past,
-        colour=np.where(movers < 0, "ink", label_colours(run.plot.positive[movers])),
-        shape=np.where(movers < 0, "square", label_shapes(run.plot.positive[movers])),
+        colour=np.where(movers < 0, "ink", label_colours(run.data.positive[movers])),
+        shape=np.where(movers < 0, "square", label_shapes(run.data.positive[movers])),
         size=np.where(movers < 0, 3.2, 2.4),
         link=["svm" if bag < 0 else f"b{bag}" for bag in movers],
         tip=Tip("Q = {0}\n{1}", list(map(precise, run.objectives[:n_past])), causes),
@@ -129,10 +130,10 @@ def _objective(run: MilisRun, n_past: int, slot: Slot) -> Panel:
 
 
 def similarity_bars(
-    plot: PlottedData, slot: Slot, title: str, squared: Floats, gamma: float
+    data: PreparedBags, slot: Slot, title: str, squared: Floats, gamma: float
 ) -> Panel:
     """One bag's vector, from its squared distance to every prototype."""
-    bags = plot.listed
+    bags = data.listed
     values = np.exp(-gamma * squared[bags])
     return bars(
         "vector",
@@ -143,12 +144,12 @@ def similarity_bars(
         [""] * len(bags),
         texts=[""] * len(bags),
         label="prototypes, one from each bag",
-        colour=label_colours(plot.positive[bags]),
+        colour=label_colours(data.positive[bags]),
         fill=0.85,
         link=bag_links(bags),
         tip=Tip(
             "To the prototype of bag {0}\nexp(−{1} × {2}²) ≈ {3}",
-            plot.ids[bags],
+            data.ids[bags],
             parameter(gamma),
             numbers(np.sqrt(squared[bags])),
             numbers(values.round(3)),

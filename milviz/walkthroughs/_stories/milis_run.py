@@ -13,7 +13,7 @@ from milviz._words import numbers
 from milviz.fitting import Density, MilisTraining, Similarities, similarity_model
 from milviz.maths import milis, svm
 from milviz.maths.milis import MILISStep, Update
-from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 _FEATURED_PER_KIND = 2
 
@@ -43,7 +43,7 @@ class Snapshot:
 class MilisRun:
     def __init__(
         self,
-        plot: PlottedData,
+        data: PreparedBags,
         training: MilisTraining,
         density: Density,
         start: Any,
@@ -51,7 +51,7 @@ class MilisRun:
         C: float,
         max_iter: int,
     ) -> None:
-        self.plot, self.distances = plot, training.distances
+        self.data, self.distances = data, training.distances
         self.gamma, self.C = training.gamma(gamma), positive_number("C", C)
         self.trainings: list[MILISStep] = []
         self.rounds: list[list[Move]] = []  # the moves that follow each training
@@ -65,14 +65,14 @@ class MilisRun:
             elif (position := int(step.prototypes[step.bag])) != step.previous:
                 gain = history[-1][1] - step.objective
                 self.rounds[-1].append(Move(step.bag, step.previous, position, step.losses, gain))
-                time = step.iteration - 1 + (step.bag + 1) / (len(plot.bags) + 1)
+                time = step.iteration - 1 + (step.bag + 1) / (len(data.bags) + 1)
                 history.append((time, step.objective, step.bag))
 
         steps, rounds = (
             training.steps(density, start, watch, C),
             whole_number("max_iter", max_iter, 0),
         )
-        model = milis.train(plot.bags, plot.positive, self.gamma, density.beta, C, rounds, steps)
+        model = milis.train(data.bags, data.positive, self.gamma, density.beta, C, rounds, steps)
         self.times, self.objectives, self.movers = map(np.array, zip(*history, strict=True))
         self.start, self.final = self.trainings[0].prototypes, self.trainings[-1]
         self.model = similarity_model(model)
@@ -80,29 +80,29 @@ class MilisRun:
 
     def similarities(self, prototypes: Indices) -> Floats:
         """Each training bag's vector, (n_bags, n_bags)."""
-        rows = self.plot.bags.offsets[:-1] + prototypes
+        rows = self.data.bags.offsets[:-1] + prototypes
         return milis.similarity(self.distances[rows], self.gamma).T
 
     @cached_property
     def accuracies(self) -> Floats:
         """On the unseen bags, at each of the `snapshots`."""
-        bags, rows = self.plot.unseen_bags or self.plot.bags, self.plot.bags.offsets[:-1]
+        bags, rows = self.data.unseen_bags or self.data.bags, self.data.bags.offsets[:-1]
         chosen = np.array([rows + snapshot.prototypes for snapshot in self.snapshots])
         used, columns = np.unique(chosen, return_inverse=True)
-        vectors = Similarities(self.plot.points[used], self.gamma).encode(bags)
+        vectors = Similarities(self.data.points[used], self.gamma).encode(bags)
         pairs = zip(columns, self.snapshots, strict=True)
         scores = np.array([svm.scores(vectors[:, own], then.weights) for own, then in pairs])
-        return np.asarray(((scores > 0) == self.plot.unseen_positive).mean(axis=1))
+        return np.asarray(((scores > 0) == self.data.unseen_positive).mean(axis=1))
 
     def reach(self, move: Move) -> tuple[bool, float]:
         """How striking a move is: that of a positive bag first, then how far it goes."""
-        ends = self.plot.bags[move.bag][[move.previous, move.position]]
-        return bool(self.plot.positive[move.bag]), float(np.linalg.norm(ends[1] - ends[0]))
+        ends = self.data.bags[move.bag][[move.previous, move.position]]
+        return bool(self.data.positive[move.bag]), float(np.linalg.norm(ends[1] - ends[0]))
 
     @cached_property
     def snapshots(self) -> list[Snapshot]:
         """The longest and the most gainful moves are featured; the bags between them fold."""
-        listed = set(self.plot.listed.tolist())
+        listed = set(self.data.listed.tolist())
         candidates = [move for moves in self.rounds for move in moves if move.bag in listed]
         # A move is only worth a frame if the loss, as written, is seen to fall.
         candidates = [

@@ -13,17 +13,39 @@ from milviz.maths.kernel_svm import scale_gamma
 from milviz.maths.misvm import Round
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames
-from milviz.walkthroughs._parts.plane import instance_tip, meaning, plane, pool
-from milviz.walkthroughs._parts.rounds import Curve, Moment, told
+from milviz.walkthroughs._parts.plane import instance_tip, legend_entry, plane, pool
+from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._run.controls import GAMMA, log_slider, menu
 from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 _MOST_ROUNDS = 8
 
 
+@Method(
+    "mi-SVM",
+    "baselines.MiSVM",
+    scene="ring",
+    size={"n_bags": 16, "bag_size": 8},
+    own_controls=(
+        log_slider("C", "C", "result"),
+        GAMMA,
+        menu("variant", "variant", "mi MI", "result"),
+        menu("kernel", "kernel", "rbf linear", "result"),
+    ),
+    hint="Drag an instance, and the guesses follow.",
+    most_instances=2000,
+    gallery=Gallery(
+        INSTANCES,
+        "Can an SVM correct its own labels?",
+        "Press Home, then step forward, and watch the guesses flip from orange to blue.",
+        "result",
+    ),
+)
 def misvm(
-    plot: PlottedData,
+    data: PreparedBags,
     *,
     variant: str = "mi",
     kernel: str = "rbf",
@@ -35,24 +57,28 @@ def misvm(
 
     ``variant="MI"`` shows MI-SVM, which trains on only one instance of each positive bag.
     """
-    rounds = train_misvm(plot.bags, plot.positive, variant, kernel, gamma, C, max_iter).rounds
-    shown = _Frames(plot, rounds, C, has_one_witness=variant == "MI")
-    moments = [Moment("start", None, shown.first_guess, ())]
+    rounds = train_misvm(data.bags, data.positive, variant, kernel, gamma, C, max_iter).rounds
+    shown = _Frames(data, rounds, C, has_one_witness=variant == "MI")
+    round_frames = [RoundFrame("start", None, shown.first_guess, ())]
     for i in evenly(np.arange(len(shown.rounds)), _MOST_ROUNDS).tolist():
-        moments.append(Moment(f"train-{i + 1}", None, shown.training, (i,)))
-        moments.append(Moment(f"flip-{i + 1}", None, shown.flipping, (i,)))
-    frames = [all_bags(plot), *told("Guess and train", moments, end="result"), shown.curves()]
-    frames += [shown.best_of(plot.focus), shown.boundary("In that way the SVM"), *shown.testing()]
+        round_frames.append(RoundFrame(f"train-{i + 1}", None, shown.training, (i,)))
+        round_frames.append(RoundFrame(f"flip-{i + 1}", None, shown.flipping, (i,)))
+    frames = [
+        all_bags(data),
+        *named_frames("Guess and train", round_frames, end="result"),
+        shown.curves(),
+    ]
+    frames += [shown.best_of(data.focus), shown.boundary("In that way the SVM"), *shown.testing()]
     settings = {"variant": variant, "kernel": kernel, "gamma": gamma, "C": C, "max_iter": max_iter}
     return Story(
         "MI-SVM" if variant == "MI" else "mi-SVM",
         frames,
         "result",
-        estimator_of("misvm", plot, {}, **settings),
+        estimator_of(data, {}, **settings),
         shown.trained,
         misfit=shown.trained.misfit,
         warning="A linear kernel has no γ." if kernel == "linear" else "",
-        scales={"gamma": lambda: scale_gamma(plot.points)},
+        scales={"gamma": lambda: scale_gamma(data.points)},
     )
 
 
@@ -62,16 +88,16 @@ def _colours(labels: Floats) -> Floats:
 
 class _Frames(InstanceFrames):
     def __init__(
-        self, plot: PlottedData, rounds: list[Round], C: float, has_one_witness: bool
+        self, data: PreparedBags, rounds: list[Round], C: float, has_one_witness: bool
     ) -> None:
-        super().__init__(ByInstances(plot, "SVM", rounds[-1].machine.pruned().scores, by_max=True))
+        super().__init__(ByInstances(data, "SVM", rounds[-1].machine.pruned().scores, by_max=True))
         self.has_one_witness, self.rounds, self.C, self.N = (
             has_one_witness,
             rounds,
             C,
-            len(plot.points),
+            len(data.points),
         )
-        self.in_positive = plot.positive[plot.bags.owners]
+        self.in_positive = data.positive[data.bags.owners]
 
     def first_guess(self) -> Frame:
         labels = self.rounds[0].labels
@@ -80,7 +106,7 @@ class _Frames(InstanceFrames):
         )
         if self.has_one_witness:
             caption = "MI-SVM lets one point stand for each positive bag: at first, the bag's mean."
-        left = plane(self.plot, "The first guess", self._guesses(labels), *self._means(labels))
+        left = plane(self.data, "The first guess", self._guesses(labels), *self._means(labels))
         return Frame(caption, self._tally(labels), [left, self._rows(labels)])
 
     def training(self, i: int) -> Frame:
@@ -96,7 +122,7 @@ class _Frames(InstanceFrames):
         )
 
     def flipping(self, i: int) -> Frame:
-        plot, now = self.plot, self.rounds[i]
+        data, now = self.data, self.rounds[i]
         flips = (now.guesses != now.labels)[: self.N]
         n_forced = int(np.sum((now.guesses > 0) & (now.scores <= 0)))
         caption = f"In positive bags the guesses now follow the SVM, so {flips.sum()} of them flip."
@@ -111,14 +137,14 @@ class _Frames(InstanceFrames):
             caption = (
                 f"{caption[:-1]}; but each bag needs a witness, which keeps {n_forced} orange."
             )
-        rows = plot.drawn[flips[plot.drawn]]
+        rows = data.drawn[flips[data.drawn]]
         rings = Points(
             f"flips-{i}",
-            plot.points[rows],
+            data.points[rows],
             hollow=True,
             size=6.5,
             opacity=0.6,
-            legend=meaning("just changed", "ring") if len(rows) else [],
+            legend=legend_entry("just changed", "ring") if len(rows) else [],
         )
         left = self._plane(f"Round {i + 1}: guess again", now, now.guesses, rings)
         return Frame(caption, self._tally(now.guesses), [left, self._rows(now.guesses)])
@@ -149,38 +175,38 @@ class _Frames(InstanceFrames):
         return float(weights[:-1] @ (now.scores - weights[-1]) / 2), float(gaps.sum())
 
     def _tally(self, labels: Floats) -> str:
-        bags = count(self.plot.positive.sum(), "positive bag")
+        bags = count(self.data.positive.sum(), "positive bag")
         words = f"{np.sum(labels > 0)} guessed witnesses, in {bags}"
-        if self.plot.witnesses is not None:
-            words += f"; {np.sum(self.plot.witnesses & (labels[: self.N] > 0))} of them are true"
+        if self.data.witnesses is not None:
+            words += f"; {np.sum(self.data.witnesses & (labels[: self.N] > 0))} of them are true"
         return rf"\text{{{words}}}"
 
     def _plane(self, title: str, now: Round, labels: Floats, *extras: Layer) -> Panel:
-        tip = instance_tip(self.plot, "\nits score: {0}", numbers(now.scores[self.plot.drawn]))
+        tip = instance_tip(self.data, "\nits score: {0}", numbers(now.scores[self.data.drawn]))
         instances, marks = self._guesses(labels, tip=tip), [*self._means(labels), *extras]
-        if self.plot.is_flat:
+        if self.data.is_flat:
             score = now.machine.pruned().scores
-            return self.mapped(title, instances, *marks, score=score)
-        return plane(self.plot, title, instances, *marks)  # the colours are taken by the guesses
+            return self.score_plane(title, instances, *marks, score=score)
+        return plane(self.data, title, instances, *marks)  # the colours are taken by the guesses
 
     def _guesses(self, labels: Floats, **style: Any) -> Points:
-        drawn = self.plot.drawn
-        legend = meaning("guessed witness", "triangle", "positive")
+        drawn = self.data.drawn
+        legend = legend_entry("guessed witness", "triangle", "positive")
         if self.has_one_witness:
-            legend += meaning("left out", "triangle", "grey")
+            legend += legend_entry("left out", "triangle", "grey")
         else:
-            legend += meaning("guessed ordinary", "triangle", "negative")
-        legend += meaning("in a negative bag", "circle", "negative")
+            legend += legend_entry("guessed ordinary", "triangle", "negative")
+        legend += legend_entry("in a negative bag", "circle", "negative")
         look = {"colour": _colours(labels[drawn]), "shape": label_shapes(self.in_positive[drawn])}
         return pool(
-            self.plot, size=np.where(labels[drawn] > 0, 4.6, 3.4), legend=legend, **look | style
+            self.data, size=np.where(labels[drawn] > 0, 4.6, 3.4), legend=legend, **look | style
         )
 
     def _means(self, labels: Floats) -> list[Layer]:
         bags = np.flatnonzero(labels[self.N :])
         points, legend = (
-            self.plot.bags.means(self.plot.points)[bags],
-            meaning("a bag's mean", "diamond", "positive"),
+            self.data.bags.means(self.data.points)[bags],
+            legend_entry("a bag's mean", "diamond", "positive"),
         )
         return (
             [
@@ -200,4 +226,4 @@ class _Frames(InstanceFrames):
 
     def _rows(self, labels: Floats) -> Panel:
         colours, shapes = _colours(labels[: self.N]), label_shapes(self.in_positive)
-        return bag_list(self.plot, "The guesses, one bag a row", colours, shapes)
+        return bag_list(self.data, "The guesses, one bag a row", colours, shapes)

@@ -14,81 +14,101 @@ from milviz.fitting import classifier_origin, named_classifier, train_miwrapper
 from milviz.maths.miwrapper import instance_weights
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames
-from milviz.walkthroughs._parts.plane import bag_links, instance_tip, meaning, plane, pool_by_label
-from milviz.walkthroughs._parts.rounds import Moment, told
+from milviz.walkthroughs._parts.plane import (
+    bag_links,
+    instance_tip,
+    legend_entry,
+    plane,
+    pool_by_label,
+)
+from milviz.walkthroughs._parts.rounds import RoundFrame, named_frames
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._run.plotted import PlottedData
+from milviz.walkthroughs._run.controls import classifiers
+from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 _SHOWN_TREES = (1, 5)
 
 
-def miwrapper(plot: PlottedData, classifier: Any = None, *, random_state: Seed = 0) -> Story:
+@Method(
+    "MIWrapper",
+    "baselines.MIWrapper",
+    size={"n_bags": 20},
+    own_controls=(classifiers("forest", "linear", "stump", "depth 2", "depth 5", None),),
+    is_live=False,
+    gallery=Gallery(
+        INSTANCES,
+        "What if every instance simply takes its bag’s label?",
+        "Slide the classifier down to “depth 2”. Does the simpler one do worse?",
+    ),
+)
+def miwrapper(data: PreparedBags, classifier: Any = None, *, random_state: Seed = 0) -> Story:
     """Instances labelled as their bags, a classifier of them, and its mean over each bag.
 
     `classifier` is as in `MIWrapper`, or "linear", "stump", "depth 2", "depth 3" or "depth 5".
     """
     seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
     given = named_classifier(classifier)
-    shown = _WrapperFrames(plot, given, seed)
+    shown = _WrapperFrames(data, given, seed)
     sizes = [*_SHOWN_TREES, None] if given is None else [None]
-    moments = [Moment(f"trees-{n}", None, shown.learning, (n,)) for n in sizes]
-    frames = [all_bags(plot), shown.guess(), *told("Learn", moments, end="result")]
-    frames += [shown.average(plot.focus), shown.average(plot.other_bag)]
+    round_frames = [RoundFrame(f"trees-{n}", None, shown.learning, (n,)) for n in sizes]
+    frames = [all_bags(data), shown.guess(), *named_frames("Learn", round_frames, end="result")]
+    frames += [shown.average(data.focus), shown.average(data.other_bag)]
     frames += [shown.boundary("No guess is ever revised, and the mean probability")]
-    model = estimator_of("miwrapper", plot, {}, classifier=given, random_state=seed)
+    model = estimator_of(data, {}, classifier=given, random_state=seed)
     return Story("MIWrapper", frames + shown.testing(), "result", model, shown.trained)
 
 
 class _WrapperFrames(InstanceFrames):
     term, term_in_words = r"(p(x_j) - 0.5)", "probability − 0.5"
 
-    def __init__(self, plot: PlottedData, given: Any, seed: int) -> None:
-        self.origin, self.is_forest = classifier_origin(given, plot.bags), given is None
-        bags = plot.bags.with_instances(plot.points - self.origin)
-        self.classifier = train_miwrapper(bags, plot.positive.astype(np.intp), given, seed)
+    def __init__(self, data: PreparedBags, given: Any, seed: int) -> None:
+        self.origin, self.is_forest = classifier_origin(given, data.bags), given is None
+        bags = data.bags.with_instances(data.points - self.origin)
+        self.classifier = train_miwrapper(bags, data.positive.astype(np.intp), given, seed)
         name = "forest" if self.is_forest else "classifier"
-        super().__init__(ByInstances(plot, name, self._score))
+        super().__init__(ByInstances(data, name, self._score))
 
     @frame("Guess", "guess")
     def guess(self) -> Frame:
-        plot, n = self.plot, len(self.plot.focus.instances)
-        guesses, weights = plot.positive[plot.bags.owners], instance_weights(plot.bags.sizes)
-        doubt, legend = "though most of them may be ordinary", list(pool_by_label(plot).legend)
+        data, n = self.data, len(self.data.focus.instances)
+        guesses, weights = data.positive[data.bags.owners], instance_weights(data.bags.sizes)
+        doubt, legend = "though most of them may be ordinary", list(pool_by_label(data).legend)
         is_wrong = np.zeros(len(guesses), bool)
-        if plot.witnesses is not None:
-            is_wrong = guesses & plot.is_labelled & ~plot.witnesses
+        if data.witnesses is not None:
+            is_wrong = guesses & data.is_labelled & ~data.witnesses
             doubt = f"which we know to be wrong for {is_wrong.sum()} of them"
-            legend += meaning("hollow: a wrong guess", "ring", "positive")
+            legend += legend_entry("hollow: a wrong guess", "ring", "positive")
         pool = pool_by_label(
-            plot,
-            size=np.clip(4 * np.sqrt(weights[plot.drawn]), 2, 8),
-            hollow=is_wrong[plot.drawn],
-            tip=instance_tip(plot, "\nweight {0}", numbers(weights[plot.drawn])),
+            data,
+            size=np.clip(4 * np.sqrt(weights[data.drawn]), 2, 8),
+            hollow=is_wrong[data.drawn],
+            tip=instance_tip(data, "\nweight {0}", numbers(weights[data.drawn])),
             legend=legend,
         )
         return Frame(
             f"Every instance takes its bag's label, so {guesses.sum()} are called positive, "
             f"{doubt}; weights make all bags count the same.",
             rf"\text{{weight}} = N \,/\, (\text{{bags}} \cdot n) = {len(guesses)} \,/\, "
-            rf"({len(plot.bags)} \cdot {n}) \approx {tex(weights[plot.focus.first_row])}",
-            [plane(plot, "The guess", pool), bag_list_by_label(plot, hollow=is_wrong)],
+            rf"({len(data.bags)} \cdot {n}) \approx {tex(weights[data.focus.first_row])}",
+            [plane(data, "The guess", pool), bag_list_by_label(data, hollow=is_wrong)],
         )
 
     def learning(self, n_trees: int | None) -> Frame:
         """With the first trees of the forest or, for None, the whole classifier."""
-        plot, score = self.plot, partial(self._score, n_trees=n_trees)
-        p, guesses = score(plot.points) + 0.5, plot.positive[plot.bags.owners]
+        data, score = self.data, partial(self._score, n_trees=n_trees)
+        p, guesses = score(data.points) + 0.5, data.positive[data.bags.owners]
         who = "An ordinary classifier"
         if self.is_forest:
             n = n_trees or len(self.classifier)
             who = f"A forest of {n} trees" if n > 1 else "The first tree of a forest"
-        own = p[plot.bags.owners == plot.focus_index]
+        own = p[data.bags.owners == data.focus_index]
         return Frame(
             f"{who} learns the guesses, and agrees with {np.mean((p > 0.5) == guesses):.0%} of "
             "them; a bag gets the mean probability of its instances.",
             rf"P(\text{{outlined bag}}) = \sum p(x_j) \,/\, n \approx {tex(own.sum())} \,/\, "
             rf"{len(own)} \approx {tex(own.mean())}",
-            [self.mapped(who, pool_by_label(plot, legend=[]), score=score), self._rows(p)],
+            [self.score_plane(who, pool_by_label(data, legend=[]), score=score), self._rows(p)],
         )
 
     def _score(self, points: Floats, n_trees: int | None = None) -> Floats:
@@ -98,19 +118,19 @@ class _WrapperFrames(InstanceFrames):
 
     def _rows(self, p: Floats) -> Panel:
         """A row for each bag, with its instances' probabilities and their mean."""
-        plot, bags = self.plot, self.plot.listed
-        rows = plot.drawn[np.isin(plot.bags.owners[plot.drawn], bags)]
-        heights = np.zeros(len(plot.bags))
+        data, bags = self.data, self.data.listed
+        rows = data.drawn[np.isin(data.bags.owners[data.drawn], bags)]
+        heights = np.zeros(len(data.bags))
         heights[bags] = np.arange(len(bags))
-        owners, means = plot.bags.owners[rows], plot.bags.means(p[:, None])[bags, 0]
+        owners, means = data.bags.owners[rows], data.bags.means(p[:, None])[bags, 0]
         layers: list[Layer] = [
             Segments("half", np.array([0.5, -1]), np.array([0.5, len(bags)]), colour="soft"),
             Points(
                 "instances",
                 np.column_stack([p[rows], heights[owners]]),
                 key=rows,
-                colour=label_colours(plot.positive[owners]),
-                shape=label_shapes(plot.positive[owners]),
+                colour=label_colours(data.positive[owners]),
+                shape=label_shapes(data.positive[owners]),
                 size=2.8,
                 opacity=0.5,
                 link=bag_links(owners),
@@ -119,13 +139,13 @@ class _WrapperFrames(InstanceFrames):
                 "means",
                 np.column_stack([means, heights[bags]]),
                 key=bags,
-                colour=label_colours(plot.positive[bags]),
+                colour=label_colours(data.positive[bags]),
                 shape="diamond",
-                size=np.where(bags == plot.focus_index, 7.5, 5.5),
-                outline=np.where(bags == plot.focus_index, "ink", "paper"),
+                size=np.where(bags == data.focus_index, 7.5, 5.5),
+                outline=np.where(bags == data.focus_index, "ink", "paper"),
                 link=bag_links(bags),
-                tip=Tip("Bag {0}: P = {1}", plot.ids[bags], numbers(means)),
-                legend=meaning("a bag's mean", "diamond"),
+                tip=Tip("Bag {0}: P = {1}", data.ids[bags], numbers(means)),
+                legend=legend_entry("a bag's mean", "diamond"),
             ),
         ]
         x = Axis(-0.04, 1.04, "probability of positive", room=40)

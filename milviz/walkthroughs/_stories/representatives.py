@@ -14,17 +14,46 @@ from milviz.maths.representatives import Keep, Negatives, Pick, Reduce
 from milviz.walkthroughs._parts import plane as marks
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
 from milviz.walkthroughs._parts.charts import bars, round_up
-from milviz.walkthroughs._parts.plane import bag_links, meaning, plane
+from milviz.walkthroughs._parts.plane import bag_links, legend_entry, plane
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._run.plotted import PlottedData
-from milviz.walkthroughs._stories.kmeans import centroid_marks, faint_cells
+from milviz.walkthroughs._run.controls import C_SLIDER, Control, counter, menu, whole_numbers
+from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._stories.kmeans import CLUSTERS, centroid_marks, faint_cells
 from milviz.walkthroughs._stories.vlad import VladFrames
 
 _SOURCES = {"negative": "the representatives", "positive": "the picks", "pooled": "both together"}
 
 
+def _read_positives(settings: dict[str, Any], story: Story | None) -> tuple[dict[Any, str], int]:
+    most = int(story.trained.data.positive.sum()) if story and story.trained else 1
+    return whole_numbers(most, settings["n_positives"] or most)
+
+
+_N_POSITIVES = Control(
+    "n_positives", "m", "slider", "Codebook", ("codebook",), most=1, read=_read_positives
+)
+
+
+@Method(
+    "Representatives",
+    "MiVLAD",
+    own_controls=(
+        CLUSTERS,
+        counter("n_negatives", "n", 30, "codebook", tab="Codebook"),
+        _N_POSITIVES,
+        menu("source", "from", "both positive negative pooled", "codebook", tab="Codebook"),
+        menu("method", "by", "kmeans farthest density random", "codebook", tab="Codebook"),
+        C_SLIDER,
+    ),
+    gallery=Gallery(
+        VECTORS,
+        "Can the labels choose a better codebook?",
+        "Under Codebook, change where the centroids come from.",
+    ),
+)
 def representatives(
-    plot: PlottedData,
+    data: PreparedBags,
     n_clusters: int = 2,
     *,
     n_negatives: int = 10,
@@ -37,18 +66,18 @@ def representatives(
     """miVLAD on the representative codebook. The parameters are `RepresentativeCodebook`'s."""
     options: dict[str, Any] = {"n_positives": n_positives, "source": source, "method": method}
     steps = Representatives(n_negatives, **options).steps(
-        plot.bags, plot.positive, n_clusters, random_state
+        data.bags, data.positive, n_clusters, random_state
     )
-    shown = _Choice(plot, steps)
-    encoding = VladFrames.trained_on(plot, shown.result.centroids, C)
+    shown = _Choice(data, steps)
+    encoding = VladFrames.trained_on(data, shown.result.centroids, C)
     encoding.handle = "fixed"
 
     def model() -> Any:
         codebook = resolve_name("milviz:RepresentativeCodebook")(n_negatives, **options)
         own = {"n_clusters": n_clusters, "codebook": codebook, "C": C, "random_state": random_state}
-        return estimator_of("representatives", plot, {"codebook": shown.result.centroids}, **own)()
+        return estimator_of(data, {"codebook": shown.result.centroids}, **own)()
 
-    frames = [all_bags(plot), shown.negatives(), shown.one_pick(), shown.all_picks()]
+    frames = [all_bags(data), shown.negatives(), shown.one_pick(), shown.all_picks()]
     frames += [shown.codebook(), *encoding.frames()]
     title, warning = "The representative codebook", shown.shortage(n_clusters)
     misfit = partial(encoding.trained.misfit, 0.0)
@@ -56,8 +85,8 @@ def representatives(
 
 
 class _Choice:
-    def __init__(self, plot: PlottedData, steps: list[Negatives | Pick | Keep | Reduce]) -> None:
-        self.plot = plot
+    def __init__(self, data: PreparedBags, steps: list[Negatives | Pick | Keep | Reduce]) -> None:
+        self.data = data
         self.chosen = next(s for s in steps if isinstance(s, Negatives)).representatives
         self.picks = {s.bag: s for s in steps if isinstance(s, Pick)}
         self.kept = next(s for s in steps if isinstance(s, Keep))
@@ -80,30 +109,30 @@ class _Choice:
 
     @frame("Choose", "negatives")
     def negatives(self) -> Frame:
-        plot, n = self.plot, len(self.chosen)
-        negative = ~plot.positive[plot.bags.owners]
-        pool = marks.pool_by_label(plot, opacity=np.where(negative[plot.drawn], 0.45, 0.06))
+        data, n = self.data, len(self.chosen)
+        negative = ~data.positive[data.bags.owners]
+        pool = marks.pool_by_label(data, opacity=np.where(negative[data.drawn], 0.45, 0.06))
         return Frame(
             f"This codebook uses the labels: first, {count(n, 'representative')} are chosen to "
             f"stand for the {count(negative.sum(), 'instance')} of the negative bags.",
             rf"\{{x^-_1, \ldots, x^-_{{{negative.sum()}}}\}} \mapsto \{{r_1, \ldots, r_{{{n}}}\}}",
             [
-                plane(plot, "Representatives of the negatives", pool, self._representatives()),
-                bag_list_by_label(plot, opacity=np.where(negative, 1, 0.15)),
+                plane(data, "Representatives of the negatives", pool, self._representatives()),
+                bag_list_by_label(data, opacity=np.where(negative, 1, 0.15)),
             ],
         )
 
     @frame("Choose", "pick")
     def one_pick(self) -> Frame:
-        plot = self.plot
-        bag = plot.focus if plot.focus.positive else plot.other_bag
+        data = self.data
+        bag = data.focus if data.focus.positive else data.other_bag
         pick = self.picks[bag.index or 0]
         values, best = pick.distances[bag.drawn], bag.instances[pick.position]
         tip = marks.bag_tip(bag, "\nsummed distance D = {0}", numbers(values))
         lines = Segments(
             "lines", self.chosen, np.tile(best, (len(self.chosen), 1)), colour="soft", opacity=0.6
         )
-        layers: list[Layer] = [marks.backdrop(plot), lines, self._representatives()]
+        layers: list[Layer] = [marks.backdrop(data), lines, self._representatives()]
         layers += [marks.spotlight(bag, tip=tip), marks.chosen_ring(best, "its pick")]
         parts = np.linalg.norm(self.chosen - best, axis=1)
         listed = " + ".join(map(tex, parts[:4])) + (r" + \ldots" if len(parts) > 4 else "")
@@ -124,20 +153,20 @@ class _Choice:
             f"From {bag.name}, which is positive, we pick the instance that is farthest from the "
             "representatives, all distances added up.",
             rf"D(x) = \sum \|x - r\| \approx {listed} \approx {tex(parts.sum())}",
-            [plane(plot, f"The pick of {bag.name}", *layers), right],
+            [plane(data, f"The pick of {bag.name}", *layers), right],
         )
 
     @frame("Choose", "picks")
     def all_picks(self) -> Frame:
         kept, n = self.kept, len(self.picks)
         which = "all are kept" if len(kept.bags) == n else f"the farthest {len(kept.bags)} are kept"
-        layers = [marks.backdrop(self.plot), self._representatives(), self._picks()]
+        layers = [marks.backdrop(self.data), self._representatives(), self._picks()]
         return Frame(
             f"Each of the {count(n, 'positive bag')} gives one pick, its likeliest witness, "
             f"and {which}.",
             rf"m = {len(kept.bags)}\text{{ picks}}, \qquad "
             rf"n = {len(self.chosen)}\text{{ representatives}}",
-            [plane(self.plot, "All the picks", *layers), self._pick_bars()],
+            [plane(self.data, "All the picks", *layers), self._pick_bars()],
         )
 
     @frame("Choose", "codebook")
@@ -147,33 +176,33 @@ class _Choice:
             f"{origins.count(o)} from {_SOURCES[o]}" for o in dict.fromkeys(origins)
         )
         layers = [
-            *faint_cells(self.plot, centroids),
+            *faint_cells(self.data, centroids),
             self._representatives(0.5),
             self._picks(0.5),
-            *centroid_marks(self.plot, centroids, handle="fixed"),
+            *centroid_marks(self.data, centroids, handle="fixed"),
         ]
         return Frame(
             f"These few points are reduced to {count(len(centroids), 'centroid')}, {shares}; "
             "from here on it is miVLAD as usual.",
             marks.centres_in_tex(centroids),
-            [plane(self.plot, "The codebook", *layers), self._pick_bars()],
+            [plane(self.data, "The codebook", *layers), self._pick_bars()],
         )
 
     def _representatives(self, opacity: float = 1.0) -> Points:
         tip = Tip("A representative\n{0}", spots(self.chosen))
         style: dict[str, Any] = {"colour": "negative", "shape": "hexagon", "outline": "ink"}
-        style["legend"] = meaning("representative of the negatives", "hexagon", "negative")
+        style["legend"] = legend_entry("representative of the negatives", "hexagon", "negative")
         return Points("representatives", self.chosen, size=6, opacity=opacity, tip=tip, **style)
 
     def _picks(self, opacity: float = 1.0) -> Points:
         bags = self.kept.bags
         style: dict[str, Any] = {"colour": "positive", "shape": "triangle", "link": bag_links(bags)}
-        style["legend"] = meaning("pick of a positive bag", "triangle", "positive")
-        tip = Tip("The pick of bag {0}", self.plot.ids[bags])
+        style["legend"] = legend_entry("pick of a positive bag", "triangle", "positive")
+        tip = Tip("The pick of bag {0}", self.data.ids[bags])
         return Points("picks", self.kept.picks, key=bags, size=5, opacity=opacity, tip=tip, **style)
 
     def _pick_bars(self) -> Panel:
-        bags = self.plot.listed[self.plot.positive[self.plot.listed]]
+        bags = self.data.listed[self.data.positive[self.data.listed]]
         values = np.array([self.picks[bag].distances.max() for bag in bags])
         bags, values = bags[np.argsort(-values)], np.sort(values)[::-1]
         return bars(
@@ -187,5 +216,5 @@ class _Choice:
             colour="positive",
             fill=np.where(np.isin(bags, self.kept.bags), 0.85, 0.2),
             link=bag_links(bags),
-            tip=Tip("The pick of bag {0}\nD = {1}", self.plot.ids[bags], numbers(values)),
+            tip=Tip("The pick of bag {0}\nD = {1}", self.data.ids[bags], numbers(values)),
         )

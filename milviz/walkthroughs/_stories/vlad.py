@@ -7,11 +7,13 @@ from typing import Any, Self
 import numpy as np
 
 from milviz._palette import centre_colours
+from milviz._parameters import is_code, one_of
 from milviz._types import Floats, Indices, Seed
 from milviz._words import count, numbers, spots, subscript, tex_spot, tex_vector
 from milviz.drawing import RIGHT, Frame, Layer, LazyFrame, Panel, Segments, Texts, Tip
 from milviz.fitting import (
     VladEncoding,
+    check_centroids,
     embedding_steps,
     fit_centroids,
     fit_svms,
@@ -23,15 +25,44 @@ from milviz.maths.kmeans import assign
 from milviz.walkthroughs._parts.bag_list import all_bags, one_pool
 from milviz.walkthroughs._parts.charts import centre_look
 from milviz.walkthroughs._parts.patch_frames import nearest_patches
-from milviz.walkthroughs._parts.plane import bag_tip, meaning, plane, spotlight
+from milviz.walkthroughs._parts.plane import bag_tip, legend_entry, plane, spotlight
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
 from milviz.walkthroughs._parts.sum_frames import Level, SumFrames
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
-from milviz.walkthroughs._stories.kmeans import KMeansRun, centroid_marks, faint_cells
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.controls import C_SLIDER, ROOT, START, UNIT_LENGTH
+from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
+from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._stories.kmeans import (
+    CLUSTERS,
+    Centroids,
+    KMeansRun,
+    centroid_marks,
+    faint_cells,
+)
 
 
+def _checked_codebook(name: str, codebook: Any) -> Any:
+    if isinstance(codebook, str):
+        return one_of(name, codebook, ("kmeans", "representatives"))
+    return codebook if is_code(codebook) else check_centroids(name, codebook, None).tolist()
+
+
+@Method(
+    "miVLAD",
+    "MiVLAD",
+    scene="between",
+    own_controls=(CLUSTERS, START, ROOT, UNIT_LENGTH, C_SLIDER),
+    landmarks=Centroids(),
+    gallery=Gallery(
+        VECTORS,
+        "How does a bag of any size become one vector?",
+        "Drag a numbered centroid, and watch the arrows and bars follow.",
+        "residuals",
+    ),
+    checks={"codebook": _checked_codebook},
+)
 def vlad(
-    plot: PlottedData,
+    data: PreparedBags,
     n_clusters: int = 2,
     *,
     codebook: Any = "kmeans",
@@ -48,18 +79,17 @@ def vlad(
     """
     is_one_sided = reads_labels(codebook) and start is None
     if is_kmeans(codebook):
-        run = KMeansRun(plot, n_clusters, start, max_iter, random_state)
-        frames = [all_bags(plot), one_pool(plot, "k-means"), *run.frames(most_rounds=2)]
+        run = KMeansRun(data, n_clusters, start, max_iter, random_state)
+        frames = [all_bags(data), one_pool(data, "k-means"), *run.frames(most_rounds=2)]
         codebook = codebook if start is None and max_iter == 100 else run.state
     else:
         codebook = codebook if start is None else start
-        chosen = fit_centroids(plot.bags, n_clusters, random_state, plot.positive, codebook)
-        run = KMeansRun(plot, n_clusters, chosen, 0, random_state)
-        frames = [all_bags(plot), *run.chosen_by_the_user()]
-    shown = VladFrames.trained_on(plot, run.state, C, root, unit_length)
+        chosen = fit_centroids(data.bags, n_clusters, random_state, data.positive, codebook)
+        run = KMeansRun(data, n_clusters, chosen, 0, random_state)
+        frames = [all_bags(data), *run.chosen_by_the_user()]
+    shown = VladFrames.trained_on(data, run.state, C, root, unit_length)
     model = estimator_of(
-        "vlad",
-        plot,
+        data,
         {"codebook": run.state},
         n_clusters=run.K,
         codebook=codebook,
@@ -69,7 +99,7 @@ def vlad(
         max_instances=None,
         random_state=random_state,
     )
-    frames += nearest_patches(plot, run.state, "centroid", frames[-1]) + shown.frames()
+    frames += nearest_patches(data, run.state, "centroid", frames[-1]) + shown.frames()
     misfit = partial(shown.trained.misfit, 0.0) if is_one_sided else None
     return Story("miVLAD", frames, "sum", model, shown.trained, warning=run.warning, misfit=misfit)
 
@@ -78,22 +108,22 @@ class VladFrames(SumFrames):
     learnt, handle = "centroids", "centroid"
 
     def __init__(
-        self, plot: PlottedData, encoding: VladEncoding, weights: Floats, C: float
+        self, data: PreparedBags, encoding: VladEncoding, weights: Floats, C: float
     ) -> None:
-        super().__init__(plot, encoding, weights, C)
+        super().__init__(data, encoding, weights, C)
         self.centroids = self.state = encoding.centroids
         self.K, self.d = self.centroids.shape
         names = [f"v{subscript(k + 1)}" for k in range(self.K)]
         self.entry_centres = np.repeat(np.arange(self.K), self.d)
         self.entry_names = [f"{name} {way}" for name in names for way in "→↑"]
-        self.entry_features = plot.feature_names * self.K
+        self.entry_features = data.feature_names * self.K
         self.blocks = dict(zip(names, np.arange(self.K * self.d).reshape(self.K, -1), strict=True))
         self.centres = {f"c{subscript(k + 1)}": c for k, c in enumerate(self.centroids)}
 
     @classmethod
     def trained_on(
         cls,
-        plot: PlottedData,
+        data: PreparedBags,
         centroids: Floats,
         C: float,
         root: bool = True,
@@ -101,15 +131,15 @@ class VladFrames(SumFrames):
     ) -> Self:
         """The `centroids` are those of the rounds that the first frames show."""
         steps = embedding_steps(root, unit_length, kmeans=lambda *_: centroids, svm=fit_svms)
-        model = mivlad.train(plot.bags, plot.positive, C=C, step=steps)
-        return cls(plot, VladEncoding(model.centroids, root, unit_length), model.weights, C)
+        model = mivlad.train(data.bags, data.positive, C=C, step=steps)
+        return cls(data, VladEncoding(model.centroids, root, unit_length), model.weights, C)
 
     def frames(self) -> list[LazyFrame]:
         encoding = [self._one_bag(), self._residuals(), self._head_to_tail(), self._sum()]
         return [*encoding, self._other_bag(), *self.normalising(), *self.classifying()]
 
     def landmarks(self) -> list[Layer]:
-        return centroid_marks(self.plot, self.centroids, 7.5, self.handle)
+        return centroid_marks(self.data, self.centroids, 7.5, self.handle)
 
     def picture(self, bag: CloseUp, level: Level) -> Panel:
         arrows = self._arrows(bag, chained=level == "sum", opacity=0.6 if level == "sum" else 0.3)
@@ -124,7 +154,7 @@ class VladFrames(SumFrames):
 
     def _described(self, arrows: Floats) -> list[str]:
         """A view shortens arrows, so there their true lengths are given."""
-        if self.plot.is_flat:
+        if self.data.is_flat:
             return spots(arrows)
         pairs = zip(spots(arrows), numbers(np.linalg.norm(arrows, axis=1)), strict=True)
         return [f"{spot}, of length {length}" for spot, length in pairs]
@@ -143,7 +173,7 @@ class VladFrames(SumFrames):
         for k in np.unique(cells):
             members = np.flatnonzero(cells == k)
             # In order of direction, starting opposite the sum, the chain never crosses itself.
-            as_complex = self.plot.view.place(residuals[members]) @ [1, 1j]
+            as_complex = self.data.view.place(residuals[members]) @ [1, 1j]
             order = members[np.argsort(np.angle(as_complex * np.conj(as_complex.sum() or 1)))]
             heads[order] = self.centroids[k] + np.cumsum(residuals[order], axis=0)
         return heads - residuals, heads
@@ -162,17 +192,17 @@ class VladFrames(SumFrames):
             arrow=True,
             link=self._links(bag),
             tip=self._residual_tip(bag),
-            legend=meaning("residual x − c", "arrow", "soft"),
+            legend=legend_entry("residual x − c", "arrow", "soft"),
         )
 
     def _sum_arrows(self, bag: CloseUp, level: Level) -> tuple[Segments, Texts]:
         blocks, names = self.vector(bag, level).reshape(self.K, -1), list(self.blocks)
         heads, style = self.centroids + blocks, centre_look(range(self.K))
-        above = np.where(self.plot.view.place(blocks)[:, 1] >= 0, -15, 16)
+        above = np.where(self.data.view.place(blocks)[:, 1] >= 0, -15, 16)
         tip = Tip("{0} = {1}", names, self._described(blocks))
         thick: dict[str, Any] = style | {
             "width": 4.5,
-            "legend": meaning("their sum v (thick)", "arrow"),
+            "legend": legend_entry("their sum v (thick)", "arrow"),
         }
         return (
             Segments("sums", self.centroids, heads, arrow=True, tip=tip, **thick),
@@ -189,12 +219,12 @@ class VladFrames(SumFrames):
     ) -> Panel:
         tip = self._residual_tip(bag)
         instances = spotlight(bag, size=4.4, opacity=opacity, link=self._links(bag), tip=tip)
-        layers = [*faint_cells(self.plot, self.centroids), instances, *arrows, *self.landmarks()]
-        return plane(self.plot, f"{bag.title} and {what}", *layers, *labels, zoom=True)
+        layers = [*faint_cells(self.data, self.centroids), instances, *arrows, *self.landmarks()]
+        return plane(self.data, f"{bag.title} and {what}", *layers, *labels, zoom=True)
 
     @frame("Encode", "one-bag")
     def _one_bag(self) -> Frame:
-        focus, length = self.plot.focus, self.K * self.d
+        focus, length = self.data.focus, self.K * self.d
         return Frame(
             f"Now take one bag: the {count(len(focus.instances), 'instance')} of {focus.name} "
             f"must become a vector of {count(length, 'number')}, "
@@ -205,11 +235,11 @@ class VladFrames(SumFrames):
 
     @frame("Encode", "residuals")
     def _residuals(self) -> Frame:
-        focus = self.plot.focus
+        focus = self.data.focus
         cells = self._cells(focus)
         residuals = focus.instances - self.centroids[cells]
         j = int(np.linalg.norm(residuals, axis=1).argmax())
-        if self.plot.is_flat:
+        if self.data.is_flat:
             right = self.bars(focus, "sum", summed=False, dotted=True)
         else:
             term = self.encoding.terms(focus.instances[[j]])[0]
@@ -225,7 +255,7 @@ class VladFrames(SumFrames):
 
     @frame("Encode", "head-to-tail")
     def _head_to_tail(self) -> Frame:
-        focus = self.plot.focus
+        focus = self.data.focus
         blocks = self.vector(focus, "sum").reshape(self.K, -1)
         k = int(np.linalg.norm(blocks, axis=1).argmax())
         n = np.sum(self._cells(focus) == k)
@@ -237,7 +267,7 @@ class VladFrames(SumFrames):
             rf"\text{{from {count(n, 'arrow')}}}",
             [
                 self._plane(focus, "its residuals, joined", chain, opacity=0.3),
-                self.bars(focus, "sum", summed=not self.plot.is_flat, dotted=True),
+                self.bars(focus, "sum", summed=not self.data.is_flat, dotted=True),
             ],
         )
 
@@ -250,13 +280,13 @@ class VladFrames(SumFrames):
     @frame("Encode", "sum")
     def _sum(self) -> Frame:
         what = "whose steps across (→) and up (↑) become two bars of its colour"
-        if not self.plot.is_flat:
+        if not self.data.is_flat:
             what = f"of which we see only a shadow; its {count(self.d, 'number')} are on the right"
-        return self._summed(self.plot.focus, f"Each chain adds up to one thick arrow, {what}.")
+        return self._summed(self.data.focus, f"Each chain adds up to one thick arrow, {what}.")
 
     @frame("Encode", "other-bag")
     def _other_bag(self) -> Frame:
-        other = self.plot.other_bag
+        other = self.data.other_bag
         return self._summed(
             other,
             f"For comparison, {other.name} is {other.kind}: the same centroids give it other "

@@ -9,10 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from milviz._methods import WALKTHROUGHS
 from milviz.drawing import Frame, Frames, LazyFrame
 from milviz.session._setup import Setup
-from milviz.walkthroughs import MethodWalkthrough, PlottedData, all_bags, choose_view, tell
+from milviz.walkthroughs import (
+    WALKTHROUGHS,
+    MethodWalkthrough,
+    PreparedBags,
+    all_bags,
+    choose_view,
+    folds,
+    run,
+    why_untested,
+)
 
 IN_A_BROWSER = sys.platform == "emscripten"
 _LABELS = {
@@ -41,7 +49,7 @@ class Place(NamedTuple):
     offset: int = 0  # how far into the phase
 
 
-class Outcome:
+class RunResult:
     def __init__(self, setup: Setup, must_run: bool = False) -> None:
         self.setup, self.problem = setup, ""
         self.walk: MethodWalkthrough | None = None
@@ -58,13 +66,13 @@ class Outcome:
             self.frames = Frames(map(LazyFrame, frames.phases, frames.names, draws, frames.states))
 
     @cached_property
-    def plot(self) -> PlottedData:
+    def data(self) -> PreparedBags:
         """With the view that is on show."""
         if self.walk:
-            return self.walk.plot
-        plot = self.setup.plotted()
-        plot.view = choose_view(plot)
-        return plot
+            return self.walk.data
+        data = self.setup.prepared()
+        data.view = choose_view(data)
+        return data
 
     def place_of(self, step: int) -> Place:
         phase = self.frames.phases[step]
@@ -90,19 +98,19 @@ class Outcome:
         setup, trained = self.setup, self.walk.story.trained if self.walk else None
         if trained is None:
             return None, ""
-        if self.plot.is_tested:
+        if self.data.is_tested:
             return (
                 trained.accuracy,
                 trained.caveat if trained.is_misleading else "held-out accuracy",
             )
         settings = setup.settings | ({"start": setup.start_rule} if setup.names_instances else {})
         try:
-            walks = [tell(fold, settings) for fold in self.plot.folds()]
+            models = [run(fold, settings)[1].trained for fold in folds(self.data)]
         except Exception:  # such as more centres than a fold has instances
-            walks = []
-        right = [walk.story.trained.unseen_right for walk in walks if walk.story.trained]
+            models = []
+        right = [model.unseen_right for model in models if model]
         if not right:
-            return None, self.plot.why_untested
+            return None, why_untested(self.data)
         return float(np.concatenate(right).mean()), "cross-validated"
 
     def guarded(self, draw: Callable[..., Frame], *arguments: int) -> Frame:
@@ -113,5 +121,5 @@ class Outcome:
             return self._bare()
 
     def _bare(self) -> Frame:
-        bags = all_bags(self.plot).draw()
+        bags = all_bags(self.data).draw()
         return replace(bags, caption=self.problem, note="Your points are kept.")

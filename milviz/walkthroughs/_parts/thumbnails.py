@@ -30,7 +30,8 @@ from milviz.drawing import (
     plot_size,
     png_url,
 )
-from milviz.walkthroughs._run.plotted import CloseUp, PlottedData
+from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.prepared import PreparedBags
 
 # The most pixels on a side. A page holds hundreds of the crowd's patches, so those are small.
 _IN_THE_CROWD, _PATCH, _WHOLE = 16, 64, 400
@@ -38,51 +39,51 @@ _PER_LINE, _MOST_LETTERS = 8, 240
 _URLS: WeakKeyDictionary[Patches, dict[tuple[int, int], str]] = WeakKeyDictionary()  # for a drag
 
 
-def origin_of(plot: PlottedData, bag: CloseUp) -> Patches | Passages | None:
-    data = plot.unseen if bag.index is None else plot.train
-    if bag.is_test_bag or data is None or not data.origins:
+def origin_of(data: PreparedBags, bag: CloseUp) -> Patches | Passages | None:
+    bags = data.unseen if bag.index is None else data.train
+    if bag.is_test_bag or bags is None or not bags.origins:
         return None
-    origin = data.origins[plot.new_bag_index if bag.index is None else bag.index]
+    origin = bags.origins[data.new_bag_index if bag.index is None else bag.index]
     return origin if origin and len(origin) == len(bag.instances) else None
 
 
-def picture_of(plot: PlottedData, bag: CloseUp) -> Patches | None:
-    origin = origin_of(plot, bag)
+def picture_of(data: PreparedBags, bag: CloseUp) -> Patches | None:
+    origin = origin_of(data, bag)
     return origin if isinstance(origin, Patches) else None
 
 
-def pixel_shape(plot: PlottedData) -> tuple[int, int] | None:
+def pixel_shape(data: PreparedBags) -> tuple[int, int] | None:
     """If the features are the pixels of a small picture, named as `digit_bags` names them."""
-    names = plot.train.feature_names
+    names = data.train.feature_names
     last = re.fullmatch(r"pixel_(\d+)_(\d+)", names[-1])
     shape = (int(last[1]) + 1, int(last[2]) + 1) if last else (0, 0)
     return shape if len(names) > 2 and np.prod(shape) == len(names) else None
 
 
-def picture_noun(plot: PlottedData) -> tuple[str, str] | None:
+def picture_noun(data: PreparedBags) -> tuple[str, str] | None:
     """What an instance is, and several are, if it has a picture."""
-    if pixel_shape(plot):
+    if pixel_shape(data):
         return "image", "images"
-    has_patches = any(isinstance(origin, Patches) for origin in plot.train.origins or ())
+    has_patches = any(isinstance(origin, Patches) for origin in data.train.origins or ())
     return ("patch", "patches") if has_patches else None
 
 
-def has_things(plot: PlottedData) -> bool:
-    return bool(pixel_shape(plot)) or any(plot.train.origins or ())
+def has_thumbnails(data: PreparedBags) -> bool:
+    return bool(pixel_shape(data)) or any(data.train.origins or ())
 
 
-def centre_urls(plot: PlottedData, points: Floats) -> list[str] | None:
+def centre_urls(data: PreparedBags, points: Floats) -> list[str] | None:
     """Any point of a space of pixels is a picture, though it is no instance."""
-    return _pixel_urls(plot, plot.rescaling.restore(points), _PATCH) if pixel_shape(plot) else None
+    return _pixel_urls(data, data.rescaling.restore(points), _PATCH) if pixel_shape(data) else None
 
 
-def picture_urls(plot: PlottedData, rows: Indices, most: int = _PATCH) -> list[str]:
+def picture_urls(data: PreparedBags, rows: Indices, most: int = _PATCH) -> list[str]:
     """Rows beyond the training instances are those of the new bag, as in `CloseUp.keys`."""
-    if pixel_shape(plot):
-        new = plot.unseen.bags[plot.new_bag_index] if plot.unseen else plot.raw[:0]
-        return _pixel_urls(plot, np.vstack([plot.raw, new])[rows], most)
+    if pixel_shape(data):
+        new = data.unseen.bags[data.new_bag_index] if data.unseen else data.raw[:0]
+        return _pixel_urls(data, np.vstack([data.raw, new])[rows], most)
     urls = np.full(len(rows), "", object)
-    for origin, own, wanted in _by_origin(plot, rows):
+    for origin, own, wanted in _by_origin(data, rows):
         if isinstance(origin, Patches):
             known = _URLS.setdefault(origin, {})
             if missing := [row for row in wanted if (row, most) not in known]:
@@ -92,44 +93,44 @@ def picture_urls(plot: PlottedData, rows: Indices, most: int = _PATCH) -> list[s
     return list(urls)
 
 
-def with_things_in_tips(plot: PlottedData, lazy: LazyFrame) -> Frame:
-    def with_things(layer: Layer) -> Layer:
+def with_thumbnails(data: PreparedBags, lazy: LazyFrame) -> Frame:
+    def with_thumbnail(layer: Layer) -> Layer:
         if not (isinstance(layer, Points) and layer.handle == "instance" and layer.tip):
             return layer
         rows, template, columns = np.asarray(layer.key), layer.tip.template, layer.tip.columns
-        if picture_noun(plot):
-            urls = picture_urls(plot, rows, _IN_THE_CROWD if layer.id == "pool" else _PATCH)
+        if picture_noun(data):
+            urls = picture_urls(data, rows, _IN_THE_CROWD if layer.id == "pool" else _PATCH)
             return replace(layer, tip=Tip(template, *columns, picture=urls))
-        with_words = Tip(f"{template}\n{{{len(columns)}}}", *columns, _passages(plot, rows))
+        with_words = Tip(f"{template}\n{{{len(columns)}}}", *columns, _passages(data, rows))
         return replace(layer, tip=with_words)
 
     frame = lazy.draw()
-    panels = [replace(p, layers=list(map(with_things, p.layers))) for p in frame.panels]
+    panels = [replace(p, layers=list(map(with_thumbnail, p.layers))) for p in frame.panels]
     return replace(frame, panels=panels)
 
 
-def _by_origin(plot: PlottedData, rows: Indices) -> Iterator[tuple[Any, Mask, list[int]]]:
+def _by_origin(data: PreparedBags, rows: Indices) -> Iterator[tuple[Any, Mask, list[int]]]:
     """Each bag's origin, which of the rows are its own, and their positions in it."""
-    owners = plot.bags.offsets.searchsorted(rows, "right") - 1
+    owners = data.bags.offsets.searchsorted(rows, "right") - 1
     for owner in np.unique(owners).tolist():
-        if bag := plot.close_up(owner) if owner < len(plot.bags) else plot.new_bag:
+        if bag := data.close_up(owner) if owner < len(data.bags) else data.new_bag:
             own = owners == owner
-            yield origin_of(plot, bag), own, (rows[own] - bag.first_row).tolist()
+            yield origin_of(data, bag), own, (rows[own] - bag.first_row).tolist()
 
 
-def _passages(plot: PlottedData, rows: Indices) -> list[str]:
+def _passages(data: PreparedBags, rows: Indices) -> list[str]:
     texts = np.full(len(rows), "", object)
-    for origin, own, wanted in _by_origin(plot, rows):
+    for origin, own, wanted in _by_origin(data, rows):
         if isinstance(origin, Passages):
             whole = (" ".join(origin.passages[row].split()) for row in wanted)
             texts[own] = [f"“{shortened(passage, _MOST_LETTERS)}”" for passage in whole]
     return list(texts)
 
 
-def _pixel_urls(plot: PlottedData, instances: Floats, most: int) -> list[str]:
-    low, high = float(plot.raw.min()), float(plot.raw.max())
+def _pixel_urls(data: PreparedBags, instances: Floats, most: int) -> list[str]:
+    low, high = float(data.raw.min()), float(data.raw.max())
     greys = np.interp(instances, [low, high], [255, 0]).astype(np.uint8)
-    shape = pixel_shape(plot)
+    shape = pixel_shape(data)
     return [_grey_url(grey.tobytes(), shape, most) for grey in greys]
 
 
@@ -142,26 +143,26 @@ def _grey_url(grey: bytes, shape: tuple[int, int], most: int) -> str:
 
 
 def tiles(
-    plot: PlottedData, name: str, rows: Indices, corners: tuple[Floats, Floats], **style: Any
+    data: PreparedBags, name: str, rows: Indices, corners: tuple[Floats, Floats], **style: Any
 ) -> Pictures:
     """These training instances' patches, between their top left and bottom right corners."""
-    owners, urls = plot.bags.owners[rows], picture_urls(plot, rows)
+    owners, urls = data.bags.owners[rows], picture_urls(data, rows)
     defaults: dict[str, Any] = {
         "link": [f"i{row}" for row in rows.tolist()],
-        "tip": Tip("{0} in bag {1}", spots(plot.points[rows]), plot.ids[owners], picture=urls),
+        "tip": Tip("{0} in bag {1}", spots(data.points[rows]), data.ids[owners], picture=urls),
     }
     return Pictures(name, *corners, urls, key=rows, **defaults | style)
 
 
-def in_the_plane(plot: PlottedData, rows: Indices, side: float) -> tuple[Floats, Floats]:
+def in_the_plane(data: PreparedBags, rows: Indices, side: float) -> tuple[Floats, Floats]:
     """The corners of squares of `side` pixels, round these instances."""
-    scale, xy = Scale.of(LEFT, plot.view.x, plot.view.y), plot.view.place(plot.points[rows])
+    scale, xy = Scale.of(LEFT, data.view.x, data.view.y), data.view.place(data.points[rows])
     half = side / 2 * scale.span / scale.extent
     return xy - half, xy + half
 
 
 def gallery(
-    plot: PlottedData,
+    data: PreparedBags,
     title: str,
     groups: Sequence[tuple[str, str, Indices]],
     leaders: list[str] | None = None,
@@ -189,7 +190,7 @@ def gallery(
                 colour=colour,
                 **words,
             ),
-            tiles(plot, f"group-{i}", rows, (corners, corners + pitch - 4), colour=colour, width=2),
+            tiles(data, f"group-{i}", rows, (corners, corners + pitch - 4), colour=colour, width=2),
         ]
         if leaders:
             corner = corners[0] - [pitch, 0]

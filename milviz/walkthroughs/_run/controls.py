@@ -1,5 +1,6 @@
 """Explorers' controls, as data: what each is called, what it offers, and where its effect shows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,13 +17,16 @@ class Control:
     shows_on: tuple[str, ...] = ()
     options: dict[Any, str] = field(default_factory=dict)  # from each value to what is shown
     most: int = 0  # a slider counts from 1 to this; with 0 it climbs by powers of ten
+    # For what those cannot say. From the settings and the run's `Story`, to options and a value:
+    read: Callable[[dict[str, Any], Any], tuple[dict[Any, str], Any]] | None = None
+    write: Callable[[Any], Any] | None = None  # from an option to the setting
 
 
-def count(name: str, label: str, most: int, *shows_on: str, tab: str = "Settings") -> Control:
+def counter(name: str, label: str, most: int, *shows_on: str, tab: str = "Settings") -> Control:
     return Control(name, label, "slider", tab, shows_on, most=most)
 
 
-def ladder(name: str, label: str, *shows_on: str) -> Control:
+def log_slider(name: str, label: str, *shows_on: str) -> Control:
     return Control(name, label, shows_on=shows_on)
 
 
@@ -37,15 +41,24 @@ def switch(name: str, label: str, *shows_on: str, tab: str = "Settings") -> Cont
 def classifiers(usual: str, *names: str | None) -> Control:
     """A slider from simple classifiers to flexible ones. None is the method's own, the `usual`."""
     options = {name: name or usual for name in names}
-    return Control("classifier", "classifier", shows_on=("result",), options=options)
+
+    def read(settings: dict[str, Any], _: Any) -> tuple[dict[Any, str], Any]:
+        value = settings["classifier"]
+        if value is None or isinstance(value, str):
+            return options | {value: options.get(value, str(value))}, value
+        return {}, "yours"
+
+    return Control("classifier", "classifier", shows_on=("result",), read=read)
 
 
-CLUSTERS = count("n_clusters", "K", 8, "codebook")
-COMPONENTS = count("n_components", "K", 8, "mixture")
+def whole_numbers(most: int, value: int) -> tuple[dict[Any, str], int]:
+    return {n: str(n) for n in range(1, max(most, value) + 1)}, value
+
+
 START = Control("start", "start", "menu", shows_on=("start",))
-PRICE = ladder("C", "C", "margin", "boundary")
-BETA = ladder("beta", "β", "prototypes")
-GAMMA = ladder("gamma", "γ", "result")
+C_SLIDER = log_slider("C", "C", "margin", "boundary")
+BETA = log_slider("beta", "β", "prototypes")
+GAMMA = log_slider("gamma", "γ", "result")
 ROOT = switch("root", "root", "root", "unit-length", "one-point", tab="Vector")
 UNIT_LENGTH = switch("unit_length", "unit length", "unit-length", "one-point", tab="Vector")
 

@@ -1,90 +1,30 @@
 """What every story starts from: the bags as the method sees them, and one in the spotlight."""
 
 import copy
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from milviz._methods import Method
-from milviz._palette import label_shapes
 from milviz._parameters import flag, whole_number
 from milviz._types import Floats, Indices, Labels, Mask, Seed
-from milviz._words import count, short_names, shortened
-from milviz.bags import Bags, assign_folds, check_bags, check_labels, most_folds
+from milviz._words import short_names
+from milviz.bags import Bags, check_bags, check_labels
 from milviz.datasets import is_known
 from milviz.drawing import Axis
 from milviz.fitting import fit_rescaling, has_unit_length, kmeans_start
-from milviz.walkthroughs._run.inputs import (
-    MOST_NUMBERS,
-    TOO_FEW,
-    Split,
-    checked_view,
-    evenly,
-    part_of,
-    why_untested,
-)
+from milviz.walkthroughs._run.close_up import MOST_IN_A_BAG, CloseUp
+from milviz.walkthroughs._run.inputs import MOST_NUMBERS, Split, checked_view, evenly
+from milviz.walkthroughs._run.method import Method
 from milviz.walkthroughs._run.sample import Sample, sample_of
+from milviz.walkthroughs._run.view import View
 
-if TYPE_CHECKING:
-    from milviz.walkthroughs._view import View
-
-MOST_INSTANCES, MOST_IN_A_BAG, MOST_LISTED, MOST_BAGS = 900, 36, 48, 200
+MOST_INSTANCES, MOST_LISTED, MOST_BAGS = 900, 48, 200
 
 
-@dataclass(frozen=True, eq=False)
-class CloseUp:
-    """One bag, seen close up."""
-
-    name: str
-    instances: Floats
-    witnesses: Mask | None
-    positive: bool | None  # None if it has no label
-    index: int | None = None  # among the training bags; None if it is unseen
-    first_row: int = 0
-    weights: Floats | None = None  # if it has any, a large bag is thinned to its heaviest
-    role: str = "one"  # or "other", for the bag that it is compared with
-    is_test_bag: bool = False  # which the reader drew
-
-    @cached_property
-    def drawn(self) -> Indices:
-        if self.weights is not None:
-            return np.sort(np.argsort(-self.weights, kind="stable")[:MOST_IN_A_BAG])
-        return evenly(np.arange(len(self.instances)), MOST_IN_A_BAG)
-
-    @property
-    def points(self) -> Floats:
-        return self.instances[self.drawn]
-
-    @property
-    def keys(self) -> Indices:
-        return self.first_row + self.drawn
-
-    @property
-    def link(self) -> str:
-        return "unseen" if self.index is None else f"b{self.index}"
-
-    @property
-    def kind(self) -> str:
-        return "positive" if self.positive else "negative"
-
-    @property
-    def shape(self) -> str:
-        return str(label_shapes(bool(self.positive)))
-
-    @property
-    def title(self) -> str:
-        return self.name[0].upper() + self.name[1:]
-
-    def links(self, groups: Any = None) -> list[str]:
-        """For each drawn instance: itself, then the group that it belongs to."""
-        groups = [self.link] * len(self.drawn) if groups is None else groups
-        return [f"i{key} {group}" for key, group in zip(self.keys, groups, strict=True)]
-
-
-class Held(NamedTuple):
+class FrozenView(NamedTuple):
     """A frame, and its view when it was last touched: that must not move under the finger."""
 
     frame: str
@@ -98,16 +38,16 @@ class Editing(NamedTuple):
 
     positive: Any  # the label, even when no bag has it
     axes: tuple[Axis, Axis] | None  # of 2-D bags in their own units, whatever happens to the bags
-    held: Held | None = None
+    frozen_view: FrozenView | None = None
     tool: str = ""  # while the reader is drawing
     test_bag: Floats | None = None
     is_dragging: bool = False  # then maps are coarser, and nobody can read a tooltip
 
 
-class PlottedData:
+class PreparedBags:
     """`bags` and `points` are rescaled as in the estimator; `train` and `raw` are as given."""
 
-    view: "View"  # set only once the method has run, so that no number can depend on it
+    view: View  # set only once the method has run, so that no number can depend on it
 
     def __init__(
         self,
@@ -163,45 +103,29 @@ class PlottedData:
             self._starts[key] = kmeans_start(self.pool, name, K, random_state)
         return self._starts[key]
 
-    def for_method(self, method: Method) -> "PlottedData":
+    def for_method(self, method: Method) -> "PreparedBags":
         """The same bags, or the sample of them that another method needs."""
         sample = sample_of(self.train, self.positive, method, None)
         if len(sample.bags) < len(self.train):
-            return PlottedData(method, self.given, self._rescaling_settings, self.editing)
+            return PreparedBags(method, self.given, self.rescaling_settings, self.editing)
         same = copy.copy(self)
         same.method, same.sample = method, sample
         return same
 
-    def swapped(self) -> "PlottedData":
+    def swapped(self) -> "PreparedBags":
         """With the other class as the positive one."""
         label = self.train.y[~self.positive].tolist()[0]
         editing = self.editing and self.editing._replace(positive=label)
-        return PlottedData(self.method, self.given.with_positive(label), self.settings, editing)
-
-    def folds(self, method: Method | None = None) -> Iterator["PlottedData"]:
-        """Up to three ways to test on some of the bags; none if no honest split exists."""
-        data = self.given.train
-        positive, editing = data.y == self.positive_label, Editing(self.positive_label, None)
-        n_folds = 0 if why_untested(data, positive) else min(3, most_folds(positive, data.groups))
-        for fold in range(n_folds):
-            test = assign_folds(positive, data.groups, n_folds) == fold
-            given = Split(part_of(data, ~test), part_of(data, test))
-            given = given._replace(positive_is_guess=self.given.positive_is_guess)
-            yield PlottedData(method or self.method, given, self._rescaling_settings, editing)
+        return PreparedBags(self.method, self.given.with_positive(label), self.settings, editing)
 
     @property
-    def _rescaling_settings(self) -> dict[str, Any]:
+    def rescaling_settings(self) -> dict[str, Any]:
         return {"standardize": self.standardize, "pca_energy": self.pca_energy}
 
     @property
     def is_tested(self) -> bool:
         """Whether there are unseen bags with labels."""
         return self.unseen is not None and self.unseen._has_labels
-
-    @property
-    def why_untested(self) -> str:
-        """For when no accuracy can be shown."""
-        return why_untested(self.given.train, self.given.train.y == self.positive_label) or TOO_FEW
 
     def locate(self, row: int) -> tuple[int, int]:
         """The user's training bag, and the position in it, of one of the `points`."""
@@ -319,43 +243,6 @@ class PlottedData:
         """The ids, short enough for a caption."""
         return short_names(self.train.bag_ids, 24)
 
-    @cached_property
-    def note(self) -> str:
-        """What the reader must know about every frame."""
-        notes = []
-        if self.train.variance_share is not None:
-            notes.append(f"A 2-D projection with {self.train.variance_share:.0%} of the variance.")
-        if len(self.classes) > 2 or self.positive_label != 1:
-            rest = ", against the rest" if len(self.classes) > 2 else ""
-            notes.append(f"Positive means class {shortened(self.positive_label)}{rest}.")
-        notes += f"{self.given.remark} {self.sample.note}".split()
-        if self.is_flat and self.unseen is not None:
-            for name in np.compress(self.rescaling.scale == 0, self.train.feature_names):
-                notes.append(f"{shortened(name, 40)} is constant in training, so it is ignored.")
-        if self.given.set_aside:
-            notes.append(f"Set aside for testing: {count(len(self.given.set_aside), 'bag')}.")
-        notes.append(self._about_testing())
-        if len(self.pool) < len(self.points) and self.method.pins in ("centroids", "mixture"):
-            notes.append(f"The centres are learnt from {len(self.pool):,} of the instances.")
-        if len(self.drawn) < len(self.points):
-            notes.append(f"{len(self.drawn)} of {count(len(self.points), 'instance')} are drawn.")
-        if len(self.listed) < len(self.bags) or self.bags.sizes.max() > MOST_IN_A_BAG:
-            notes.append("Long lists are thinned.")
-        return " ".join(filter(None, notes))
-
-    def _about_testing(self) -> str:
-        train, unseen = self.given.train, self.unseen
-        if train.groups is None or not self.method.classifies:
-            return ""
-        if unseen is None and most_folds(train.y == self.positive_label, train.groups) < 2:
-            return "No accuracy is shown: one group holds a whole class, and is never split."
-        if unseen is None or unseen.groups is None:
-            return ""
-        shared = set(train.groups.tolist()) & set(unseen.groups.tolist())
-        return (
-            f"The unseen bags share {count(len(shared), 'group')} with training." if shared else ""
-        )
-
     def close_up(self, index: int) -> CloseUp:
         rows = slice(*self.bags.offsets[index : index + 2])
         return CloseUp(
@@ -392,7 +279,8 @@ class PlottedData:
         """Whoever names a first prototype in every bag wants every bag to take part."""
         positive = self.given.train.y == self.positive_label
         sample = sample_of(self.given.train, positive, self.method, bag)
-        names_instances = self.method.pins == "prototypes" and np.ndim(start) == 1
+        landmarks = self.method.landmarks
+        names_instances = landmarks and landmarks.are_instances and np.ndim(start) == 1
         if names_instances and len(start) != len(sample.bags):
             return Sample.all_of(self.given.train)
         return sample

@@ -11,17 +11,17 @@ from milviz.drawing import OUTER, RIGHT, Frame, Layer, LazyFrame, Panel, Points,
 from milviz.walkthroughs._parts.bag_space import BagSpace, ScoreSpace
 from milviz.walkthroughs._parts.plane import plane, pool_by_label, spotlight, unlisted
 from milviz.walkthroughs._parts.story import frame
-from milviz.walkthroughs._run.plotted import CloseUp
+from milviz.walkthroughs._run.close_up import CloseUp
 from milviz.walkthroughs._run.trained import Linear, Trained
 
 
-class Closing:
+class ClassifierFrames:
     """A story says how it shows one bag, and may add what was learnt to instance space."""
 
     state: Any = None  # the centroids, mixture or prototypes at the end of the run
 
     def __init__(self, trained: Trained) -> None:
-        self.plot, self.trained = trained.plot, trained
+        self.data, self.trained = trained.data, trained
         self.space = BagSpace(trained) if isinstance(trained, Linear) else ScoreSpace(trained)
 
     def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
@@ -33,8 +33,8 @@ class Closing:
         return []
 
     def everything(self) -> Panel:
-        layers = [pool_by_label(self.plot, opacity=0.5), *self.landmarks()]
-        return plane(self.plot, "Instance space", *map(unlisted, layers))
+        layers = [pool_by_label(self.data, opacity=0.5), *self.landmarks()]
+        return plane(self.data, "Instance space", *map(unlisted, layers))
 
     def score_in_tex(self, bag: CloseUp) -> str:
         trained, f = self.trained, self.space.position_of(bag)[0, 0]
@@ -46,8 +46,8 @@ class Closing:
         return rf"f = w \cdot z + b \approx {dot} + {tex_term(b)} \approx {{{tex(f)}}}"
 
     def testing(self) -> list[LazyFrame]:
-        frames = [self.prediction(self.plot.new_bag)] if self.plot.new_bag else []
-        return [*frames, self.accuracy()] if self.plot.is_tested else frames
+        frames = [self.prediction(self.data.new_bag)] if self.data.new_bag else []
+        return [*frames, self.accuracy()] if self.data.is_tested else frames
 
     @frame("Classify", "boundary")
     def boundary(self, lead: str) -> Frame:
@@ -56,8 +56,8 @@ class Closing:
         outlined = bags.legend[0]._replace(label="outlined: the bag in the formula", colour="ink")
         bags = replace(bags, legend=[*bags.legend, outlined])
         return Frame(
-            f"{lead} gets {self.trained.n_right} of the {len(self.plot.bags)} training bags right.",
-            self.score_in_tex(self.plot.focus),
+            f"{lead} gets {self.trained.n_right} of the {len(self.data.bags)} training bags right.",
+            self.score_in_tex(self.data.focus),
             [self.everything(), self.space.panel(RIGHT, *self.space.boundary(), bags)],
         )
 
@@ -65,7 +65,7 @@ class Closing:
     def prediction(self, new: CloseUp) -> Frame:
         xy = self.space.position_of(new)
         f, said = number(xy[0, 0]), str(label_colours(xy[0, 0] > 0))
-        outcome = ", which is right" if said == new.kind else f", but it is really {new.kind}"
+        result = ", which is right" if said == new.kind else f", but it is really {new.kind}"
         tip, legend = Tip("{0}\nf = {1}, so {2}", new.title, f, said), spotlight(new).legend
         point = Points("new", xy, shape="spark", size=9, link="unseen", tip=tip, legend=legend)
         name = Texts(
@@ -73,7 +73,7 @@ class Closing:
         )
         return Frame(
             f"It lands at f = {f}, so the {self.trained.name} calls it {said}"
-            f"{'' if new.positive is None else outcome}.",
+            f"{'' if new.positive is None else result}.",
             self.score_in_tex(new),
             [*self.close_up(new), self.space.panel(OUTER, *self.waiting(), point, name)],
         )
@@ -91,7 +91,7 @@ class Closing:
         return (
             f"Of {count(total, 'unseen bag')}, {right} land on their own side of the boundary: an "
             f"accuracy of {trained.accuracy:.0%}{caveat}.",
-            rf"\text{{held-out accuracy}} = {tex_share(right, total)}",
+            rf"\text{{frozen_view-out accuracy}} = {tex_share(right, total)}",
         )
 
     def waiting(self) -> list[Layer]:
