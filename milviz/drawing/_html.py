@@ -47,6 +47,7 @@ def embed(frames: Frames, title: str, fallback: str = "", step: int = 0) -> str:
         "theme": THEME,
         "step": step,
         "phases": frames.phases,
+        "names": frames.names,
         **Packer().pack(frames),
     }
     # Unescaped, a "<" in a name could end the script element.

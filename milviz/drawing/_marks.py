@@ -102,6 +102,7 @@ class Boxes(Layer):
     width: Column = 0.0
     fill: Column = 1.0
     grow: bool = False  # a new box grows sideways out of `xy`, as a bar does
+    goes_to: Column = None  # the name of the frame that a click inside the box goes to
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +127,7 @@ class Texts(Layer):
     bold: Column = False
     upright: bool = False  # reads from bottom to top
     halo: bool = False
+    goes_to: Column = None  # the name of the frame that a click on the words goes to
 
 
 @dataclass(frozen=True, eq=False)

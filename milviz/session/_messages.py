@@ -104,4 +104,4 @@ class Messenger:
         message = self._packer.pack(frames[step] for step in steps) | more
         message["unused"] = self._packer.forget_unused() if len(steps) == len(frames) else []
         place = {"first": steps.start, "step": self.session.step, "revision": self.revision}
-        self._send(message | place | {"phases": frames.phases})
+        self._send(message | place | {"phases": frames.phases, "names": frames.names})

@@ -122,7 +122,7 @@ export class Connection {
     const isNew = message.revision !== this.revision;
     const wasMissing = !show.frames[player.step];
     if (isNew) {
-      Object.assign(show, { phases: message.phases, frames: [] });
+      Object.assign(show, { phases: message.phases, names: message.names, frames: [] });
       this.revision = message.revision;
       player.step = message.first;
     }

@@ -94,8 +94,11 @@ export class Handles {
       clearTimeout(rest);
       this.isGripped = false;
       if (isTouch) this.choose(undefined);
-      if (moved) this.letGo();
-      else if (event.type === "pointerup") this.send("click", drawn, from, link);
+      if (moved) return this.letGo();
+      if (event.type !== "pointerup") return;
+      const isDrawing = this.player.root.dataset.tool !== "move" && svg.matches(".mv-editable");
+      const hasLeft = !drawn && !isDrawing && this.player.follow(picture, event);
+      if (!hasLeft) this.send("click", drawn, from, link);
     };
     svg.addEventListener("pointermove", move, until);
     svg.addEventListener("pointerup", release, until);

@@ -16,6 +16,9 @@ export function startPlayers() {
     host.replaceChildren();
     const player = new Player(host, show.title, show.theme);
     players.set(player.root, player);
+    for (const picture of player.pictures) {
+      picture.svg.addEventListener("click", (click) => player.follow(picture, click));
+    }
     player.show = show;
     player.step = show.step;
     player.draw(false);

@@ -44,13 +44,19 @@ export class Player {
     const stage = addHtml("div", "mv-stage", body);
     this.pictures = theme.widths.map((width) => new Picture(stage, width, theme));
     this.hover = new Hover(stage, this.pictures);
+    for (const picture of this.pictures) {
+      picture.svg.addEventListener("pointermove", (event) => {
+        if (event.buttons) return;
+        picture.svg.classList.toggle("mv-leads-on", this.destination(picture, event) >= 0);
+      });
+    }
     this.legend = addHtml("div", "mv-legend", body);
     this.formula = addHtml("div", "mv-formula", body);
     this.note = addHtml("div", "mv-note", body, { role: "status" });
     this.transport = new Transport(body, this);
 
     /** @type {Show} */
-    this.show = { phases: [], frames: [], parts: {} };
+    this.show = { phases: [], names: [], frames: [], parts: {} };
     this.step = 0;
     this.animation = 0;
     this.written = { formula: "", legend: -1 };
@@ -77,6 +83,40 @@ export class Player {
     this.step = step;
     this.draw(true);
     this.onStep(step);
+  }
+
+  /**
+   * The frame that the top mark with a `goes_to` under the pointer names, or -1.
+   * Other marks may cover that one, so this goes by its place and not by the event's target.
+   * @param {Picture} picture
+   * @param {MouseEvent} event
+   */
+  destination(picture, { clientX: x, clientY: y }) {
+    let step = -1;
+    for (const { node, to } of picture.marks()) {
+      if (!to.goes_to) continue;
+      const { left, right, top, bottom } = node.getBoundingClientRect();
+      if (left <= x && x <= right && top <= y && y <= bottom) {
+        step = this.show.names.indexOf(to.goes_to);
+      }
+    }
+    return step;
+  }
+
+  /**
+   * Go where a click leads, and say whether it leads anywhere.
+   * @param {Picture} picture
+   * @param {PointerEvent} click
+   */
+  follow(picture, click) {
+    const pointedAt = this.hover.current?.to;
+    // A finger cannot hover, so its tap on a mark asks for that mark's tooltip.
+    if (click.pointerType === "touch" && pointedAt && !pointedAt.goes_to) return false;
+    const step = this.destination(picture, click);
+    if (step < 0) return false;
+    picture.svg.classList.remove("mv-leads-on");
+    this.transport.jump(step);
+    return true;
   }
 
   /** @param {boolean} glide */

@@ -28,6 +28,7 @@ export type Frame = {
 
 export type Show = {
   phases: string[];
+  names: string[];
   frames: (Frame | undefined)[];
   parts: Record<string, any>;
 };
