@@ -225,6 +225,7 @@ def test_a_wrong_part_is_told_what_was_expected(call, said):
         ("[[quiz]]", "[quiz]", r"under a line \[\[quiz\]\]"),
         ("wrong", "right", "question 1 .* exactly one is right"),
         ("why", "because", "question 1 .* why"),
+        (QUIZ, 2 * f'{QUIZ}id = "a"\n', "question 2 .* 'a' is taken"),
     ],
 )
 def test_a_faulty_quiz_is_named(old, new, said, tmp_path):

@@ -1,5 +1,6 @@
 """Quizzes. Each option is a folded <details>, so choosing one needs neither script nor style."""
 
+import json
 import os
 import re
 import tomllib
@@ -13,6 +14,9 @@ from typing import Any, NamedTuple
 from milviz._parameters import one_of
 from milviz.course._card import Card, heading, prose
 
+_FOLDER = Path(__file__).with_name("quizzes")
+# Where releases without ids stored each question's answers. quiz.js reads it. Never change it.
+_RELEASED = json.loads((_FOLDER / "released.json").read_bytes())
 _HEADINGS = {
     "predict": "Predict: commit to an answer before you go on",
     "by-hand": "By hand: work it out on paper, then choose",
@@ -26,6 +30,7 @@ class Option(NamedTuple):
 
 
 class Question(NamedTuple):
+    id: str  # such as "03-quiz/hinge", or empty
     text: str
     options: list[Option]
     was: dict[str, str]  # from words that were changed, to what stood there before
@@ -52,7 +57,7 @@ def quiz(name: str | os.PathLike[str], part: str | None = None) -> Card:
 
 
 def _earlier_text(body: str, questions: list[Question]) -> str:
-    """quiz.js keeps answers under the card's whole text, so it must know what that once was."""
+    """Without ids, answers are kept under the card's text, so quiz.js must know what that was."""
     now = before = unescape(re.sub(r"<[^>]*>", "", body))
     for question in questions:
         for new, old in question.was.items():
@@ -63,7 +68,7 @@ def _earlier_text(body: str, questions: list[Question]) -> str:
 @cache
 def quizzes() -> dict[str, list[Question]]:
     """The table [[predict]] of quizzes/03.toml is the quiz "03-predict"."""
-    paths = sorted(Path(__file__).with_name("quizzes").glob("*.toml"))
+    paths = sorted(_FOLDER.glob("*.toml"))
     return {f"{p.stem}-{part}": questions for p in paths for part, questions in _read(p).items()}
 
 
@@ -74,21 +79,25 @@ def _read(path: Path) -> dict[str, list[Question]]:
         raise ValueError(f"{path.name} must be TOML, saved as UTF-8: {error}") from None
     if not tables or not all(isinstance(part, list) and part for part in tables.values()):
         raise ValueError(f"{path.name} must hold only questions, each under a line [[quiz]].")
-    return {
-        part: [
-            _question(q, f"{path.name}, question {n} of [[{part}]]") for n, q in enumerate(qs, 1)
-        ]
-        for part, qs in tables.items()
-    }
+    parts: dict[str, list[Question]] = {part: [] for part in tables}
+    for part, questions in parts.items():
+        for n, table in enumerate(tables[part], 1):
+            where = f"{path.name}, question {n} of [[{part}]]"
+            new = _question(table, f"{path.stem}-{part}", where)
+            if new.id and any(new.id == other.id for other in questions):
+                raise ValueError(f"{where} must have an id of its own: {table['id']!r} is taken.")
+            questions.append(new)
+    return parts
 
 
-def _question(table: Any, where: str) -> Question:
+def _question(table: Any, quiz_name: str, where: str) -> Question:
     try:
         options = [
             Option(str(o["right" if "right" in o else "wrong"]), "right" in o, str(o["why"]))
             for o in table["options"]
         ]
-        question = Question(str(table["ask"]), options, {**table.get("was", {})})
+        full_id = f"{quiz_name}/{table['id']}" if "id" in table else ""
+        question = Question(full_id, str(table["ask"]), options, {**table.get("was", {})})
     except (KeyError, TypeError):
         raise ValueError(
             f'{where} must have ask = "..." and a list of options, each {{ right = "...", '
@@ -107,7 +116,8 @@ def _as_html(question: Question) -> str:
         f"{prose(option.why)}</p></details>"
         for letter, option in zip(ascii_uppercase, question.options, strict=False)
     )
-    return f'<div class="milviz-question"><p>{prose(question.text)}</p>{options}</div>'
+    data = f'data-id="{escape(question.id)}" data-released="{_RELEASED.get(question.id, "")}"'
+    return f'<div class="milviz-question" {data}><p>{prose(question.text)}</p>{options}</div>'
 
 
 def _as_text(question: Question) -> str:

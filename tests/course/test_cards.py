@@ -8,7 +8,7 @@ import pytest
 
 from milviz import MiVLAD, course, datasets, maths
 from milviz.course._card import prose
-from milviz.course._quiz import quizzes
+from milviz.course._quiz import _RELEASED, quizzes
 from tests.lab import run_all, show_cell
 
 
@@ -19,6 +19,12 @@ def test_each_question_has_one_right_answer_and_every_option_a_reason(name):
         assert len(question.options) >= 2
         assert all(option.why for option in question.options)
         assert not any(option.why in repr(course.quiz(name)) for option in question.options)
+
+
+def test_every_question_has_an_id_and_none_that_was_released_is_lost():
+    questions = [question for quiz in quizzes().values() for question in quiz]
+    assert all(question.id and not question.was for question in questions)
+    assert set(_RELEASED) <= {question.id for question in questions}
 
 
 def test_quiz_keeps_its_answers_folded_without_script_or_style(page):
