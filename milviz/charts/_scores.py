@@ -91,6 +91,8 @@ def fold_scores(results: pd.DataFrame, metric: str = "accuracy") -> go.Figure:
     figure.update_xaxes(tickfont={"size": 13}, tickangle=0, nticks=6, gridcolor=LIGHT["grid"])
     if metric not in SCORES:
         figure.update_xaxes(type="log", dtick=1)
+    else:
+        figure.update_xaxes(autorangeoptions={"clipmax": 100}).update_traces(cliponaxis=False)
     return figure.update_layout(plot_bgcolor=LIGHT["panel"])
 
 

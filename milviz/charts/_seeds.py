@@ -21,7 +21,7 @@ def seed_chart(accuracies: pd.DataFrame, title: str = "Held-out accuracy") -> go
         height=190 + 40 * n_models,
         margin={"t": 116, "r": 48},
         showlegend=False,
-        xaxis={"title": {"text": "Accuracy (%)"}, "range": [min(percents.min(), 50) - 4, 103]},
+        xaxis={"title": {"text": "Accuracy (%)"}, "range": [min(percents.min(), 50) - 4, 100]},
         yaxis=named_axis(accuracies.columns, range=[n_models - 0.5, -0.5], ticklabelstandoff=8),
     )
     figure.add_vline(50, line={"dash": "dot", "color": LIGHT["soft"], "width": 1.5})
@@ -37,5 +37,5 @@ def seed_chart(accuracies: pd.DataFrame, title: str = "Held-out accuracy") -> go
     diamond = {"color": LIGHT["ink"], "size": 13, "symbol": "diamond"}
     figure.add_scatter(x=means, y=rows, mode="markers", marker=diamond, hoverinfo="skip")
     for row, mean in enumerate(means):
-        figure.add_annotation(x=1, xref="paper", xanchor="left", y=row, text=f"<b>{mean:.0f}</b>")
-    return figure
+        figure.add_annotation(x=1, xref="paper", y=row, text=f"<b>{mean:.0f}</b>", xshift=28)
+    return figure.update_traces(cliponaxis=False)

@@ -53,7 +53,7 @@ def tuning(results: pd.DataFrame) -> go.Figure:
         "Choosing parameters on the test folds makes a method look too good",
         "The same grid and the same folds; only the way of choosing differs.",
         height=190 + 32 * len(table),
-        xaxis={"title": {"text": "Accuracy (%)"}},
+        xaxis={"title": {"text": "Accuracy (%)"}, "autorangeoptions": {"clipmax": 100}},
         yaxis=named_axis(names, autorange="reversed", showgrid=True, ticklabelstandoff=8),
         margin={"t": 124},
     )
@@ -63,6 +63,7 @@ def tuning(results: pd.DataFrame) -> go.Figure:
             y=np.arange(len(table)),
             name=name,
             mode="markers",
+            cliponaxis=False,
             marker={
                 "symbol": symbol,
                 "color": colour,

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
+
 from milviz._methods import ESTIMATORS, NamedMethod
 from milviz._words import parameter, short_names, shortened
 from milviz.datasets import ON_THE_LIVE_SITE, SCENES
@@ -18,6 +20,7 @@ State = tuple[Options, Any]  # and the value
 # They follow the menu of views while that says "two features".
 FEATURE_MENUS = {name: Control(name, name, "menu") for name in ("across", "up")}
 _VIEWS = {"pca": "principal components", "classifier": "classifier's direction"}
+_FEW_FEATURES = 200  # with more, finding the components takes too long for a slider
 _TOY_ARGUMENTS = {name: name for name in ("scene", "witness_rate", "noise", "n_noise")}
 _TOY_ARGUMENTS["seed"] = "random_state"
 
@@ -25,13 +28,17 @@ _TOY_ARGUMENTS["seed"] = "random_state"
 def read(control: Control, result: RunResult) -> State:
     if control.name in _READERS:
         return _READERS[control.name](control.name, result)
+    settings, story = result.setup.settings, result.walk.story if result.walk else None
+    limit = story.limits[control.name]() if story and control.name in story.limits else math.inf
+    if not limit:
+        return {}, "not used"
     if control.read:
-        return control.read(result.setup.settings, result.walk.story if result.walk else None)
+        return control.read(settings, story)
     if control.kind != "slider":
-        return control.options, result.setup.settings[control.name]
-    if control.most:
-        return whole_numbers(control.most, result.setup.settings[control.name])
-    return _log_slider(control.name, result)
+        return control.options, settings[control.name]
+    if control.most:  # it reads what really runs
+        return whole_numbers(int(min(control.most, limit)), min(settings[control.name], limit))
+    return _log_slider(control.name, result, limit)
 
 
 def turned(setup: Setup, name: str, value: Any) -> Setup:
@@ -74,13 +81,18 @@ def _slider_values(values: Iterable[float], current: float, write: Any = paramet
     return {value: write(value) for value in sorted({*others, current})}
 
 
-def _log_slider(name: str, result: RunResult) -> State:
-    """Three powers of ten each way from 1 or, where there is a "scale", from that."""
+def _log_slider(name: str, result: RunResult, limit: float) -> State:
+    """Three powers of ten each way from 1 or, where there is a "scale", from that.
+
+    All values from `limit` upwards do the same, so only one of them is offered.
+    """
     value, scales = result.setup.settings[name], result.walk.story.scales if result.walk else {}
     usual = scales[name]() if name in scales else 1.0
     power = round(math.log10(usual))
     steps = [float(f"{m}e{p}") for p in range(power - 3, power + 4) for m in (1, 2, 5)]
-    values = _slider_values(steps, usual if value == "scale" else value)
+    now, too_high = usual if value == "scale" else value, [step for step in steps if step >= limit]
+    steps = [step for step in steps if step < limit]
+    values = _slider_values(steps + too_high[:1] if now < limit else steps, now)
     if name not in scales and value != "scale":
         return values, value
     options = [(v, text) for v, text in values.items() if value != "scale" or v != usual]
@@ -123,9 +135,15 @@ def _standardize(_: str, result: RunResult) -> State:
 
 
 def _energy(name: str, result: RunResult) -> State:
-    value, usual = result.setup.settings[name], [0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.99]
-    shares = {share: f"{share:.0%}" for share in sorted({*usual, value or 0.5})}
-    return shares | {None: "no PCA"}, value
+    """Of the shares that keep the same number of components, only one is offered."""
+    data, value = result.data, result.setup.settings[name]
+    shares = [0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.99, *([value] if value else [])]
+    if data.raw.shape[1] <= _FEW_FEATURES:
+        features = data.rescaling.before_pca(data.raw)
+        variances = np.linalg.svd(features - features.mean(axis=0), compute_uv=False) ** 2
+        reached = np.cumsum(variances)
+        shares = list({np.sum(reached < share * reached[-1]): share for share in shares}.values())
+    return {share: f"{share:.0%}" for share in sorted(shares)} | {None: "no PCA"}, value
 
 
 def _scenes(name: str, result: RunResult) -> State:

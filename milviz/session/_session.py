@@ -85,18 +85,15 @@ class Session:
 
     def go_to(self, step: int) -> None:
         self.step = step
-        if (
-            self.result.walk and not self.result.setup.shows_map
-        ):  # these do not lose the reader's place
+        if self.result.walk and not self.result.setup.shows_map:  # or else the place is kept
             self._place = self.result.place_of(step)
 
     def change(self, setup: Setup) -> None:
         """Show another setup, as one step that can be undone."""
         self.history.append(self.setup)
         self._gesture = None
-        is_gesture = (
-            setup.frozen_view is not self.setup.frozen_view
-        )  # any other change may choose a new view
+        # Any change but a gesture may choose a new view.
+        is_gesture = setup.frozen_view is not self.setup.frozen_view
         self._show(setup if is_gesture else replace(setup, frozen_view=None))
 
     def open(self, setup: Setup) -> None:
@@ -131,6 +128,8 @@ class Session:
         old = read(control, self.result)[1]
         if control.kind == "toggles" and not value:
             raise ValueError("At least one of these must stay on. Switch on another one first.")
+        if name == "reveal" and value and not np.any(self.result.data.witnesses):
+            raise ValueError("There is nothing to reveal: no instance is labelled as a witness.")
         if name == "bag" or value != old:  # "your bags" is on the menu only while it is chosen
             view = self.result.data.view
             began = self._gesture or _Gesture(self.setup, self.result.data)

@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pytest
 
-from milviz import explore, maths
+from milviz import explore, maths, walkthroughs
+from milviz.datasets import toy
 from tests.course.test_tasks import explorer, on_show, walkthrough
 from tests.explore.student import Student
 from tests.marks import frame_named, layer
@@ -27,32 +28,52 @@ def test_the_hand_example():
     assert factors == pytest.approx([0.75, 0.8])
 
 
+def lit_outlines(walk, name):
+    return layer(frame_named(walk, name), "plane/DD").rings[0]
+
+
 def test_the_lamps_go_out_until_one_peak_is_left_on_the_needle():
     walk = walkthrough(14)
-    first, last = (layer(frame_named(walk, n), "plane/DD").rings[2] for n in ("bag-1", "landscape"))
-    assert len(first) > 3
-    (peak,) = last
+    assert len(lit_outlines(walk, "bag-1")) > 1
+    (peak,) = lit_outlines(walk, "landscape")
     assert np.linalg.norm(peak.mean(axis=0) - [1.5, 1]) < 0.3
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("scene", "peaks"),
+    [("ring", []), ("witness", [(0, 3.5)]), ("between", [(-1.2, 0), (1.2, 0)])],
+)
+def test_light_is_left_only_where_all_positive_bags_have_witnesses(scene, peaks, seed):
+    walk = walkthroughs.emdd(toy(scene, 16, random_state=seed), max_starts=1)
+    middles = sorted(tuple(ring.mean(axis=0)) for ring in lit_outlines(walk, "landscape"))
+    assert np.array(middles) == pytest.approx(np.array(peaks), abs=0.4)
+    assert ("no place" in frame_named(walk, "landscape").caption) == (not peaks)
+
+
 @pytest.mark.slow
-def test_one_climb_three_wrong_labels_and_one_concept():
+def test_a_few_wrong_labels_mislead_it_but_not_always_the_same_number():
+    student, rng, needed = explorer(14), np.random.default_rng(0), []
+    witnesses = np.flatnonzero(student.explorer.walkthrough.data.witnesses)
+    for _ in range(15):
+        student.press("Reset")
+        left = rng.permutation(witnesses).tolist()
+        while left and student.accuracy >= 80:
+            student.drag("instance", left.pop(), rng.uniform(-4, -1.5, 2))
+        needed.append(len(witnesses) - len(left))
+    assert np.mean(np.array(needed) <= 5) >= 0.8
+    assert len(set(needed)) >= 3
+
+
+@pytest.mark.slow
+def test_one_climb_and_one_concept():
     student = explorer(14)
     assert student.accuracy >= 98
     student.turn("restarts", 1)
     assert student.accuracy < 60
-    witnesses = np.flatnonzero(student.explorer.walkthrough.data.witnesses)
-    accuracies = []
-    for first in range(len(witnesses)):
-        student.press("Reset")
-        for key, spot in zip(
-            np.roll(witnesses, first), [(-2, -2), (-3, -1), (-2, -3)], strict=False
-        ):
-            student.drag("instance", int(key), spot)
-        accuracies.append(student.accuracy)
-    assert np.median(accuracies) < 80
     student.press("Reset")
     student.turn("scene", "ring")
+    assert not layer(student.frame, "plane/DD").rings[0]
     walk = student.explorer.walkthrough
     scores = np.concatenate(walk.model.instance_scores(walk.train.bags))
     assert np.mean(scores[walk.data.witnesses] < 0) > 0.4

@@ -39,6 +39,11 @@ def test_another_witness_takes_the_place_of_a_star():
     student.turn("C", 0.1)
     assert not len(on_show(student, "plane/kept"))
     assert student.accuracy == 50
+    assert "keeps 0 of the 192" in student.frame.caption
+    student.go_to("one-bag")
+    assert "No prototype is left" in student.frame.caption
+    assert not len(on_show(student, "vector/bars"))
+    assert student.explorer.walkthrough.vectors.shape == (16, 0)
 
 
 def test_a_bit_goes_out_with_the_last_instance_in_its_cell():

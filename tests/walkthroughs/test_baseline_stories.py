@@ -1,13 +1,19 @@
 """The seven baselines: what their stories say, and what their controls do."""
 
+import re
+
 import numpy as np
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from milviz import evaluation, explore, maths, walkthroughs
+from milviz._methods import ESTIMATORS
 from milviz.baselines import MiSVM
 from milviz.datasets import load, toy
+from milviz.drawing import RIGHT
+from milviz.drawing._layout import place
 from milviz.walkthroughs import WALKTHROUGHS
+from milviz.walkthroughs._parts.rounds import Curve
 from tests.explore.student import Student
 from tests.marks import frame_named, layer
 
@@ -26,7 +32,8 @@ def test_the_picture_scores_as_a_fresh_estimator(name, scene):
     if scene == "far":
         data = [bag + 1e6 for bag in data.bags], data.y
     walk = getattr(walkthroughs, name)(data)
-    fresh = WALKTHROUGHS[name].new_estimator(standardize=scene == "musk1", random_state=0)
+    (method,) = (method for method in ESTIMATORS.values() if method.walkthrough == name)
+    fresh = method.new_estimator(standardize=scene == "musk1", random_state=0)
     if name == "miboosting":
         fresh.set_params(n_estimators=20)
     for model in (fresh.fit(walk.train.bags, walk.train.y), walk.model):
@@ -48,6 +55,65 @@ def test_every_control_changes_the_picture(name):
         student.turn(control.name, other)
         assert student.picture != before
         assert student.find(control.name)["value"] == other
+
+
+def area(outlines):
+    """By the shoelace formula, in which holes count against it."""
+    return sum(x @ np.roll(y, -1) - y @ np.roll(x, -1) for x, y in map(np.transpose, outlines)) / 2
+
+
+@pytest.mark.parametrize("scene", ["needle", "ring", "witness"])
+def test_each_further_bag_only_takes_light_away(scene):
+    walk = walkthroughs.emdd(toy(scene, 16), max_starts=1)
+    forming = [frame for frame in walk.frames[:9] if frame.phase == "Diverse Density"]
+    areas = np.array([[area(level) for level in layer(f, "plane/DD").rings] for f in forming])
+    assert areas[0].min() > 0
+    assert np.all(np.diff(areas, axis=0) <= 1e-9)
+    assert np.all(areas[1, 2:] < areas[0, 2:])
+
+
+def test_the_lit_share_is_that_of_the_diverse_density_itself():
+    walk = walkthroughs.emdd()
+    frame = frame_named(walk, "bag-4")
+    s_squared, plane = float(re.search(r"exp\(-([\d.]+)", frame.formula)[1]), frame.panels[0]
+    low, high = (plane.x.start, plane.y.start), (plane.x.stop, plane.y.stop)
+    places, dd = np.random.default_rng(0).uniform(low, high, (50_000, 2)), 1
+    for bag, label in zip(walk.train.bags[:4], walk.train.y, strict=False):
+        P = np.exp(-s_squared * np.sum((places[:, None] - bag) ** 2, axis=2))
+        dd *= 1 - np.prod(1 - P, axis=1) if label else np.prod(1 - P, axis=1)
+    said = float(re.search(r"above 0.01 in ([\d.]+)%", frame.caption)[1])
+    assert said == pytest.approx(100 * np.mean(dd > 0.01), abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("name", "frame", "panel"),
+    [
+        ("misvm", "prediction", "scores"),
+        ("emdd", "prediction", "scores"),
+        ("miwrapper", "prediction", "scores"),
+        ("miboosting", "learner-3", "errors"),
+    ],
+)
+def test_a_dashed_line_strikes_out_no_number(name, frame, panel):
+    panels = frame_named(getattr(walkthroughs, name)(), frame).panels
+    placed = {one["id"]: one for own in panels for one in place(own)}
+    line, values = placed[f"{panel}/dashed"], placed[f"{panel}/values"]
+    assert line["count"]
+    for x, y, dx, text in zip(*(values[key] for key in ("x", "y", "dx", "text")), strict=True):
+        left, right = sorted([x + dx, x + dx + np.sign(dx) * 0.6 * values["size"] * len(text)])
+        for at, top, bottom in zip(line["x"], line["y"], line["y2"], strict=True):
+            assert not (left < at < right and top < y < bottom), text
+
+
+def test_no_accuracy_axis_counts_past_100():
+    for values in ([50, 100], [100, 100]):
+        curve = Curve("", "", np.arange(2), np.array(values), most=100)
+        assert curve.panel(RIGHT, 2).y.stop == 100
+    milis = frame_named(walkthroughs.milis(toy("strays", 16, random_state=12)), "result")
+    assert all(panel.y.stop <= 100 for panel in milis.panels if panel.id == "held-out")
+    compared = explore.compare(methods=["miFV"], frame="miFV").walkthrough.frames[-1]
+    ticks = {one["id"]: one for one in place(compared.panels[1])}["accuracy/_ticks0"]
+    assert ticks["text"][-1] == "100"
 
 
 @pytest.mark.parametrize("name", ["miwrapper", "miboosting"])

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from milviz._palette import centre_colours
-from milviz._types import Floats
+from milviz._types import Floats, Mask
 from milviz._words import numbers
-from milviz.drawing import Axis, Boxes, Layer, Panel, Segments, Slot, Texts, plot_size
+from milviz.drawing import Axis, Boxes, Layer, LegendItem, Panel, Segments, Slot, Texts, plot_size
 
 _ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 6, 8, 10)
+_LETTER = 0.7  # the width of a bold digit, as a share of its size
 
 
 def round_up(value: float) -> float:
@@ -31,18 +32,23 @@ def bars(
     slot: Slot,
     axis: Axis,
     values: Floats,
-    names: Sequence[str],
+    names: Sequence[str] = (),
     *,
     texts: Sequence[str] | None = None,
+    dashed: tuple[float, str] | None = None,
     extras: Sequence[Layer] = (),
     label: str = "",
     room: float = 56,
     **style: Any,
 ) -> Panel:
-    """Bars that run sideways from zero; bar i is at height i, counted from the top."""
+    """Bars that run sideways from zero; bar i is at height i, counted from the top.
+
+    With `texts=()` no values are written. `dashed` is the place and the name of an upright line.
+    """
     rows = np.arange(len(values))
     room = 28 if label else room
-    pitch = plot_size(slot, axis.room, room)[1] / (len(values) + 0.4)
+    width, height = plot_size(slot, axis.room, room)
+    pitch, texts = height / (len(values) + 0.4), numbers(values) if texts is None else texts
     half = min(0.39, 15 / pitch) if pitch > 5 else 0.5
     base = np.column_stack([np.zeros(len(rows)), rows - half])
     style.setdefault("fill", 0.8)
@@ -53,30 +59,34 @@ def bars(
         ),
         *extras,
     ]
-    legible = pitch >= 10
-    if legible:
+    legible, is_clear = pitch >= 10, np.ones(len(rows), bool)
+    if legible and len(texts):
         at, rightwards = values, np.ones(len(rows), bool)
         if axis.start < 0 and slot.width > 300:  # a column of their own, clear of bars and dots
             axis = replace(axis, stop=axis.stop * 1.4)
             at, rightwards = np.full(len(rows), axis.stop), ~rightwards
         elif axis.start < 0:  # opposite the bar, where there is room
             at, rightwards = 0 * values, values < 0
-        layers.append(
-            Texts(
-                "values",
-                np.column_stack([at, rows]),
-                numbers(values) if texts is None else texts,
-                anchor=np.where(rightwards, "start", "end"),
-                dx=np.where(rightwards, 7, -7),
-                size=min(14 if slot.width > 300 else 12.5, round(pitch)),
-                bold=True,
-                halo=True,
-                link=style.get("link"),
-            )
-        )
+        size, sides = min(14 if slot.width > 300 else 12.5, round(pitch)), 2 * rightwards - 1
+        look: dict[str, Any] = {"size": size, "bold": True, "halo": True, "link": style.get("link")}
+        anchors, xy = np.where(rightwards, "start", "end"), np.column_stack([at, rows])
+        layers.append(Texts("values", xy, texts, anchor=anchors, dx=7 * sides, **look))
+        if dashed:
+            pixels_to_line = sides * (dashed[0] - at) * width / (axis.stop - axis.start)
+            text_ends = 10 + _LETTER * size * np.array([len(text) for text in texts])
+            is_clear = (pixels_to_line < 3) | (pixels_to_line > text_ends)
+    if dashed:
+        layers.append(_dashed_line(*dashed, is_clear))
     ticks = list(enumerate(names)) if legible else []
     y = Axis(len(rows) - 0.3, -0.7, label, ticks=ticks, room=room)
     return Panel(title, layers, axis, y, slot, panel_id)
+
+
+def _dashed_line(x: float, name: str, is_clear: Mask) -> Segments:
+    """It has a gap in each row that is not clear, where it would strike out a number."""
+    edges = np.flatnonzero(np.diff([False, *is_clear, False])) - 0.5  # top, bottom, top, ...
+    ends, legend = np.column_stack([np.full(len(edges), x), edges]), [LegendItem(name, "dashed")]
+    return Segments("dashed", ends[::2], ends[1::2], dashed=True, width=2, legend=legend)
 
 
 def centre_look(centres: Any) -> dict[str, Any]:

@@ -10,10 +10,10 @@ from milviz._palette import label_colours
 from milviz._types import Floats
 from milviz._words import number, numbers, subscript, tex, tex_term
 from milviz.bags import Bags
-from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, Panel, Points, Segments, Slot, Tip
+from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, Panel, Points, Slot, Tip
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
-from milviz.walkthroughs._parts.plane import backdrop, legend_entry, plane, pool_by_label, spotlight
+from milviz.walkthroughs._parts.plane import backdrop, plane, pool_by_label, spotlight
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
 from milviz.walkthroughs._parts.story import frame
 from milviz.walkthroughs._run.close_up import CloseUp
@@ -67,10 +67,7 @@ class InstanceFrames(ClassifierFrames):
     def close_up(self, bag: CloseUp, slot: Slot = INNER) -> tuple[Panel, Panel]:
         s = self.trained.score(bag.instances)
         reach, f = round_up(1.04 * np.abs(s).max()), self.space.position_of(bag)[0, 0]
-        legend = legend_entry("the highest" if self.trained.by_max else "their mean", "dashed")
         s, names = s[bag.drawn], [f"x{subscript(j + 1)}" for j in bag.drawn]
-        ends = np.array([[f, -0.7], [f, len(s) - 0.3]])
-        line = Segments("mean", *ends, dashed=True, width=2, legend=legend)
         scores = bars(
             "scores",
             f"The instances of {bag.name}" if slot == RIGHT else "Its instances",
@@ -79,7 +76,7 @@ class InstanceFrames(ClassifierFrames):
             s,
             names,
             texts=[f"{score:z.2f}".replace("-", "−") for score in s],
-            extras=[line],
+            dashed=(f, "the highest" if self.trained.by_max else "their mean"),
             room=40,
             colour=label_colours(s > 0),
             link=bag.links(),
@@ -90,10 +87,12 @@ class InstanceFrames(ClassifierFrames):
 
     def score_in_tex(self, bag: CloseUp) -> str:
         s = self.trained.score(bag.instances)
+        more = [r"\ldots"] if len(s) > 3 else []
         if self.trained.by_max:
-            best = [*(f"{{{tex(score)}}}" for score in np.sort(s)[:-4:-1]), r"\ldots"][: len(s)]
-            return rf"f = \max \, {self.term} \approx \max({', '.join(best)}) \approx {best[0]}"
-        terms = [*(tex_term(round(score, 2)) for score in s[:3]), r"\ldots"][: len(s)]
+            best = [f"{{{tex(score)}}}" for score in sorted(s, reverse=True)[:3]]
+            listed = ", ".join(best + more)
+            return rf"f = \max \, {self.term} \approx \max({listed}) \approx {best[0]}"
+        terms = [tex_term(round(score, 2)) for score in s[:3]] + more
         return (
             rf"f = \text{{mean of }} {self.term} \approx ({' + '.join(terms)}) \,/\, {len(s)} "
             rf"\approx {{{tex(s.mean())}}}"

@@ -1,7 +1,7 @@
 """The rounds of a run: a few of them get frames, beside the curve of them all."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -62,15 +62,16 @@ class Curve:
     values: Floats
     unit: str = "round"
     write: Callable[[float], str] = precise
+    most: float = np.inf  # that the quantity can be, such as 100 for a percentage
 
     def panel(self, slot: Slot, n_past: int, **style: Any) -> Panel:
         """The first `n_past` of the values as a line, on axes that hold them all."""
         xy = np.column_stack([self.times, self.values])[:n_past]
         last = max(float(self.times.max()), 1)
         ticks = [(t, str(t)) for t in range(0, int(last) + 1, 1 + int(last) // 10)]
-        is_counted = self.unit == "round" and last <= 20
-        x = Axis(-0.05 * last, 1.05 * last, self.unit, ticks if is_counted else None, 38)
+        x = Axis(-0.05 * last, 1.05 * last, self.unit, ticks if last <= 20 else None, 38)
         y = padded(self.values, "", room=56 if slot.width > 300 else 36, margin=0.15)
+        y = replace(y, stop=min(y.stop, self.most))
         written = [self.write(value) for value in xy[:, 1].tolist()]
         defaults: dict[str, Any] = {"tip": Tip(self.symbol + "{0}", written), "size": 3}
         layers: list[Layer] = [

@@ -25,6 +25,8 @@ class Story:
     _: KW_ONLY
     warning: str = ""  # for every frame
     scales: dict[str, Callable[[], float]] = field(default_factory=dict)  # what "scale" comes to
+    # For sliders: the value above which nothing changes on these bags. 0 means that none matters.
+    limits: dict[str, Callable[[], float]] = field(default_factory=dict)
     misfit: Callable[[], Any] | None = None  # if the result depends on which class is positive
     # In place of what `trained` would say:
     instance_scores: Callable[[int], Floats] | None = None  # of one training bag

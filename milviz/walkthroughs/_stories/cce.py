@@ -1,7 +1,7 @@
 """CCE: a bag is the cells that it touches, in codebooks from coarse to fine, which then vote."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,7 @@ from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
 from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import Trained
 
-_SHOWN_MEMBERS, _MOST_BITS = 4, 24
+_SHOWN_MEMBERS, _MOST_BITS, _HUGE_C = 4, 24, 5000
 
 
 def _odd_counts(largest: int) -> list[int]:
@@ -95,7 +95,16 @@ def cce(
     frames += [shown.boundary(f"The majority of {count(len(cluster_counts), 'member')}")]
     settings = {"cluster_counts": cluster_counts, "C": C, "random_state": seed}
     model = estimator_of(data, {}, **settings)
-    return Story("CCE", frames + shown.testing(), "member-1", model, shown.trained)
+
+    def largest_weight() -> float:
+        """C is only a cap on the SVMs' weights, so above this it changes nothing."""
+        members = train_cce(data.bags, data.positive, cluster_counts, _HUGE_C, seed)
+        return max(float(np.abs(member.weights[:-1]).max()) for member in members)
+
+    frames += shown.testing()
+    return Story(
+        "CCE", frames, "member-1", model, shown.trained, limits={"C": cache(largest_weight)}
+    )
 
 
 class _Ensemble(Trained):
@@ -121,7 +130,7 @@ class _CceFrames(ClassifierFrames):
         f, names = self._each(bag), [f"K = {K}" for K in self.trained.counts]
         reach = round_up(1.04 * np.abs(f).max())
         axis, tip = Axis(-reach, reach, "score", room=40), Tip("{0}: {1}", names, numbers(f))
-        look: dict[str, Any] = {"colour": label_colours(f > 0), "tip": tip, "texts": [""] * len(f)}
+        look: dict[str, Any] = {"colour": label_colours(f > 0), "tip": tip, "texts": ()}
         return self._cells(bag, -1), bars("votes", "The votes", INNER, axis, f, names, **look)
 
     def score_in_tex(self, bag: CloseUp) -> str:
@@ -157,9 +166,10 @@ class _CceFrames(ClassifierFrames):
         grid = self._grid("Each member's vote on each bag", "the member's K", counts, colours)
         legend = legend_entry("a vote for positive", "square", "positive")
         legend += legend_entry("against", "square", "negative")
+        n = f"{right.min()} to {right.max()}" if np.ptp(right) else right[0]
         return Frame(
-            "Nobody knows the best K, so all members vote, and count the same: the worst gets "
-            f"{right.min()} of the {len(data.bags)} training bags right, the best {right.max()}.",
+            "Nobody knows the best K, so all members vote, and count the same; by itself, each "
+            f"gets {n} of the {len(data.bags)} training bags right.",
             self.score_in_tex(data.focus),
             [plane(data, "Instance space", pool_by_label(data, legend=legend)), grid],
         )
@@ -188,9 +198,8 @@ class _CceFrames(ClassifierFrames):
             under = Areas("cells", outlines, key=keys, colour=colours, fill=fills, width=1.2)
         look: dict[str, Any] = {"shape": "square", "size": 5, "hollow": ~is_touched}
         look["tip"] = Tip("Cell {0}: its bit is {1}", ks + 1, is_touched.astype(int))
-        legend = legend_entry("a touched cell", "square", "k0") + legend_entry(
-            "untouched", "box", "grey"
-        )
+        legend = legend_entry("a touched cell", "square", "k0")
+        legend += legend_entry("untouched", "box", "grey")
         centres = Points("centres", centroids, colour=colours, legend=legend, **look)
         title = f"{bag.title} in {count(len(ks), 'cell')}"
         return plane(data, title, under, backdrop(data), centres, spotlight(bag, outline="ink"))

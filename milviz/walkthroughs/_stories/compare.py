@@ -135,12 +135,15 @@ def compare(
     sampled = [name for name, rival in rivals.items() if rival.is_sampled]
     warning = f"Run on a sample of whole bags: {', '.join(sampled)}. " if sampled else ""
     warning += f"These bags are too large for {', '.join(too_large)}." if too_large else ""
+    ours = [BY_NAME[method] for method in named.values() if isinstance(method, str)]
+    uses_k = any(method.map_parameter.startswith("n_c") for method in ours)
     return Story(
         "The methods compared",
         frames,
         "overview",
         models,
         warning=warning.strip(),
+        limits={} if uses_k else {"n_clusters": lambda: 0},
         instance_scores=by_the_first,
         verdict=verdict,
     )

@@ -1,8 +1,8 @@
 """Diverse Density forms its landscape one bag at a time, and EM-DD climbs it."""
 
 from dataclasses import replace
-from functools import cached_property, partial
-from itertools import zip_longest
+from functools import cache, cached_property, partial
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from milviz._numerics import typical
 from milviz._palette import label_colours, label_shapes
 from milviz._types import Floats, Seed
-from milviz._words import count, number, numbers, precise, spots, tex, tex_spot
+from milviz._words import count, number, numbers, parameter, precise, spots, tex, tex_spot
 from milviz.drawing import LOWER, RIGHT, UPPER, Axis, Frame, Layer, Panel, Points, Segments, Tip
 from milviz.fitting import MilisTraining, train_emdd
 from milviz.maths.emdd import Concept, bag_likelihood
@@ -27,12 +27,12 @@ from milviz.walkthroughs._parts.plane import (
 from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._run.close_up import CloseUp
 from milviz.walkthroughs._run.controls import counter
 from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
 from milviz.walkthroughs._run.prepared import PreparedBags
 
-_SHOWN_BAGS, _LEVELS = (1, 2, 3, 4, 6, 8), np.array([0.3, 0.42, 0.54, 0.66, 0.78, 0.9])
+_SHOWN_BAGS = (1, 2, 3, 4, 6, 8)
+_P_LEVELS, _DD_LEVELS = np.array([0.3, 0.42, 0.54, 0.66, 0.78, 0.9]), (0.1, 0.2, 0.4, 0.6, 0.8)
 
 
 @Method(
@@ -63,10 +63,11 @@ def emdd(
 ) -> Story:
     """Diverse Density, and the best climb of `EMDD`, whose parameters these are."""
     settings = {"n_start_bags": n_start_bags, "max_starts": max_starts, "max_iter": max_iter}
-    every = train_emdd(data.bags, data.positive, random_state, 1.0, **settings).climbs
-    shown, n = _Frames(data, every), len(data.bags)
+    train = partial(train_emdd, data.bags, data.positive, random_state, **settings)
+    shown, n = _Frames(data, train().climbs), len(data.bags)
     sizes = [*(size for size in _SHOWN_BAGS if size < n), n]
-    forming = [RoundFrame(f"bag-{size}", None, shown.landscape, (size,)) for size in sizes]
+    pairs = pairwise([0, *sizes])
+    forming = [RoundFrame(f"bag-{size}", None, shown.landscape, (old, size)) for old, size in pairs]
     rounds = [RoundFrame("start", None, shown.climbing, (0, False))]
     for i in range(1, len(shown.climb)):
         rounds.append(RoundFrame(f"M-{i}", None, shown.climbing, (i, True)))
@@ -75,8 +76,20 @@ def emdd(
     frames += [*named_frames("Climb", rounds, end="result"), shown.restarts()]
     lead = "A bag is called positive if one of its instances has P above one half, which"
     frames += [shown.best_of(data.focus), shown.boundary(lead), *shown.testing()]
-    model = estimator_of(data, {}, **settings, random_state=random_state)
-    return Story("EM-DD", frames, "landscape", model, shown.trained, misfit=shown.trained.misfit)
+    return Story(
+        "EM-DD",
+        frames,
+        "landscape",
+        estimator_of(data, {}, **settings, random_state=random_state),
+        shown.trained,
+        limits={
+            "max_starts": cache(
+                lambda: len(train(max_starts=max(max_starts, 60), max_iter=1).climbs)
+            ),
+            "n_start_bags": lambda: int(data.positive.sum()),
+        },
+        misfit=shown.trained.misfit,
+    )
 
 
 def _twice_p_less_one(concept: Concept, points: Floats) -> Floats:
@@ -88,9 +101,8 @@ class _Frames(InstanceFrames):
 
     def __init__(self, data: PreparedBags, every: list[list[Concept]]) -> None:
         self.every, self.climb = every, min(every, key=lambda climb: climb[-1].loss)
-        super().__init__(
-            ByInstances(data, "concept", partial(_twice_p_less_one, self.climb[-1]), by_max=True)
-        )
+        score = partial(_twice_p_less_one, self.climb[-1])
+        super().__init__(ByInstances(data, "concept", score, by_max=True))
         pairs = zip_longest(np.flatnonzero(data.positive), np.flatnonzero(~data.positive))
         self.order = [int(bag) for pair in pairs for bag in pair if bag is not None]
 
@@ -99,7 +111,7 @@ class _Frames(InstanceFrames):
     ) -> Panel:
         """A concept may run far off, and the view does not follow it."""
         P, view = ((score or self.trained.score)(self.map.points) + 1) / 2, self.data.view
-        layers = self.map.under(pool, Shade("P", "P is high", "light", P, _LEVELS, 0.12))
+        layers = self.map.under(pool, Shade("P", "P is high", "light", P, _P_LEVELS, 0.12))
         return replace(plane(self.data, title, *layers, *more), x=view.x, y=view.y)
 
     @cached_property
@@ -108,20 +120,47 @@ class _Frames(InstanceFrames):
 
     @cached_property
     def s(self) -> float:
-        """For the landscape: P is small at the usual distance from an instance to another bag."""
-        return float(np.sqrt(4 / typical(MilisTraining(self.data.bags).distances)))
+        """For the landscape: of five usual scales, the one with the highest DD at an instance."""
+        data = self.data
+        scales = (
+            np.array([0.5, 0.7, 1, 1.4, 2]) / typical(MilisTraining(data.bags).distances) ** 0.5
+        )
+        places = data.points[data.positive[data.bags.owners]]
+        return float(max(scales, key=lambda s: self._dd(places, self.order, s).max()))
 
-    def landscape(self, n: int) -> Frame:
-        data, bags, last = self.data, self.order[:n], self.data.close_up(self.order[n - 1])
+    def _dd(self, places: Floats, bags: list[int], s: float) -> Floats:
         factors = [
-            bag_likelihood(self.map.points, data.bags[b], data.positive[b], self.s) for b in bags
+            bag_likelihood(places, self.data.bags[b], self.data.positive[b], s) for b in bags
         ]
-        root = np.prod(np.power(factors, 1 / n), axis=0)  # the n-th root keeps the scale
-        caption = _about_the_landscape(last, n, np.mean(root > root.max() / 2), data.is_flat)
-        is_in = np.isin(data.bags.owners, bags)
+        return np.asarray(np.prod(factors, axis=0, dtype=float))
+
+    def landscape(self, n_before: int, n: int) -> Frame:
+        """All these frames share their levels, so a further bag can only take light away."""
+        data, bags, last = self.data, self.order[:n], self.data.close_up(self.order[n - 1])
+        # The faintest light is the power of ten that a chance of 3 in 4 for each label would give.
+        faintest = min(0.01, 10.0 ** round(len(data.bags) * np.log10(0.75)))
+        levels = np.array([faintest, np.sqrt(faintest * _DD_LEVELS[0]), *_DD_LEVELS])
+        dd, least = self._dd(self.map.points, bags, self.s), parameter(faintest)
+        shades = [Shade("DD", f"DD from {least} to 1", "light", dd, levels, 0.2)]
+        is_in, extras = np.isin(data.bags.owners, bags), []
+        if n < len(data.bags):
+            extras.append(spotlight(last))
+        if n_before and n < len(data.bags):
+            lost = self._dd(self.map.points, bags[:n_before], self.s) - dd
+            shades.append(Shade("lost", "light just lost", "grey", lost, np.array(_DD_LEVELS), 0.2))
         pool = pool_by_label(data, opacity=np.where(is_in[data.drawn], 0.7, 0.08), size=2.8)
-        light = Shade("DD", "likely concept", "light", root, root.max() * _LEVELS, 0.16)
-        layers = self.map.under(pool, light) + ([spotlight(last)] if n < len(data.bags) else [])
+        layers = [*self.map.under(pool, *shades), *extras]
+        caption = (
+            f"Each bag can only take light away: after {n} bags, DD is above {least} in "
+            f"{np.mean(dd > faintest):.1%} of the {'picture' if data.is_flat else 'instances'}."
+        )
+        if n == 1:
+            caption = f"{last.title} is positive, so each of its instances lights a lamp."
+        elif n == 2:
+            caption = f"{last.title} is negative, so each of its instances punches a hole."
+        elif dd.max() <= faintest:
+            spot = "place" if data.is_flat else "instance"
+            caption = f"After {n} bags, no {spot} has a DD above {least}, so none suits them all."
         rows = bag_list_by_label(data, opacity=np.where(is_in, 1, 0.15))
         return Frame(
             caption,
@@ -146,7 +185,8 @@ class _Frames(InstanceFrames):
             n_changed = np.sum(picks != self.climb[i - 1].picks)
             caption = (
                 f"E step: each bag picks again, which changes {n_changed} of the {len(picks)} "
-                f"picks, and the loss is now {precise(now.loss)}."
+                f"picks, and the loss {'ends at' if now is self.climb[-1] else 'is now'} "
+                f"{precise(now.loss)}."
             )
         bags, kinds = data.listed, data.positive[data.listed]
         P = np.exp(now.scores(data.points[picks[bags]])) / 2
@@ -163,8 +203,8 @@ class _Frames(InstanceFrames):
             **look,
         )
         losses = np.array([concept.loss for concept in self.climb])
-        curve = Curve("The loss", "−log DD = ", np.arange(len(losses)), losses)
-        blank, axis = [""] * len(bags), Axis(0, 1.04, "P", room=40)
+        curve = Curve("The loss", "loss = ", np.arange(len(losses)), losses)
+        axis = Axis(0, 1, "P", room=40)
         return Frame(
             caption,
             rf"P = \exp(-\sum s^2 (x - h)^2), \qquad h = {tex_spot(now.h)}, "
@@ -172,17 +212,7 @@ class _Frames(InstanceFrames):
             [
                 self._plane("M step" if has_moved else "E step", now, marks),
                 curve.panel(UPPER, i if has_moved else i + 1),
-                bars(
-                    "picks",
-                    "Each bag's pick",
-                    LOWER,
-                    axis,
-                    P,
-                    blank,
-                    texts=blank,
-                    label="bags",
-                    **look,
-                ),
+                bars("picks", "Each bag's pick", LOWER, axis, P, texts=(), label="bags", **look),
             ],
         )
 
@@ -203,7 +233,7 @@ class _Frames(InstanceFrames):
         legend += legend_entry("at a higher one", "arrow", "grey")
         arrows = Segments("climbs", starts, ends, arrow=True, legend=legend, **look)
         axis = Axis(0, round_up(losses.max()), "the loss at its end", room=40)
-        blank = [""] * len(losses)
+        look |= {"texts": (), "label": "restarts"}
         caption = (
             f"A climb finds only the nearest hill, so EM-DD starts from {len(losses)} instances "
             f"and keeps the best end; {is_good.sum()} came close to its loss of "
@@ -219,17 +249,7 @@ class _Frames(InstanceFrames):
             rf"\text{{loss}} = -\sum_+ \log P - \sum_- \log (1 - P) \approx {tex(best.loss)}",
             [
                 self._plane("All the climbs", best, arrows),
-                bars(
-                    "losses",
-                    "The climbs, best first",
-                    RIGHT,
-                    axis,
-                    losses,
-                    blank,
-                    texts=blank,
-                    label="restarts",
-                    **look,
-                ),
+                bars("losses", "The climbs, best first", RIGHT, axis, losses, **look),
             ],
         )
 
@@ -237,19 +257,5 @@ class _Frames(InstanceFrames):
         look: dict[str, Any] = {"colour": "k0", "shape": "star", "size": 7, "outline": "ink"}
         tip, legend = Tip("h = {0}", spots(concept.h)), legend_entry("the concept h", "star", "k0")
         star = Points("concept", concept.h, tip=tip, legend=legend, **look)
-        pool, score = (
-            pool_by_label(self.data, opacity=0.3, legend=[]),
-            partial(_twice_p_less_one, concept),
-        )
-        return self.score_plane(title, pool, marks, star, score=score)
-
-
-def _about_the_landscape(last: CloseUp, n: int, high: float, is_flat: bool) -> str:
-    if n == 1:
-        return f"{last.title} is positive, so one of these is near the concept: each lights a lamp."
-    if n == 2:
-        return f"{last.title} is negative, so none of these is near it: each punches a hole."
-    return (
-        f"With {n} bags' factors multiplied, {high:.1%} of the "
-        f"{'picture' if is_flat else 'instances'} is still half as bright as the peak."
-    )
+        pool = pool_by_label(self.data, opacity=0.3, legend=[])
+        return self.score_plane(title, pool, marks, star, score=partial(_twice_p_less_one, concept))

@@ -1,6 +1,6 @@
 """MIBoosting: weak learners take turns, and each attends to the bags that are still wrong."""
 
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,9 @@ from milviz._palette import label_colours
 from milviz._parameters import draw_seed
 from milviz._types import Floats, Seed
 from milviz._words import count, number, numbers, tex
-from milviz.drawing import INNER, OUTER, Axis, Frame, Panel, Points, Segments, Slot, Tip
+from milviz.drawing import INNER, OUTER, Axis, Frame, Panel, Points, Slot, Tip
 from milviz.fitting import classifier_origin, named_classifier, train_miboosting, weak_learner
-from milviz.maths.miboosting import log_loss
-from milviz.maths.miboosting import votes as miboosting_votes
+from milviz.maths import miboosting as maths
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames, shaded
@@ -23,7 +22,7 @@ from milviz.walkthroughs._run.controls import classifiers, counter
 from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
 from milviz.walkthroughs._run.prepared import PreparedBags
 
-_IN_FULL, _LATER = 3, (10, 25)  # rounds
+_IN_FULL, _LATER, _MOST_ROUNDS = 3, (10, 25), 50  # rounds
 
 
 @Method(
@@ -31,7 +30,7 @@ _IN_FULL, _LATER = 3, (10, 25)  # rounds
     "baselines.MIBoosting",
     size={"n_bags": 16},
     own_controls=(
-        counter("n_estimators", "rounds", 50, "result"),
+        counter("n_estimators", "rounds", _MOST_ROUNDS, "result"),
         classifiers("depth 3", "linear", "stump", "depth 2", None, "depth 5"),
     ),
     is_live=False,
@@ -61,7 +60,8 @@ def miboosting(
     frames += [shown.average(data.focus), shown.average(data.other_bag)]
     frames += [shown.boundary(f"The mean vote of {count(last, 'weak learner')}"), *shown.testing()]
     model = estimator_of(data, {}, **settings, random_state=seed)
-    return Story("MIBoosting", frames, "result", model, shown.trained)
+    limits = {"n_estimators": cache(lambda: len(shown.boost(max(n_estimators, _MOST_ROUNDS))))}
+    return Story("MIBoosting", frames, "result", model, shown.trained, limits=limits)
 
 
 class _BoostingFrames(InstanceFrames):
@@ -70,7 +70,8 @@ class _BoostingFrames(InstanceFrames):
     def __init__(self, data: PreparedBags, n_estimators: int, classifier: Any, seed: int) -> None:
         self.origin, weak = classifier_origin(classifier, data.bags), weak_learner(classifier, seed)
         bags = data.bags.with_instances(data.points - self.origin)
-        self.rounds = train_miboosting(bags, data.positive, weak, n_estimators)
+        self.boost = partial(train_miboosting, bags, data.positive, weak)
+        self.rounds = self.boost(n_estimators)
         self.was_cut_short = len(self.rounds) < n_estimators
         super().__init__(ByInstances(data, "ensemble", partial(self._votes, slice(None))))
 
@@ -81,14 +82,8 @@ class _BoostingFrames(InstanceFrames):
         lead = "Every instance takes its bag's label, and a weak learner votes on each"
         if r > 1:
             lead = f"Learner {r} sees the same labels, but tries hardest on the heavy bags"
-        half = Segments(
-            "half",
-            np.array([0.5, -0.7]),
-            np.array([0.5, len(data.listed) - 0.3]),
-            dashed=True,
-            legend=legend_entry("half wrong", "dashed"),
-        )
-        axis = Axis(0, 1.3, "e", [(0, "0"), (0.5, "0.5"), (1, "1")], room=40)
+        axis = Axis(0, 1.35, "e", [(0, "0"), (0.5, "50%"), (1, "100%")], room=40)
+        half = 0.5, "half wrong"
         layers = shaded(data, self._pool(now.weights), votes, np.zeros(1))
         return Frame(
             f"{lead}; a bag's error is its share of wrong votes, and bag {data.names[worst]} has "
@@ -99,7 +94,7 @@ class _BoostingFrames(InstanceFrames):
             [
                 plane(data, f"The votes of learner {r}", *layers),
                 self._weights(now.weights),
-                self._bars("errors", "Each bag's error", OUTER, axis, now.errors, extras=[half]),
+                self._bars("errors", "Each bag's error", OUTER, axis, now.errors, dashed=half),
             ],
         )
 
@@ -132,11 +127,12 @@ class _BoostingFrames(InstanceFrames):
     @cached_property
     def _curve(self) -> Curve:
         """The mean of exp(-y f), which each round multiplies by its own loss."""
-        logs = np.cumsum([0, *(log_loss(now.weights, now.errors, now.say) for now in self.rounds)])
+        factors = [maths.log_loss(now.weights, now.errors, now.say) for now in self.rounds]
+        logs = np.cumsum([0, *factors])
         return Curve("The loss", "Q = ", np.arange(len(logs)), np.exp(logs), write=number)
 
     def _votes(self, rounds: slice, points: Floats) -> Floats:
-        return miboosting_votes(self.rounds[rounds], points - self.origin)
+        return maths.votes(self.rounds[rounds], points - self.origin)
 
     def _pool(self, weights: Floats) -> Points:
         heavier = len(weights) * weights[self.data.bags.owners[self.data.drawn]]

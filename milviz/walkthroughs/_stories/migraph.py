@@ -62,7 +62,9 @@ def migraph(
     frames += [shown.boundary("On this kernel between whole bags, the SVM"), *shown.testing()]
     model = estimator_of(data, {}, gamma=gamma, C=C, random_state=random_state)
     scales = {"gamma": lambda: scale_gamma(data.points)}
-    return Story("miGraph", frames, "one-bag", model, shown.trained, scales=scales)
+    largest = np.abs(shown.trained.weights[:-1]).max()  # C is only a cap on these weights
+    limits = {"C": lambda: largest} if largest < 0.999 * C else {}
+    return Story("miGraph", frames, "one-bag", model, shown.trained, scales=scales, limits=limits)
 
 
 class _GraphSVM(Trained):
@@ -71,13 +73,12 @@ class _GraphSVM(Trained):
     def __init__(self, data: PreparedBags, gamma: float | str, C: float) -> None:
         super().__init__(data)
         self.model = train_migraph(data.bags, data.positive, gamma, C)
-        self.graphs, self.gamma, self.kernel = self.model[:3]
+        self.graphs, self.gamma = self.model.graphs, self.model.gamma
         self.weights = self.model.weights.ravel()
 
     def decide(self, bags: Bags) -> Floats:
-        return np.concatenate(
-            [graphs.decide(self.model, few) for few in bags.batches(128, 128)]
-        ).ravel()
+        scores = [graphs.decide(self.model, few) for few in bags.batches(128, 128)]
+        return np.concatenate(scores).ravel()
 
     def score_instances(self, bag: Floats) -> Floats:
         """What each would score as a bag of its own. A bag's score is their weighted mean."""
@@ -138,7 +139,7 @@ class _GraphFrames(ClassifierFrames):
         one, other, gamma = self.data.focus, self.data.other_bag, self.trained.gamma
         W = np.outer(*(graphs.instance_weights(bag.instances)[bag.drawn] for bag in (one, other)))
         terms = W * gaussian_kernel(one.points, other.points, gamma)
-        shares, K = terms / (terms.max() or 1), self.trained.kernel[one.index, other.index]
+        shares, K = terms / (terms.max() or 1), self.trained.model.kernel[one.index, other.index]
         keys = np.argsort(-terms, axis=None)[:_MOST_PAIRS]
         a, b = np.unravel_index(keys, terms.shape)
         pairs = Segments(
@@ -158,7 +159,7 @@ class _GraphFrames(ClassifierFrames):
         y = Axis(terms.shape[0], 0, f"the instances of {one.name}", ticks=[], room=26)
         return Frame(
             f"To compare {one.name} with {other.name}, pair every instance of one with every "
-            "instance of the other; pairs that are near and heavy add the most.",
+            "instance of the other; the heavier and the nearer a pair is, the more it adds.",
             rf"K = \sum W_a W_b \exp(-\gamma \| x_a - x_b \|^2) \approx {tex(float(K))}, "
             rf"\qquad \gamma \approx {tex(gamma)}",
             [
@@ -169,11 +170,11 @@ class _GraphFrames(ClassifierFrames):
 
     @frame("Compare", "matrix")
     def matrix(self) -> Frame:
-        data, bags, K = self.data, self.data.listed, self.trained.kernel
+        data, bags, K = self.data, self.data.listed, self.trained.model.kernel
         values, alike = K[np.ix_(bags, bags)], data.positive[:, None] == data.positive
         look: dict[str, Any] = {"link": bag_links(bags), "tip": Tip("Bag {0}", data.ids[bags])}
         shares = (values - values.min()) / (np.ptp(values) or 1)
-        columns = bags, data.positive[bags], bags == data.other_bag.index
+        columns = bags, data.positive[bags], np.zeros(len(bags), bool)
         title = f"K, from {number(values.min())} to {number(values.max())}"
         return Frame(
             f"The same sum for every two bags fills the kernel matrix; it takes all "
@@ -232,9 +233,6 @@ def _bars(
 ) -> Panel:
     names = [f"x{subscript(j + 1)}" for j in bag.drawn]
     axis = Axis(0, round_up((1.15 if slot == RIGHT else 1.5) * values.max()), label, room=40)
-    look: dict[str, Any] = {
-        "colour": "k2",
-        "link": bag.links(),
-        "tip": Tip("{0}: {1}", names, texts),
-    }
+    look: dict[str, Any] = {"colour": "k2", "link": bag.links()}
+    look["tip"] = Tip("{0}: {1}", names, texts)
     return bars("own", title, slot, axis, values, names, texts=texts, room=40, **look)

@@ -14,6 +14,7 @@ from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, Panel, Points, Segm
 from milviz.fitting import MilisTraining, similarity_model, solve_miles, train_miles
 from milviz.maths import miles as maths
 from milviz.walkthroughs._parts.bag_list import all_bags
+from milviz.walkthroughs._parts.bag_space import ScoreSpace
 from milviz.walkthroughs._parts.charts import bars
 from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.matrix import bags_by_columns
@@ -53,6 +54,8 @@ def miles(data: PreparedBags, *, gamma: float | str = "scale", C: float = 1.0) -
     ]
     frames = [all_bags(data), shown.all_columns(), *named_frames("Fade", fading, end="result")]
     lead = "A bag's vector needs only the columns that were kept, and on those the SVM"
+    if not len(run.kept):
+        lead, shown.space = "With no column, the SVM scores all bags alike, and", ScoreSpace(run)
     frames += [shown.one_bag(data.focus), shown.boundary(lead), *shown.testing()]
     return Story(
         "MILES",
@@ -60,7 +63,7 @@ def miles(data: PreparedBags, *, gamma: float | str = "scale", C: float = 1.0) -
         "result",
         estimator_of(data, {}, gamma=gamma, C=C),
         run,
-        warning="" if run.weights[:-1].any() else "No column is worth its cost, so raise C.",
+        warning="" if len(run.kept) else "No column is worth its cost, so raise C.",
         scales={"gamma": lambda: MilisTraining(data.bags).gamma("scale")},
     )
 
@@ -78,14 +81,8 @@ class _Run(Linear):
             return iter(self.corners)
 
         model = train_miles(data.bags, data.positive, gamma, C, solve=solve)
-        self.gamma, self.C, self.kept = (
-            model.gamma,
-            C,
-            np.flatnonzero(self.corners[-1].weights[:-1]),
-        )
-        if not len(self.kept):  # a picture needs one column, even with no weight
-            self.kept = np.array([0])
-            model = model._replace(prototypes=data.points[:1], weights=np.append(0, model.weights))
+        self.gamma, self.C = model.gamma, C
+        self.kept = np.flatnonzero(self.corners[-1].weights[:-1])
         super().__init__(data, similarity_model(model))
 
     @property
@@ -109,6 +106,11 @@ class _Frames(ClassifierFrames):
 
     def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
         return self._compared(bag, INNER)
+
+    def score_in_tex(self, bag: CloseUp) -> str:
+        if len(self.trained.kept):
+            return super().score_in_tex(bag)
+        return rf"f = b \approx {{{tex(self.trained.weights[-1])}}}"
 
     @frame("Similarity", "matrix")
     def all_columns(self) -> Frame:
@@ -136,8 +138,8 @@ class _Frames(ClassifierFrames):
         )
         if i == len(run.corners) - 1:
             caption = (
-                f"No other column is worth its cost, so MILES keeps {is_used.sum()} of the "
-                f"{len(is_used):,}, and Q ends at {precise(run.q[i])}."
+                f"No {'other ' if is_used.any() else ''}column is worth its cost, so MILES keeps "
+                f"{is_used.sum()} of the {len(is_used):,}, and Q ends at {precise(run.q[i])}."
             )
         elif not i:
             caption = (
@@ -146,17 +148,13 @@ class _Frames(ClassifierFrames):
             )
         cost = np.abs(weights[:-1]).sum()
         curve = Curve("The objective", "Q = ", np.arange(len(run.q)), run.q, unit="swap")
+        marks = self._instances(strengths), self._kept(weights)
         return Frame(
             caption,
             rf"Q = \|w\|_1 + C \sum \max(0,\, 1 - y f) \approx {tex(cost)} + {tex(run.C)} \cdot "
             rf"{tex(round((run.q[i] - cost) / run.C, 6))} \approx {tex(run.q[i])}",
             [
-                plane(
-                    self.data,
-                    "The instances that still count",
-                    self._instances(strengths),
-                    self._kept(weights),
-                ),
+                plane(self.data, "The instances that still count", *marks),
                 self._matrix(_ABOVE, strengths, weights),
                 curve.panel(_BELOW, i + 1, size=0),
             ],
@@ -164,12 +162,11 @@ class _Frames(ClassifierFrames):
 
     @frame("Classify", "one-bag")
     def one_bag(self, bag: CloseUp) -> Frame:
-        return Frame(
-            f"So {bag.name} is described by how near it comes to just "
-            f"{count(len(self.trained.kept), 'prototype')}.",
-            self.score_in_tex(bag),
-            self._compared(bag, RIGHT),
-        )
+        n = len(self.trained.kept)
+        caption = f"So {bag.name} is described by its nearness to just {count(n, 'prototype')}."
+        if not n:
+            caption = f"No prototype is left, so the vector of {bag.name} is empty."
+        return Frame(caption, self.score_in_tex(bag), self._compared(bag, RIGHT))
 
     def _instances(self, strengths: Floats) -> Points:
         drawn = self.data.drawn
@@ -181,69 +178,39 @@ class _Frames(ClassifierFrames):
         w = weights[rows]
         style: dict[str, Any] = {"colour": label_colours(w > 0), "shape": "star", "outline": "ink"}
         style["tip"] = Tip("A prototype, with the weight {0}", numbers(w))
-        style["legend"] = legend_entry("kept: speaks for", "star", "positive") + legend_entry(
-            "against", "star", "negative"
-        )
+        speaks_for = legend_entry("kept: speaks for", "star", "positive")
+        style["legend"] = speaks_for + legend_entry("against", "star", "negative") if len(w) else []
         size, links = 5 + 4 * np.sqrt(abs(w) / abs(w).max(initial=1e-9)), [f"i{r}" for r in rows]
         return Points("kept", self.data.points[rows], key=rows, size=size, link=links, **style)
 
     def _matrix(self, slot: Slot, strengths: Floats, weights: Floats) -> Panel:
         data, run = self.data, self.trained
         used = [np.flatnonzero(run.corners[i].weights[:-1]) for i in run.shown_swaps]
-        rows: Indices = np.unique(
-            np.concatenate([evenly(np.arange(len(strengths)), _MOST_COLUMNS), *used])
-        )
-        owners = data.bags.owners[rows]
-        rows = rows[np.argsort(~data.positive[owners], kind="stable")]
-        owners = data.bags.owners[rows]
-        tip = Tip(
-            "An instance of bag {0}\nits weight: {1}", data.ids[owners], numbers(weights[rows])
-        )
+        some = evenly(np.arange(len(strengths)), _MOST_COLUMNS)
+        rows: Indices = np.unique(np.concatenate([some, *used]))
+        rows = rows[np.argsort(~data.positive[data.bags.owners[rows]], kind="stable")]
+        owners, w = data.bags.owners[rows], weights[rows]
+        tip = Tip("An instance of bag {0}\nits weight: {1}", data.ids[owners], numbers(w))
         title = "Similarity of each bag to each instance"
         noun = "instances" if len(rows) == len(strengths) else f"{len(rows)} of the instances"
         values, links = run.all_vectors[np.ix_(data.listed, rows)], [f"i{row}" for row in rows]
-        return bags_by_columns(
-            data,
-            title,
-            slot,
-            noun,
-            values,
-            rows,
-            data.positive[owners],
-            weights[rows] != 0,
-            fill=0.96 * (1 - strengths[rows]),
-            link=links,
-            tip=tip,
-        )
+        columns = rows, data.positive[owners], w != 0
+        veil: dict[str, Any] = {"fill": 0.96 * (1 - strengths[rows]), "link": links, "tip": tip}
+        return bags_by_columns(data, title, slot, noun, values, *columns, **veil)
 
     def _compared(self, bag: CloseUp, slot: Slot) -> tuple[Panel, Panel]:
         data, run = self.data, self.trained
         points, z, w = data.points[run.kept], run.vector_of(bag), run.weights[:-1]
         nearest = bag.instances[squared_distances(points, bag.instances).argmin(axis=1)]
         look: dict[str, Any] = {"colour": label_colours(w > 0), "link": [f"i{r}" for r in run.kept]}
-        reaches = Segments(
-            "reaches",
-            points,
-            nearest,
-            legend=legend_entry("to the nearest instance", "line", "soft"),
-            **look,
-        )
+        legend = legend_entry("to the nearest instance", "line", "soft") if len(w) else []
+        reaches = Segments("reaches", points, nearest, legend=legend, **look)
         layers = [backdrop(data), reaches, *self.landmarks(), spotlight(bag)]
         names = [f"p{subscript(j + 1)}" for j in range(len(w))]
-        tip = Tip("similarity {0}, weight {1}", numbers(z), numbers(w))
+        look["tip"] = Tip("similarity {0}, weight {1}", numbers(z), numbers(w))
         axis = Axis(0, 1.2 if slot == RIGHT else 1.7, "similarity", [(0, "0"), (1, "1")], 40)
+        title, texts = "Its vector" if len(w) else "Its vector is empty", numbers(z.round(2))
         return (
-            plane(data, f"{bag.title} and the prototypes", *layers),
-            bars(
-                "vector",
-                "Its vector",
-                slot,
-                axis,
-                z,
-                names,
-                texts=numbers(z.round(2)),
-                room=40,
-                tip=tip,
-                **look,
-            ),
+            plane(data, f"{bag.title} and the prototypes" if len(w) else bag.title, *layers),
+            bars("vector", title, slot, axis, z, names, texts=texts, room=40, **look),
         )

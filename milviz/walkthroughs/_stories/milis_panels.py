@@ -105,7 +105,8 @@ def progress(run: MilisRun, snapshot: Snapshot) -> list[Panel]:
     if not run.data.is_tested:
         return [_objective(run, snapshot.n_past, _BELOW)]
     times = run.times[[s.n_past - 1 for s in run.snapshots]]
-    curve = Curve("Held-out", "", times, 100 * run.accuracies, write="{:.0f}% right".format)
+    percents = 100 * run.accuracies
+    curve = Curve("Held-out", "", times, percents, write="{:.0f}% right".format, most=100)
     held_out = curve.panel(_BELOW_BESIDE, run.snapshots.index(snapshot) + 1)
     return [_objective(run, snapshot.n_past, _BELOW_MATRIX), held_out]
 

@@ -63,11 +63,8 @@ def misvm(
     for i in evenly(np.arange(len(shown.rounds)), _MOST_ROUNDS).tolist():
         round_frames.append(RoundFrame(f"train-{i + 1}", None, shown.training, (i,)))
         round_frames.append(RoundFrame(f"flip-{i + 1}", None, shown.flipping, (i,)))
-    frames = [
-        all_bags(data),
-        *named_frames("Guess and train", round_frames, end="result"),
-        shown.curves(),
-    ]
+    frames = [all_bags(data), *named_frames("Guess and train", round_frames, end="result")]
+    frames.append(shown.curves())
     frames += [shown.best_of(data.focus), shown.boundary("In that way the SVM"), *shown.testing()]
     settings = {"variant": variant, "kernel": kernel, "gamma": gamma, "C": C, "max_iter": max_iter}
     return Story(
@@ -77,6 +74,7 @@ def misvm(
         estimator_of(data, {}, **settings),
         shown.trained,
         misfit=shown.trained.misfit,
+        limits={"gamma": lambda: 0} if kernel == "linear" else {},
         warning="A linear kernel has no γ." if kernel == "linear" else "",
         scales={"gamma": lambda: scale_gamma(data.points)},
     )
@@ -91,12 +89,8 @@ class _Frames(InstanceFrames):
         self, data: PreparedBags, rounds: list[Round], C: float, has_one_witness: bool
     ) -> None:
         super().__init__(ByInstances(data, "SVM", rounds[-1].machine.pruned().scores, by_max=True))
-        self.has_one_witness, self.rounds, self.C, self.N = (
-            has_one_witness,
-            rounds,
-            C,
-            len(data.points),
-        )
+        self.has_one_witness, self.rounds = has_one_witness, rounds
+        self.C, self.N = C, len(data.points)
         self.in_positive = data.positive[data.bags.owners]
 
     def first_guess(self) -> Frame:
@@ -125,7 +119,8 @@ class _Frames(InstanceFrames):
         data, now = self.data, self.rounds[i]
         flips = (now.guesses != now.labels)[: self.N]
         n_forced = int(np.sum((now.guesses > 0) & (now.scores <= 0)))
-        caption = f"In positive bags the guesses now follow the SVM, so {flips.sum()} of them flip."
+        flipped = f"In positive bags the guesses now follow the SVM, so {flips.sum()} of them flip"
+        caption = f"{flipped}."
         if not flips.any():
             caption = f"No guess changes, so after {count(i + 1, 'round')} this SVM is the result."
         elif self.has_one_witness:
@@ -134,34 +129,23 @@ class _Frames(InstanceFrames):
                 f"{count(np.sum(flips & (now.guesses[: self.N] > 0)), 'bag')} that is a new one."
             )
         elif n_forced:
-            caption = (
-                f"{caption[:-1]}; but each bag needs a witness, which keeps {n_forced} orange."
-            )
+            caption = f"{flipped}; but each bag needs a witness, which keeps {n_forced} orange."
         rows = data.drawn[flips[data.drawn]]
-        rings = Points(
-            f"flips-{i}",
-            data.points[rows],
-            hollow=True,
-            size=6.5,
-            opacity=0.6,
-            legend=legend_entry("just changed", "ring") if len(rows) else [],
-        )
+        look: dict[str, Any] = {"hollow": True, "size": 6.5, "opacity": 0.6}
+        legend = legend_entry("just changed", "ring") if len(rows) else []
+        rings = Points(f"flips-{i}", data.points[rows], legend=legend, **look)
         left = self._plane(f"Round {i + 1}: guess again", now, now.guesses, rings)
         return Frame(caption, self._tally(now.guesses), [left, self._rows(now.guesses)])
 
     @frame("Guess and train", "curves")
     def curves(self) -> Frame:
         last, times = self.rounds[-1], np.arange(len(self.rounds)) + 1
-        q = np.array(
-            [penalty + self.C * loss for penalty, loss in map(self._parts_of_q, self.rounds)]
-        )
+        penalties, losses = np.transpose([self._parts_of_q(now) for now in self.rounds])
+        q = penalties + self.C * losses
         n_orange = np.array([np.sum(now.labels > 0) for now in self.rounds])
-        curves = [
-            Curve("The objective", "Q = ", times, q).panel(UPPER, len(q)),
-            Curve("Guessed witnesses", "", times, n_orange, write="{:.0f}".format).panel(
-                LOWER, len(q)
-            ),
-        ]
+        objective = Curve("The objective", "Q = ", times, q)
+        guessed = Curve("Guessed witnesses", "", times, n_orange, write="{:.0f}".format)
+        curves = [objective.panel(UPPER, len(q)), guessed.panel(LOWER, len(q))]
         return Frame(
             "Training and guessing both lower the same objective, so the rounds end; but they "
             "end at the nearest good guess, which need not be the best.",
@@ -204,25 +188,10 @@ class _Frames(InstanceFrames):
 
     def _means(self, labels: Floats) -> list[Layer]:
         bags = np.flatnonzero(labels[self.N :])
-        points, legend = (
-            self.data.bags.means(self.data.points)[bags],
-            legend_entry("a bag's mean", "diamond", "positive"),
-        )
-        return (
-            [
-                Points(
-                    "means",
-                    points,
-                    colour="positive",
-                    shape="diamond",
-                    size=5.5,
-                    outline="ink",
-                    legend=legend,
-                )
-            ]
-            if len(bags)
-            else []
-        )
+        points = self.data.bags.means(self.data.points)[bags]
+        look: dict[str, Any] = {"colour": "positive", "shape": "diamond", "outline": "ink"}
+        legend = legend_entry("a bag's mean", "diamond", "positive")
+        return [Points("means", points, size=5.5, legend=legend, **look)] if len(bags) else []
 
     def _rows(self, labels: Floats) -> Panel:
         colours, shapes = _colours(labels[: self.N]), label_shapes(self.in_positive)

@@ -27,7 +27,7 @@ _SOURCES = {"negative": "the representatives", "positive": "the picks", "pooled"
 
 def _read_positives(settings: dict[str, Any], story: Story | None) -> tuple[dict[Any, str], int]:
     most = int(story.trained.data.positive.sum()) if story and story.trained else 1
-    return whole_numbers(most, settings["n_positives"] or most)
+    return whole_numbers(most, min(settings["n_positives"] or most, most))
 
 
 _N_POSITIVES = Control(
@@ -79,9 +79,16 @@ def representatives(
 
     frames = [all_bags(data), shown.negatives(), shown.one_pick(), shown.all_picks()]
     frames += [shown.codebook(), *encoding.frames()]
-    title, warning = "The representative codebook", shown.shortage(n_clusters)
-    misfit = partial(encoding.trained.misfit, 0.0)
-    return Story(title, frames, "codebook", model, encoding.trained, warning=warning, misfit=misfit)
+    return Story(
+        "The representative codebook",
+        frames,
+        "codebook",
+        model,
+        encoding.trained,
+        warning=shown.shortage(n_clusters),
+        limits={"n_negatives": lambda: int(data.bags.sizes[~data.positive].sum())},
+        misfit=partial(encoding.trained.misfit, 0.0),
+    )
 
 
 class _Choice:
@@ -91,12 +98,8 @@ class _Choice:
         self.picks = {s.bag: s for s in steps if isinstance(s, Pick)}
         self.kept = next(s for s in steps if isinstance(s, Keep))
         self.result = next(s for s in steps if isinstance(s, Reduce))
-        self.axis = Axis(
-            0,
-            round_up(1.15 * max(pick.distances.max() for pick in self.picks.values())),
-            "summed distance D to the representatives",
-            room=40,
-        )
+        reach = round_up(1.15 * max(pick.distances.max() for pick in self.picks.values()))
+        self.axis = Axis(0, reach, "summed distance D to the representatives", room=40)
 
     def shortage(self, K: int) -> str:
         if len(self.result.centroids) == K:
@@ -142,7 +145,6 @@ class _Choice:
             RIGHT,
             self.axis,
             values,
-            [""] * len(values),
             label="instances",
             colour="positive",
             fill=np.where(bag.drawn == pick.position, 0.9, 0.3),
@@ -211,7 +213,6 @@ class _Choice:
             RIGHT,
             self.axis,
             values,
-            [""] * len(bags),
             label="positive bags",
             colour="positive",
             fill=np.where(np.isin(bags, self.kept.bags), 0.85, 0.2),
