@@ -30,6 +30,14 @@ def main():
         open_on = getattr(explore, name)
         seconds = cpu_seconds({"toy": dragging(open_on()), "musk": dragging(open_on(musk))}, ROUNDS)
         print_row([name, *(f"{1000 * value:.0f}" for value in seconds.values())])
+    print_header("Overview ÷ the first frame shown", "Toy scene", "Musk1")
+    for name in ("vlad", "fisher", "mivf", "milis", "attention"):
+        open_on, ratios = getattr(explore, name), []
+        for data in (None, musk):
+            drags = {frame: dragging(open_on(data, frame=frame)) for frame in (None, "overview")}
+            seconds = cpu_seconds(drags, ROUNDS)
+            ratios.append(f"{seconds['overview'] / seconds[None]:.2f}")
+        print_row([name, *ratios])
 
 
 if __name__ == "__main__":

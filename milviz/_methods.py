@@ -25,7 +25,7 @@ class NamedMethod(NamedTuple):
 _ALL = (
     NamedMethod("miVLAD", "MiVLAD", "vlad", "n_clusters", "k0"),
     NamedMethod("miFV", "MiFV", "fisher", "n_components", "k1"),
-    NamedMethod("miV&F", "MiVF", "", "n_components", "k3"),
+    NamedMethod("miV&F", "MiVF", "mivf", "n_components", "k3"),
     NamedMethod("MILIS", "MILIS", "milis", "gamma", "k2"),
     NamedMethod("AttentionMIL", "AttentionMIL", "attention", colour="k4"),
     NamedMethod("Simple-MI", "baselines.SimpleMI", "", "gamma"),

@@ -113,7 +113,7 @@ def section(name, full):
         else:
             yield from (shortened(line, name) for line in lines if line != LINEAR)
     if explorers:
-        yield f"\nExplorers take their walkthrough's keywords and `controls`: {', '.join(explorers)}."
+        yield f"\nEach takes its walkthrough's keywords and `controls`: {', '.join(explorers)}."
 
 
 def page(*, full=False):

@@ -4,15 +4,16 @@ import base64
 import io
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from milviz._files import replacing
 from milviz._parameters import flag, one_of, positive_number
-from milviz.drawing._frames import Frame, Frames
+from milviz.drawing._frames import Frame, Frames, legend_of
 from milviz.drawing._html import page
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ def save(
     *,
     caption: bool = True,
     dpi: float | None = None,
+    panels: Iterable[int] | None = None,
+    formula: bool = True,
 ) -> Path:
     """Write the frames `shown`. A page has them all, and so has a GIF unless it gets a list."""
     suffix = one_of("The file's ending", Path(path).suffix.lower(), _SUFFIXES)
@@ -40,6 +43,8 @@ def save(
     dpi = (72 if suffix == ".gif" else 144) if dpi is None else positive_number("dpi", dpi)
     if not 10 <= dpi <= 1200:
         raise ValueError(f"dpi must be from 10 to 1200; got {dpi:g}.")
+    if panels is not None:
+        panels = list(panels) if isinstance(panels, Iterable) else [panels]
     if isinstance(shown, int):
         shown = range(len(frames)) if suffix in (".html", ".gif") else [shown]
     if suffix == ".html" and list(shown) != list(range(len(frames))):
@@ -50,8 +55,25 @@ def save(
         if suffix == ".html":
             scratch.write_text(page(frames, title, opens_on), encoding="utf-8")
         else:
-            _write_pictures([frames[position] for position in shown], scratch, dark, caption, dpi)
+            simple = [_simplified(frames[position], panels, formula) for position in shown]
+            _write_pictures(simple, scratch, dark, caption, dpi)
     return Path(path)
+
+
+def _simplified(frame: Frame, panels: Any, formula: bool) -> Frame:
+    """With only these panels, and the legend of what they show."""
+    frame = frame if flag("formula", formula) else replace(frame, formula="")
+    if panels is None:
+        return frame
+    if not panels:
+        raise ValueError("panels is empty. List at least one position, or leave it out.")
+    name = f"Each of panels, in the frame {frame.name!r},"
+    kept = [
+        frame.panels[at]
+        for at in sorted({one_of(name, at, range(len(frame.panels))) for at in panels})
+    ]
+    others = set(legend_of(frame.panels)) - set(legend_of(kept))
+    return replace(frame, panels=kept, legend=[item for item in frame.legend if item not in others])
 
 
 def still(frame: Frame) -> str:

@@ -1,44 +1,71 @@
 """One frame as a matplotlib figure, laid out like the player. One point is one of its pixels."""
 
 import textwrap
+from collections.abc import Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from milviz.drawing._artists import Painter
-from milviz.drawing._frames import HEIGHT, SIDE_WIDTHS, Frame
+from milviz.drawing._frames import HEIGHT, SIDE_WIDTHS, Frame, Panel
 from milviz.drawing._layout import Placed, place
 from milviz.drawing._marks import LegendItem
 
-_WIDTH, _MARGIN = sum(SIDE_WIDTHS), 15
-_ABOVE, _BELOW = 62, 98
+_MARGIN, _LEAST_WIDTH = 15, 410
+_LINE, _LETTER, _FORMULA = 22, 8.94, 46  # of the caption; the height of a formula
 
 
 def figure(frame: Frame, dark: bool = False, caption: bool = True) -> Figure:
-    above = _ABOVE if caption else _MARGIN
-    width, height = _WIDTH + 2 * _MARGIN, above + HEIGHT + _BELOW
-    drawn = Figure(figsize=(width / 72, height / 72), dpi=72)
+    """As wide as the frame's panels, which move left into the room of any that are missing."""
+    lefts, width = _closed_up(frame.panels)
+    lines = textwrap.wrap(frame.caption, round(width / _LETTER))
+    above = 18 + _LINE * max(2, len(lines)) if caption else _MARGIN
+    bottom = HEIGHT + 52 + (_FORMULA if frame.formula else 0)
+    drawn = Figure(figsize=((width + 2 * _MARGIN) / 72, (above + bottom) / 72), dpi=72)
     axes: Axes = drawn.add_axes((0, 0, 1, 1))
-    axes.set(xlim=(-_MARGIN, _WIDTH + _MARGIN), ylim=(HEIGHT + _BELOW, -above))
+    axes.set(xlim=(-_MARGIN, width + _MARGIN), ylim=(bottom, -above))
     axes.set_axis_off()
     painter = Painter(axes, dark)
     drawn.set_facecolor(painter.colour("paper"))
 
-    for panel in frame.panels:
+    for panel, left in zip(frame.panels, lefts, strict=True):
         for layer in place(panel):
-            painter.paint(layer, left=sum(SIDE_WIDTHS[: panel.slot.side]))
+            painter.paint(layer, left)
     if caption:
-        painter.write(8, -above / 2, textwrap.fill(frame.caption, 104), size=16, anchor="start")
-    x = 46.0
+        painter.write(8, -above / 2, "\n".join(lines), size=16, anchor="start")
+    x, y = 46.0, HEIGHT + 12
     for item in frame.legend:
-        painter.paint(_symbol(item, x, HEIGHT + 12), left=0)
-        label = painter.write(x + 14, HEIGHT + 12, item.label, colour="soft", anchor="start")
-        x += label.get_window_extent().width + 42
+        label = painter.write(x + 14, y, item.label, colour="soft", anchor="start")
+        length = label.get_window_extent().width
+        if x + length > width and width < sum(SIDE_WIDTHS):
+            x, y = 46.0, y + 16
+            label.set_position((x + 14, y))
+        painter.paint(_symbol(item, x, y), left=0)
+        x += length + 42
     if frame.formula:
-        formula = painter.write(_WIDTH / 2, HEIGHT + 52, f"${frame.formula}$", size=18, math=True)
-        formula.set_fontsize(18 * min(1, _WIDTH / formula.get_window_extent().width))
-    painter.write(_WIDTH / 2, HEIGHT + 86, frame.note, colour="soft", size=11)
+        _narrowed(
+            painter.write(width / 2, HEIGHT + 52, f"${frame.formula}$", size=18, math=True), width
+        )
+    _narrowed(painter.write(width / 2, bottom - 12, frame.note, colour="soft", size=11), width)
     return drawn
+
+
+def _narrowed(text: Text, width: float) -> None:
+    if text.get_window_extent().width > width:
+        text.set_fontsize(float(text.get_fontsize()) * width / text.get_window_extent().width)
+
+
+def _closed_up(panels: Sequence[Panel]) -> tuple[list[float], float]:
+    """Where each panel's side begins, once empty columns are cut out; and the width."""
+    sides = [sum(SIDE_WIDTHS[: panel.slot.side]) for panel in panels]
+    is_used = np.zeros(sum(SIDE_WIDTHS), bool)
+    starts = [int(side + panel.slot.x) for side, panel in zip(sides, panels, strict=True)]
+    for start, panel in zip(starts, panels, strict=True):
+        is_used[start : start + int(panel.slot.width)] = True
+    lefts = [side - np.sum(~is_used[:start]) for side, start in zip(sides, starts, strict=True)]
+    return list(map(float, lefts)), max(_LEAST_WIDTH, float(is_used.sum()))
 
 
 def _symbol(item: LegendItem, x: float, y: float) -> Placed:

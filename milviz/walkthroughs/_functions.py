@@ -11,8 +11,8 @@ from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
 _IN_THE_GALLERY_S_ORDER = (
-    "bags kmeans vlad gmm fisher density milis representatives encoder compare miwrapper cce miles "
-    "emdd misvm miboosting migraph attention"
+    "bags kmeans vlad gmm fisher mivf density milis representatives encoder compare miwrapper cce "
+    "miles emdd misvm miboosting migraph attention"
 )
 WALKTHROUGHS = {name: method_named(name) for name in _IN_THE_GALLERY_S_ORDER.split()}
 

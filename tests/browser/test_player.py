@@ -199,3 +199,16 @@ def test_both_themes_are_accessible(browser, tmp_path, scheme, paper):
         go_to(player, 13)
         expect(player).to_have_css("background-color", f"rgb({paper})")
         assert serious_faults(page, "html") == []
+
+
+def test_the_overview_lights_relatives_and_leads_to_its_stages(page, show):
+    walk = walkthroughs.vlad()
+    player, names = show(walk), walk.frames.names
+    player.press("End")
+    wait_for_step(player, len(names) - 1)
+    page.mouse.move(*centre(marks(player, "Times the weights/bars").first))
+    for stage in ("Summed residuals", "Normalised"):
+        expect(player.locator(f'[data-layer="{stage}/bars"] > [data-lit]')).to_have_count(1)
+    assert player.locator('[data-layer^="plane-overview/"] > [data-lit]').count() > 1
+    page.mouse.click(*centre(marks(player, "Summed residuals/stage")))
+    wait_for_step(player, names.index("sum"))

@@ -18,9 +18,16 @@ import milviz
 from milviz import maths, walkthroughs
 from milviz.datasets import BagData, digit_bags, load, smears, text_bags, toy
 from milviz.drawing import Areas, Ellipses, reach_of
-from milviz.walkthroughs import WALKTHROUGHS, MethodWalkthrough, PreparedBags, Walkthrough, split
+from milviz.walkthroughs import (
+    WALKTHROUGHS,
+    Method,
+    MethodWalkthrough,
+    PreparedBags,
+    Walkthrough,
+    split,
+)
 from milviz.walkthroughs._parts.bag_list import bag_list_by_label
-from milviz.walkthroughs._parts.classifier_frames import Closing
+from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.story import Story
 from milviz.walkthroughs._run.trained import Trained
 from tests.marks import NAMES, frame_named, layer, packed
@@ -223,14 +230,16 @@ def test_the_closing_frames_need_no_vectors():
         def decide(self, bags):
             return bags.maxima(bags.instances)[:, 1] - 2.5
 
-    class Frames(Closing):
+    class Frames(ClassifierFrames):
         def close_up(self, bag):
             return self.everything(), replace(bag_list_by_label(self.data), layers=[])
 
-    method = WALKTHROUGHS["bags"]
-    shown = Frames(Highest(plot := PreparedBags(method, split(method, toy()), {})))
-    frames = [shown.boundary("It"), *shown.testing()]
-    walk = MethodWalkthrough(plot, Story("", frames, "accuracy", dict, shown.trained))
+    @Method("Highest")
+    def highest_point(data):
+        shown = Frames(Highest(data))
+        return Story("", [shown.boundary("It"), *shown.testing()], "accuracy", dict, shown.trained)
+
+    walk = MethodWalkthrough(PreparedBags(highest_point, split(highest_point, toy()), {}), {})
     assert packed(walk.frames)
     assert (walk.accuracy, walk.vectors) == (1, None)
     highest = [bag[:, 1].max() - 2.5 for bag in walk.unseen.bags]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from milviz._types import Floats, Indices
-from milviz._words import number, numbers, parameter
+from milviz._words import number, numbers, parameter, short_names
 from milviz.drawing import (
     Axis,
     Boxes,
@@ -23,7 +23,7 @@ from milviz.drawing import (
 from milviz.walkthroughs._parts.charts import round_up
 from milviz.walkthroughs._parts.plane import legend_entry
 
-_MOST_BARS, _FEWEST_PLACES = 680, 12
+_MOST_BARS, _FEWEST_PLACES, _MOST_NAMED = 680, 12, 12
 _HEADING, _LETTER = 17, 6.6  # pixels
 
 
@@ -38,17 +38,18 @@ class LongVector:
 
     def strips(self, title: str, slot: Slot) -> Panel:
         """A strip of bars for each block, under the names of its strongest entries."""
-        x_room, y_room, n_strips = 40, 30, len(self.blocks)
+        longest, y_room, n_strips = max(map(len, self.blocks.values())), 30, len(self.blocks)
+        are_few = longest <= _MOST_NAMED
+        x_room = 84 if are_few else 40
         width, height = plot_size(slot, x_room, y_room)
         heading = _HEADING * n_strips / height if height / n_strips > 2.2 * _HEADING else 0
         reach, rows = round_up(self.largest), np.arange(n_strips)
         zeros = rows + (1 + heading) / 2
-        longest = max(map(len, self.blocks.values()))
         most = min(_MOST_BARS * longest // len(self.values), int(width / 1.2))
         shown = [self._strongest_of_each_run(block, most) for block in self.blocks.values()]
 
         entries, strip = np.concatenate(shown), np.repeat(rows, list(map(len, shown)))
-        pitch = np.array([1 / max(len(own), _FEWEST_PLACES) for own in shown])[strip]
+        pitch = np.array([1 / max(len(own), min(longest, _FEWEST_PLACES)) for own in shown])[strip]
         left = np.concatenate([np.arange(len(own)) for own in shown]) * pitch
         tops = zeros[strip] - self.values[entries] / reach * 0.48 * (1 - heading)
         corners = (
@@ -65,6 +66,14 @@ class LongVector:
             words = [self._strongest(block, int(width / _LETTER)) for block in self.blocks.values()]
             xy = np.column_stack([0 * rows, rows + heading * 0.6])
             layers.append(Texts("strongest", xy, words, anchor="start", dx=5, size=12.5))
+        if are_few:  # every block has the same features, in the same places
+            names = short_names([self.names[i] for i in [*self.blocks.values()][-1]], 9)
+            xy = np.column_stack(
+                [(np.arange(len(names)) + 0.43) / longest, [n_strips] * len(names)]
+            )
+            is_upright = width / longest < _LETTER * max(map(len, names))
+            where: dict[str, Any] = {"anchor": "end", "dy": 5} if is_upright else {"dy": 12}
+            layers.append(Texts("names", xy, names, upright=is_upright, size=12, **where))
         across = (
             "a bar for each" if longest <= most else f"the strongest of each {-(-longest // most)}"
         )
@@ -117,12 +126,12 @@ class LongVector:
         return np.asarray(runs[np.arange(len(runs)), np.abs(self.values[runs]).argmax(axis=1)])
 
     def _strongest(self, block: Indices, letters: int) -> str:
-        """As many as fit, of the three strongest."""
+        """As many as fit, of the three strongest, in the order of their bars."""
         order = block[np.argsort(-np.abs(self.values[block]), kind="stable")[:3]]
-        named = [f"{self.names[i]}: {number(self.values[i])}" for i in order if self.values[i]]
-        while len(",  ".join(named)) > letters:
-            named.pop()
-        return ",  ".join(named)
+        named = {i: f"{self.names[i]}: {number(self.values[i])}" for i in order if self.values[i]}
+        while len(",  ".join(named.values())) > letters:
+            named.popitem()
+        return ",  ".join(named[i] for i in sorted(named))
 
 
 def _tiled(n_groups: int, per_group: int, width: float, height: float) -> tuple[Floats, float]:

@@ -7,12 +7,13 @@ import numpy as np
 
 from milviz._palette import centre_colours
 from milviz._types import Floats, Indices, Mask
-from milviz._words import cleaned, number, numbers, tex, tex_vector
+from milviz._words import cleaned, number, numbers, shortened, tex, tex_vector
 from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, LazyFrame, Panel, Points, Slot, Tip
 from milviz.fitting import LinearModel, SumEncoding
 from milviz.maths import normalize
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.long_vectors import LongVector
+from milviz.walkthroughs._parts.overview import Entries
 from milviz.walkthroughs._parts.plane import legend_entry
 from milviz.walkthroughs._parts.story import frame
 from milviz.walkthroughs._parts.svm_frames import SvmFrames
@@ -47,8 +48,33 @@ class SumFrames(SvmFrames):
         root, unit = self.encoding.root and level != "sum", self.encoding.unit and level == "unit"
         return normalize(self.encoding.terms(bag.instances).sum(axis=0), root=root, unit=unit)
 
+    def among_landmarks(self, bag: CloseUp) -> Panel:
+        return self.picture(bag, "sum")
+
+    def members(self, bag: CloseUp) -> Mask:
+        """Which drawn instances count towards each centre, (n, K)."""
+        raise NotImplementedError
+
+    def entries(self, bag: CloseUp) -> Entries:
+        keys = [bag.keys[members] for members in self.members(bag).T]
+        links = [" ".join([f"k{k}", *(f"i{key}" for key in own)]) for k, own in enumerate(keys)]
+        names = self.entry_names
+        if not self.data.is_flat:
+            names = list(self.entry_features)
+            for block, own in self.blocks.items():
+                for entry in own if len(own) == self.data.n_features else ():
+                    names[entry] = f"{block} {shortened(names[entry], 11)}"
+        sums = self.vector(bag, "sum")
+        values = sums, self.encoding.normalized(sums), self.trained.weights[:-1]
+        centres = self.entry_centres
+        return Entries(names, [links[k] for k in centres], centre_colours(centres), *values)
+
     def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
         return self.picture(bag, "unit"), self.bars(bag, "unit", INNER)
+
+    @property
+    def first_normalising(self) -> str:
+        return next((frame.name for frame in self.normalising()), "one-point")
 
     def normalising(self) -> list[LazyFrame]:
         steps = [(self.encoding.root, self._root()), (self.encoding.unit, self._unit_length())]

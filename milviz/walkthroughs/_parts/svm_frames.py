@@ -7,6 +7,7 @@ import numpy as np
 from milviz._words import count, number, parameter, tex, tex_vector
 from milviz.drawing import OUTER, RIGHT, Frame, LazyFrame, Segments, Texts
 from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
+from milviz.walkthroughs._parts.overview import Stages
 from milviz.walkthroughs._parts.plane import backdrop, legend_entry, plane, spotlight, unlisted
 from milviz.walkthroughs._parts.story import frame
 from milviz.walkthroughs._run.close_up import CloseUp
@@ -25,6 +26,13 @@ class SvmFrames(ClassifierFrames):
         if new := self.data.new_bag:
             frames += [self._arrival(new), self._encoding(new)]
         return frames + self.testing()
+
+    def svm_stages(
+        self, titles: tuple[str, str, str], bag: str, raw: str, normalised: str, learnt: str
+    ) -> Stages:
+        """For an overview: the frames of its first three stages, and what enters at the first."""
+        frames = bag, raw, normalised, "boundary", "prediction" if self.data.new_bag else "margin"
+        return Stages(titles, frames, (learnt, "the SVM's weights w and its bias b"))
 
     @frame("Classify", "one-point")
     def _one_point(self) -> Frame:

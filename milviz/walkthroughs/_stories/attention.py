@@ -27,6 +27,7 @@ from milviz.fitting import AttentionRun, Pooling, train_attention
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
+from milviz.walkthroughs._parts.overview import Entries, Stages, overview
 from milviz.walkthroughs._parts.plane import (
     backdrop,
     bag_tip,
@@ -90,7 +91,7 @@ def attention(
         f"Each bag is now one vector z of {count(n_units, 'number')}, and the network's last "
         "layer is a linear classifier that"
     )
-    frames += [shown.boundary(lead), *shown.testing()]
+    frames += [shown.boundary(lead), *shown.testing(), overview(shown)]
     model = estimator_of(data, {}, pooling=pooling, **settings, random_state=seed)
     misfit = shown.trained.misfit if pooling == "max" else None
     return Story("Attention", frames, "result", model, shown.trained, misfit=misfit)
@@ -119,6 +120,24 @@ class _AttentionFrames(ClassifierFrames):
     def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
         a = self.last.weights_and_scores(bag.instances)[0]
         return self._plane(f"{bag.title}, weighed", bag, a, self.last), self._weights(bag, a, INNER)
+
+    @property
+    def stages(self) -> Stages:
+        raw = "Merits u·h" if self.last.kind == "attention" else "Own scores"
+        frames = *["result"] * 3, "one-bag", "prediction" if self.data.new_bag else "boundary"
+        learnt = "V and c, which give h; and u", "w, in each weight w·h; the bias b"
+        return Stages(("The bag", raw, "Shares a"), frames, learnt)
+
+    def among_landmarks(self, bag: CloseUp) -> Panel:
+        return self._plane("", bag, self.last.weights_and_scores(bag.instances)[0], self.last)
+
+    def entries(self, bag: CloseUp) -> Entries:
+        """One for each instance, since f = Σ a (w·h) + b."""
+        (a, s), rows = self.last.weights_and_scores(bag.instances), range(len(bag.instances))
+        raw = self.last.merits(bag.instances) if self.last.kind == "attention" else s
+        names = [f"x{subscript(j + 1)}" for j in rows]
+        links = [f"i{bag.first_row + j}" for j in rows]
+        return Entries(names, links, ["k2"] * len(a), raw, a, s - self.last.network.b)
 
     def everything(self) -> Panel:
         everything = pool_by_label(self.data, opacity=0.5, legend=[])

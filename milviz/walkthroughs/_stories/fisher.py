@@ -13,6 +13,7 @@ from milviz.maths import mifv
 from milviz.maths.fisher import pulled
 from milviz.maths.gmm import Mixture, e_step
 from milviz.walkthroughs._parts.charts import bars, centre_look, round_up
+from milviz.walkthroughs._parts.overview import Stages, overview
 from milviz.walkthroughs._parts.plane import (
     backdrop,
     bag_tip,
@@ -29,7 +30,7 @@ from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
 from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._stories import gmm
 
-_FLAT_ENTRIES = ("w{}", "μ{} →", "μ{} ↑", "σ{} →", "σ{} ↑")
+_FLAT_ENTRIES = ("π{}", "μ{} →", "μ{} ↑", "σ{} →", "σ{} ↑")
 # What a flat bag wants, by block and feature: if the entry is negative, and if it is positive.
 _WISHES = {
     "mu": [("left", "right"), ("down", "up")],
@@ -43,7 +44,7 @@ _BLOCKS = Control(
     "toggles",
     "Vector",
     ("pull-{}", "one-point"),
-    {"w": "w", "mu": "μ", "sigma": "σ"},
+    {"w": "π", "mu": "μ", "sigma": "σ"},
 )
 
 
@@ -97,7 +98,8 @@ def fisher(
         max_instances=None,
         random_state=random_state,
     )
-    frames, headline = run.frames(most_rounds=1) + shown.frames(), f"pull-{shown.kinds[-1]}"
+    frames = [*run.frames(most_rounds=1), *shown.frames(), overview(shown)]
+    headline = f"pull-{shown.kinds[-1]}"
     return Story("miFV", frames, headline, model, shown.trained, warning=run.warning)
 
 
@@ -123,15 +125,24 @@ class FisherFrames(SumFrames):
         ks, entries = [subscript(k + 1) for k in range(self.K)], np.arange(encoding.length)
         self.entry_centres = entries // (1 + 2 * self.d)
         self.entry_names = [entry.format(k) for k in ks for entry in _FLAT_ENTRIES]
-        self.entry_features = [name for k in ks for name in [f"w{k}", *data.feature_names * 2]]
+        self.entry_features = [name for k in ks for name in [f"π{k}", *data.feature_names * 2]]
         self.centres = {f"mean {k + 1}": mean for k, mean in enumerate(self.mixture.means)}
-        self.blocks = {"w": entries[:: 1 + 2 * self.d]}
+        self.blocks = {"π": entries[:: 1 + 2 * self.d]}
         for k, own in zip(ks, entries.reshape(self.K, -1), strict=True):
             self.blocks |= {f"μ{k}": own[1 : 1 + self.d], f"σ{k}": own[1 + self.d :]}
 
     def frames(self) -> list[LazyFrame]:
         encoding = [self._one_bag(), *map(self._pull, self.kinds), self._other_bag()]
         return [*encoding, self._kernel(), *self.normalising(), *self.classifying()]
+
+    @property
+    def stages(self) -> Stages:
+        titles = "The bag and the Gaussians", "Summed pulls", "Normalised"
+        pull, learnt = f"pull-{self.kinds[0]}", count(self.K, "Gaussian")
+        return self.svm_stages(titles, "one-bag", pull, self.first_normalising, learnt)
+
+    def members(self, bag: CloseUp) -> Mask:
+        return np.asarray(e_step(bag.points, self.mixture)[0] >= 0.1)
 
     def landmarks(self) -> list[Layer]:
         ellipses, markers = gmm.gaussian_marks(self.data, self.mixture, 7)
@@ -177,7 +188,7 @@ class FisherFrames(SumFrames):
         k = subscript(gaussian + 1)
         if not self.data.is_flat:
             return f"u = (x − μ{k}) / σ{k} has the length {number(float(np.linalg.norm(u)))}"
-        adds = "adds {} to w{k}, ({}, {}) to μ{k}, ({}, {}) to σ{k}".format(*numbers(term), k=k)
+        adds = "adds {} to π{k}, ({}, {}) to μ{k}, ({}, {}) to σ{k}".format(*numbers(term), k=k)
         return f"u = (x − μ{k}) / σ{k} = ({', '.join(numbers(u))})\n{adds}"
 
     def _plane(self, bag: CloseUp, entries: Mask) -> Panel:
@@ -223,7 +234,7 @@ class FisherFrames(SumFrames):
             return (
                 f"Weight: {gaussian} gets {number(got)} of this bag's instances where it expects "
                 f"{number(due)}, so the bag wants it {wish}.",
-                rf"f_{{w_{n}}} = \sum (g - w_{n}) / \sqrt{{w_{n}}} \approx "
+                rf"f_{{\pi_{n}}} = \sum (g - \pi_{n}) / \sqrt{{\pi_{n}}} \approx "
                 rf"({tex(got)} - {tex(due)}) / \sqrt{{{tex(w, 3)}}} \approx {{{tex(value)}}}",
             )
         wish = self._wish(block, (place - 1) % self.d, value)
@@ -231,13 +242,13 @@ class FisherFrames(SumFrames):
             return (
                 "Mean: each instance pulls the Gaussians that share it towards itself, and the "
                 f"strongest pull takes {gaussian} {wish}.",
-                rf"f_{{\mu_{n}}} = \sum g \, u / \sqrt{{w_{n}}} \approx "
+                rf"f_{{\mu_{n}}} = \sum g \, u / \sqrt{{\pi_{n}}} \approx "
                 rf"{_scaled(value, w)}, \qquad u = (x - \mu_{n}) / \sigma_{n}",
             )
         return (
             "Width: instances far from a mean stretch its Gaussian and near ones squeeze it, and "
             f"most of all this bag wants {gaussian} {wish}.",
-            rf"f_{{\sigma_{n}}} = \sum g \, (u^2 - 1) / \sqrt{{2 w_{n}}} \approx "
+            rf"f_{{\sigma_{n}}} = \sum g \, (u^2 - 1) / \sqrt{{2 \pi_{n}}} \approx "
             + _scaled(value, 2 * w),
         )
 

@@ -216,8 +216,8 @@ class EMRun:
         left = plane(self.data, "Start", ellipses, marks.pool(self.data), *markers)
         return Frame(
             f"EM begins with K = {count(self.K, 'Gaussian')}, {how}.",
-            r"p(x) = \sum w_k \, N(x \,|\, \mu_k, \sigma_k^2), \qquad "
-            rf"w = {tex_vector(start.weights)}, \quad \sigma_1 = "
+            r"p(x) = \sum \pi_k \, N(x \,|\, \mu_k, \sigma_k^2), \qquad "
+            rf"\pi = {tex_vector(start.weights)}, \quad \sigma_1 = "
             + tex_spot(np.sqrt(start.variances[0])),
             [left, *self._charts(0)],
         )
@@ -244,7 +244,7 @@ class EMRun:
         ring = Points("example", self.data.pool[j], key=[int(j)], hollow=True, size=8)
         return Frame(
             caption,
-            r"g(k) = w_k \, N(x \,|\, \mu_k, \sigma_k^2) \,/\, p(x), \qquad "
+            r"g(k) = \pi_k \, N(x \,|\, \mu_k, \sigma_k^2) \,/\, p(x), \qquad "
             rf"\text{{at the ringed instance, }} g = {tex_vector(step.posteriors[j].round(2))}",
             [self._plane(i, "The mixture" if is_last else "E step", ring), *self._charts(i)],
         )
@@ -259,7 +259,7 @@ class EMRun:
             "shares, and the log-likelihood "
             f"{'climbs' if gain >= 0 else 'changes'} by {number(round(gain, 9))}.",
             rf"\mu_{n} = \sum g \, x \,/ \sum g = {tex_spot(mixture.means[k])}, \quad "
-            rf"\sigma_{n} = {tex_spot(np.sqrt(mixture.variances[k]))}, \quad w_{n} = "
+            rf"\sigma_{n} = {tex_spot(np.sqrt(mixture.variances[k]))}, \quad \pi_{n} = "
             rf"{tex(step.posteriors[:, k].sum())} / {len(step.posteriors)} \approx "
             + tex(mixture.weights[k]),
             [self._plane(i, "M step"), *self._charts(i)],
@@ -291,7 +291,7 @@ class EMRun:
                 LOWER,
                 Axis(0, 1.15, "share of all instances", room=40),
                 weights,
-                [f"w{subscript(k + 1)}" for k in ks],
+                [f"π{subscript(k + 1)}" for k in ks],
                 tip=Tip(shares, ks + 1, numbers(weights * n), n, numbers(weights)),
                 **centre_look(ks),
             ),

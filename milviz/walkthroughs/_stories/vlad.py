@@ -8,7 +8,7 @@ import numpy as np
 
 from milviz._palette import centre_colours
 from milviz._parameters import is_code, one_of
-from milviz._types import Floats, Indices, Seed
+from milviz._types import Floats, Indices, Mask, Seed
 from milviz._words import count, numbers, spots, subscript, tex_spot, tex_vector
 from milviz.drawing import RIGHT, Frame, Layer, LazyFrame, Panel, Segments, Texts, Tip
 from milviz.fitting import (
@@ -24,6 +24,7 @@ from milviz.maths import mivlad
 from milviz.maths.kmeans import assign
 from milviz.walkthroughs._parts.bag_list import all_bags, one_pool
 from milviz.walkthroughs._parts.charts import centre_look
+from milviz.walkthroughs._parts.overview import Stages, overview
 from milviz.walkthroughs._parts.patch_frames import nearest_patches
 from milviz.walkthroughs._parts.plane import bag_tip, legend_entry, plane, spotlight
 from milviz.walkthroughs._parts.story import Story, estimator_of, frame
@@ -100,6 +101,7 @@ def vlad(
         random_state=random_state,
     )
     frames += nearest_patches(data, run.state, "centroid", frames[-1]) + shown.frames()
+    frames.append(overview(shown))
     misfit = partial(shown.trained.misfit, 0.0) if is_one_sided else None
     return Story("miVLAD", frames, "sum", model, shown.trained, warning=run.warning, misfit=misfit)
 
@@ -137,6 +139,16 @@ class VladFrames(SumFrames):
     def frames(self) -> list[LazyFrame]:
         encoding = [self._one_bag(), self._residuals(), self._head_to_tail(), self._sum()]
         return [*encoding, self._other_bag(), *self.normalising(), *self.classifying()]
+
+    @property
+    def stages(self) -> Stages:
+        titles = "The bag and the centroids", "Summed residuals", "Normalised"
+        return self.svm_stages(
+            titles, "residuals", "sum", self.first_normalising, count(self.K, "centroid")
+        )
+
+    def members(self, bag: CloseUp) -> Mask:
+        return np.asarray(self._cells(bag)[bag.drawn, None] == np.arange(self.K))
 
     def landmarks(self) -> list[Layer]:
         return centroid_marks(self.data, self.centroids, 7.5, self.handle)
