@@ -91,7 +91,7 @@ class ClassifierFrames:
         return (
             f"Of {count(total, 'unseen bag')}, {right} land on their own side of the boundary: an "
             f"accuracy of {trained.accuracy:.0%}{caveat}.",
-            rf"\text{{frozen_view-out accuracy}} = {tex_share(right, total)}",
+            rf"\text{{held-out accuracy}} = {tex_share(right, total)}",
         )
 
     def waiting(self) -> list[Layer]:
