@@ -20,6 +20,7 @@ from milviz.drawing._frames import (
 )
 from milviz.drawing._html import embed, script, stylesheet
 from milviz.drawing._layout import Scale, equal_axes, extent, padded, plot_size, reach_of
+from milviz.drawing._listing import Listing
 from milviz.drawing._marks import (
     Areas,
     Boxes,

@@ -3,9 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from milviz.drawing._marks import Areas, Layer, LegendItem, Points
+
+if TYPE_CHECKING:
+    from milviz.drawing._listing import Listing
 
 HEIGHT = 356
 SIDE_WIDTHS = (520, 410)
@@ -63,6 +66,7 @@ class Frame:
     ----------
     caption, formula, panels, legend, note : what it shows. Without a legend, it gets its layers'.
     phase, name : its part of the scrubber, and what `frame=` calls it.
+    lines : the lines of its walkthrough's `code` that it is about, counted from 1.
     """
 
     caption: str
@@ -72,6 +76,7 @@ class Frame:
     note: str = ""
     phase: str = ""
     name: str = ""
+    lines: tuple[int, ...] = ()
 
 
 def legend_of(panels: Iterable[Panel]) -> tuple[LegendItem, ...]:
@@ -98,6 +103,7 @@ class Frames(Sequence[Frame]):
         frames: Iterable[LazyFrame],
         note: str = "",
         headline: str | None = None,  # the name of the most telling one; None is the last
+        listing: "Listing | None" = None,
     ) -> None:
         self._lazy = tuple(frames)
         self._note, self._headline = note.strip(), headline
@@ -106,6 +112,8 @@ class Frames(Sequence[Frame]):
         self.phases = tuple(frame.phase for frame in self._lazy)
         self.names = tuple(frame.name for frame in self._lazy)
         self.states = tuple(frame.state for frame in self._lazy)
+        self.listing = listing
+        self.lines = tuple(listing.lines_of(f.phase, f.name) if listing else () for f in self._lazy)
 
     def open_on(self, frame: int | str) -> None:
         """Make this frame the headline, and the one that a player shows first."""
@@ -145,6 +153,7 @@ class Frames(Sequence[Frame]):
                 frame,
                 phase=phase,
                 name=name,
+                lines=self.lines[position],
                 note=f"{frame.note} {self._note}".strip(),
                 legend=frame.legend or legend_of(frame.panels),
             )

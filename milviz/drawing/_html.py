@@ -36,7 +36,8 @@ def script(entry: str | Path) -> str:
 
 @cache
 def stylesheet(*more: str) -> str:
-    sheets = ((_PLAYER / name).read_text(encoding="utf-8") for name in ("player.css", *more))
+    names = ("player.css", "code.css", *more)
+    sheets = ((_PLAYER / name).read_text(encoding="utf-8") for name in names)
     return themed(".milviz-player") + "".join(sheets)
 
 
@@ -48,6 +49,8 @@ def embed(frames: Frames, title: str, fallback: str = "", step: int = 0) -> str:
         "step": step,
         "phases": frames.phases,
         "names": frames.names,
+        "lines": frames.lines,
+        "listing": frames.listing and frames.listing.shown,
         **Packer().pack(frames),
     }
     # Unescaped, a "<" in a name could end the script element.

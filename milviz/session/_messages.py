@@ -6,12 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from milviz.drawing import Frames, Packer
+from milviz.drawing import Frames, Listing, Packer
 from milviz.session import _edits as edits
 from milviz.session._panel import EXPORTS, panel
 from milviz.session._result import in_words
 from milviz.session._scene_file import parse_scene, scene_text
 from milviz.session._session import Session
+from milviz.walkthroughs import listing_for
 
 Message = dict[str, Any]
 _EDITS = {"flip": edits.label_flipped, "delete": edits.bag_removed, "blank": edits.cleared}
@@ -24,7 +25,8 @@ class Messenger:
         self.session, self._send = session, send
         self._packer: Packer | None = None  # until a player says hello
         self._sent: Frames | None = None
-        self._sent_step, self.revision, self._complete = 0, 0, False
+        self._listing: Listing | None = None
+        self.revision, self._complete = 0, False
 
     def receive(self, message: Message) -> None:
         kind, session = message["type"], self.session
@@ -65,6 +67,9 @@ class Messenger:
             "hint": session.hint,
             "news": session.news or session.verdict,
         }
+        listing = listing_for(session.setup.method.walkthrough)
+        if listing is not self._listing or more.get("everything"):
+            self._listing, more["listing"] = listing, listing and listing.shown
         if controls:
             more["controls"] = panel(session)
         session.replay = None
@@ -104,4 +109,5 @@ class Messenger:
         message = self._packer.pack(frames[step] for step in steps) | more
         message["unused"] = self._packer.forget_unused() if len(steps) == len(frames) else []
         place = {"first": steps.start, "step": self.session.step, "revision": self.revision}
-        self._send(message | place | {"phases": frames.phases, "names": frames.names})
+        outline = {"phases": frames.phases, "names": frames.names, "lines": frames.lines}
+        self._send(message | place | outline)

@@ -63,7 +63,8 @@ class RunResult:
         else:
             frames = self.walk.frames
             draws = (partial(self.guarded, frames.__getitem__, step) for step in range(len(frames)))
-            self.frames = Frames(map(LazyFrame, frames.phases, frames.names, draws, frames.states))
+            guarded = map(LazyFrame, frames.phases, frames.names, draws, frames.states)
+            self.frames = Frames(guarded, listing=frames.listing)
 
     @cached_property
     def data(self) -> PreparedBags:

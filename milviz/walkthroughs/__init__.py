@@ -24,6 +24,7 @@ from collections.abc import Callable
 
 from milviz.drawing import Axis, Boxes, Ellipses, Frame, LegendItem, Panel, Points, Segments, Texts
 from milviz.walkthroughs._choose_view import choose_view
+from milviz.walkthroughs._code import listing_for
 from milviz.walkthroughs._functions import WALKTHROUGHS, function_for, signature_of
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.story import run

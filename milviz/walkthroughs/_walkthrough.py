@@ -13,6 +13,7 @@ from milviz.bags import check_bags
 from milviz.datasets import BagData
 from milviz.drawing import Frame, Frames, arranged, embed, save, still
 from milviz.walkthroughs._choose_view import choose_view
+from milviz.walkthroughs._code import listing_for
 from milviz.walkthroughs._parts.editing import while_editing
 from milviz.walkthroughs._parts.story import run
 from milviz.walkthroughs._parts.thumbnails import has_thumbnails, with_thumbnails
@@ -53,6 +54,11 @@ class Walkthrough:
         return self._fit_model()
 
     @property
+    def code(self) -> str | None:
+        """The source of the method's `train` and `decide`; None if it has no such pair."""
+        return self.frames.listing.source if self.frames.listing else None
+
+    @property
     def vectors(self) -> Floats | None:
         """Each training bag's vector, as drawn; None if the method makes none."""
         return self._trained.vectors if isinstance(self._trained, Linear) else None
@@ -80,13 +86,16 @@ class Walkthrough:
         theme: str = "light",
         caption: bool = True,
         dpi: float | None = None,
+        panels: Iterable[int] | None = None,
+        formula: bool = True,
     ) -> Path:
         """Write a self-contained page (.html), an animation (.gif) or a figure (.png, .svg, .pdf).
 
         A figure shows `frame`, a position or a name; by default, the most telling one. A list of
         those, or "all", gives a PDF a page for each, and chooses a GIF's frames. `theme` is
         "light" or "dark", `caption=False` leaves out the sentence on top, and `dpi` is 144 by
-        default (72 for a GIF); a page ignores these three.
+        default (72 for a GIF); `panels` keeps only those at these positions, from 0, and
+        `formula=False` leaves out the formula. A page ignores all these.
         """
         shown: int | list[int]
         if isinstance(frame, str) or not isinstance(frame, Iterable):
@@ -94,7 +103,16 @@ class Walkthrough:
         elif not (shown := [self.frames.position(one) for one in frame]):
             raise ValueError('frame is empty. List at least one, or pass "all".')
         return save(
-            self.frames, path, self.title, shown, theme, self.frames.first, caption=caption, dpi=dpi
+            self.frames,
+            path,
+            self.title,
+            shown,
+            theme,
+            self.frames.first,
+            caption=caption,
+            dpi=dpi,
+            panels=panels,
+            formula=formula,
         )
 
     def _fit_model(self) -> Any:
@@ -115,7 +133,8 @@ class MethodWalkthrough(Walkthrough):
         if has_thumbnails(data):
             frames = [f._replace(draw=partial(with_thumbnails, data, f)) for f in frames]
         note = " ".join(filter(None, [story.warning, data.view.note, note_on(data)]))
-        super().__init__(story.title, Frames(frames, note, story.headline))
+        listing = listing_for(data.method.walkthrough)
+        super().__init__(story.title, Frames(frames, note, story.headline, listing))
 
     def _scores_of_bag(self, bag: int) -> Floats | None:
         if self.story.trained:

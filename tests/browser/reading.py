@@ -16,6 +16,10 @@ def marks(player, layer):
     return player.locator(f'[data-layer="{layer}"] > *')
 
 
+def lit_code(player):
+    return player.locator("[aria-current=step] > :visible")
+
+
 def centre(mark):
     box = mark.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

@@ -16,6 +16,7 @@ from tests.browser.reading import (
     centre,
     expect,
     go_to,
+    lit_code,
     marks,
     serious_faults,
     touch,
@@ -196,6 +197,28 @@ def test_every_tab_fits_one_screen_and_is_accessible(notebook, name):
             assert serious_faults(notebook, ".milviz-explorer") == []
     assert max(heights) <= notebook.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
     assert max(heights) - min(heights) < 2
+
+
+def test_with_its_code_open_an_explorer_fits_one_screen_and_follows_a_drag(notebook):
+    player = explorer(notebook, "fisher(frame='overview')")
+    player.press("c")
+    expect(lit_code(player).first).to_contain_text("def decide")
+    room = notebook.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
+    assert player.bounding_box()["height"] <= room
+    assert serious_faults(notebook, ".milviz-explorer") == []
+
+    x, y = centre(marks(player, "plane-overview/centres").first)
+    notebook.mouse.move(x, y)
+    notebook.mouse.down()
+    notebook.mouse.move(x + 20, y - 20, steps=3)
+    notebook.mouse.up()
+    wait_until_still(player)
+    assert centre(marks(player, "plane-overview/centres").first)[0] == pytest.approx(x + 20, abs=2)
+    expect(player.locator(".mv-phase-now")).to_have_text("Overview")  # a drag is not a click
+    notebook.mouse.click(*centre(player.locator("[data-layer$='/stage'] > *").last))
+    expect(player.locator(".mv-phase-now")).not_to_have_text("Overview")
+    player.get_by_text("sums = step.fisher_vectors(bags, mixture)").click()
+    expect(player.locator(".mv-caption")).to_contain_text("Now take one bag")
 
 
 def test_the_keys_work_after_any_control(notebook):

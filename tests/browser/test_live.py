@@ -21,6 +21,7 @@ from tests.browser.reading import (
     bar_values,
     centre,
     expect,
+    lit_code,
     marks,
     serious_faults,
     touch,
@@ -124,6 +125,21 @@ def test_a_lesson_s_explorer_is_dragged_and_handed_on_by_a_link(tab, host):
     assert bar_values(live(tab)) == bars
     expect(tab.get_by_role("heading", level=1)).to_have_text("miVLAD")
     assert not [path for path in sent if "live-" in str(path)]
+
+
+def test_precompiled_python_shows_its_code_also_on_a_slide(tab, host):
+    tab.goto(f"{host[0]}/03_mivlad.html")
+    player = live(tab, 1)
+    player.evaluate("(root) => root.scrollIntoView()")
+    tab.get_by_role("button", name="Present").click()
+    tab.keyboard.press("c")
+    expect(lit_code(player)).to_have_text("sums = step.vlad_vectors(bags, centroids)")
+    expect(player.locator(".mv-transport")).to_be_in_viewport(ratio=1)
+    tab.keyboard.press("w")
+    expect(lit_code(player)).to_contain_text("sum the residuals")
+    tab.keyboard.press("Escape")
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 1280
+    tab.goto("about:blank")
 
 
 def test_the_playground_runs_every_explorer_as_the_library_does(tab, host):

@@ -122,7 +122,8 @@ export class Connection {
     const isNew = message.revision !== this.revision;
     const wasMissing = !show.frames[player.step];
     if (isNew) {
-      Object.assign(show, { phases: message.phases, names: message.names, frames: [] });
+      const { phases, names, lines } = message;
+      Object.assign(show, { phases, names, lines, frames: [] });
       this.revision = message.revision;
       player.step = message.first;
     }
@@ -131,6 +132,7 @@ export class Connection {
       show.frames[message.first + index] = frame;
     });
     for (const part of message.unused) delete show.parts[part];
+    if ("listing" in message) player.code.write(message.listing);
     if (message.status) {
       for (const [index, node] of this.status.entries()) setText(node, message.status[index]);
       setText(this.news, message.news);

@@ -21,6 +21,7 @@ export function startPlayers() {
     }
     player.show = show;
     player.step = show.step;
+    player.code.write(show.listing);
     player.draw(false);
     if (document.documentElement.matches(".milviz-page"))
       player.root.focus({ focusVisible: false });

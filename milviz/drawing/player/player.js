@@ -1,5 +1,6 @@
 /** The player: shows one frame of a show at a time. It knows marks, never algorithms. */
 /** @import { Layer, Show, Theme } from "./types" */
+import { CodePanel } from "./code.js";
 import { addHtml, setAttributes, setText } from "./dom.js";
 import { Hover } from "./hover.js";
 import { drawLegend } from "./legend.js";
@@ -54,9 +55,10 @@ export class Player {
     this.formula = addHtml("div", "mv-formula", body);
     this.note = addHtml("div", "mv-note", body, { role: "status" });
     this.transport = new Transport(body, this);
+    this.code = new CodePanel(this);
 
     /** @type {Show} */
-    this.show = { phases: [], names: [], frames: [], parts: {} };
+    this.show = { phases: [], names: [], lines: [], frames: [], parts: {} };
     this.step = 0;
     this.animation = 0;
     this.written = { formula: "", legend: -1 };
@@ -123,6 +125,7 @@ export class Player {
   draw(glide) {
     const frame = this.show.frames[this.step];
     this.transport.update(this.show.phases, this.step);
+    this.code.update();
     if (!frame) return; // still on its way from the kernel
     this.hover.show(undefined);
     setText(this.caption, frame.caption);
@@ -153,9 +156,11 @@ export class Player {
     formula.innerHTML = mathml;
     formula.style.removeProperty("--mv-fit");
     const isPhone = innerWidth < 640;
-    if (!isPhone && (formula.textContent?.length ?? 0) < 80) return; // measuring forces a layout
+    const mayWrap = isPhone || this.code.isOpen; // it then has room for two lines
+    const alwaysFits = isPhone ? 1 : mayWrap ? 45 : 80; // letters
+    if ((formula.textContent?.length ?? 0) < alwaysFits) return; // measuring forces a layout
     const fit = formula.clientWidth / (formula.firstElementChild?.scrollWidth ?? 0);
-    if (fit < 1 && (isPhone || fit < 0.72)) wrap(formula);
+    if (fit < 1 && (mayWrap || fit < 0.72)) wrap(formula);
     if (fit < 1 && !isPhone) formula.style.setProperty("--mv-fit", `${Math.max(0.7, 0.98 * fit)}`);
   }
 

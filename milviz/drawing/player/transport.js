@@ -41,6 +41,10 @@ export class Transport {
     });
     this.scrubber = new Scrubber(bar, (step) => this.jump(step));
     this.counter = addHtml("span", "mv-counter", bar);
+    const attributes = { type: "button", title: "Code (C)", "aria-pressed": "false", hidden: "" };
+    this.codeButton = addHtml("button", "mv-code-button", bar, attributes);
+    setText(this.codeButton, "Code");
+    this.codeButton.addEventListener("click", () => player.code.toggle());
     this.addSpeeds(bar);
     addButton(bar, "Full screen (F)", ICONS.full, () => this.toggleFullScreen());
 
@@ -55,6 +59,10 @@ export class Transport {
       " ": () => this.toggle(),
       f: () => this.toggleFullScreen(),
       F: () => this.toggleFullScreen(),
+      c: () => player.code.toggle(),
+      C: () => player.code.toggle(),
+      w: () => player.code.toggleWords(),
+      W: () => player.code.toggleWords(),
     };
     player.root.addEventListener("keydown", (event) => {
       const { key, target } = event;

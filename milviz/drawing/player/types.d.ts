@@ -26,9 +26,16 @@ export type Frame = {
   sides: { label: string; layers: number[] }[];
 };
 
+/** A step starts at `line` of the source. Its `words` are text and MathML by turns. */
+export type Listing = {
+  title: string;
+  steps: { line: number; python: string[]; words: string[] }[];
+};
+
 export type Show = {
   phases: string[];
   names: string[];
+  lines: number[][];
   frames: (Frame | undefined)[];
   parts: Record<string, any>;
 };

@@ -7,11 +7,10 @@ import { runPython } from "./in-node.js";
 await runPython(`
 import shutil, sys
 import milviz.live, milviz.live._cell, milviz.explore
-from milviz._methods import WALKTHROUGHS
-stories = [method.story for method in WALKTHROUGHS.values()]
+milviz.walkthroughs.listing_for("vlad")
 milviz.datasets.load("musk1")
 milviz.live.answer('["open", 0, {"method": "compare"}]')
-milviz.live.answer('["tell", 0, {"type": "hello"}]')
+milviz.live.answer('["send", 0, {"type": "hello"}]')
 imported = {str(getattr(module, "__file__", "")) for module in [*sys.modules.values()]}
 
 import importlib.util, marshal, os, zipfile
@@ -20,7 +19,7 @@ for archive, folder in [("python_stdlib", os.path.dirname(shutil.__file__)), ("p
     with zipfile.ZipFile(f"/site/{archive}.zip") as old:
         files = {name: old.read(name) for name in old.namelist()}
     for name in [name for name in files if name.endswith(".py") and f"{folder}/{name}" in imported]:
-        is_ours = name.startswith("milviz/")  # exercises read their solutions' source
+        is_ours = name.startswith("milviz/")  # the Code panel and the exercises read our source
         source = files[name] if is_ours else files.pop(name)
         code = compile(source, f"{folder}/{name}", "exec", optimize=0 if is_ours else 2)
         files[importlib.util.cache_from_source(name) if is_ours else name + "c"] = header + marshal.dumps(code)

@@ -151,9 +151,16 @@ class Presentation {
     if (key in DIRECTIONS) this.step(DIRECTIONS[key]);
     else if (key === "Escape") this.leave();
     else if (key === "f" || key === "F") fillTheScreen();
+    else if (key === "c" || key === "C") clickOnTheSlide(".mv-code-button");
+    else if (key === "w" || key === "W") clickOnTheSlide(".mv-with-code [role=switch]");
     else return false;
     return true;
   }
+}
+
+/** A live explorer does not have the focus until it is clicked. @param {string} selector */
+function clickOnTheSlide(selector) {
+  /** @type {HTMLElement | null} */ (document.querySelector(`.on-show ${selector}`))?.click();
 }
 
 function fillTheScreen() {
@@ -164,6 +171,7 @@ function fillTheScreen() {
 function isForAControl(/** @type {KeyboardEvent} */ { key, target }) {
   const node = /** @type {Element} */ (target);
   if (key === " ") return Boolean(node.closest("button, summary, input, select, .milviz-player"));
+  if (/^[cw]$/i.test(key)) return Boolean(node.closest(".milviz-player"));
   if (!key.startsWith("Arrow")) return false;
   if (node.matches("input, select, .mv-editable:focus-visible")) return true;
   // In a live explorer that has been clicked, arrows go through its frames before they go on.
