@@ -32,7 +32,7 @@ def frames():
         "05_mixture": (walkthroughs.gmm(), "E-0"),
         "06_mifv": (walkthroughs.fisher(), "pull-sigma"),
         "07_density": (walkthroughs.density(), "choice"),
-        "08_milis": (walkthroughs.milis(datasets.toy("strays", 16, random_state=12)), "hop-2-3"),
+        "08_milis": (walkthroughs.milis(datasets.toy("strays", 16, random_state=12)), "hop-1-1"),
         "10_which_method": (explore.compare().walkthrough, "overview"),
         "11_open_problem": (walkthroughs.representatives(), "pick"),
         "12_pictures": (walkthroughs.bags(smears[0], unseen=smears[1]), "patches"),

@@ -100,7 +100,10 @@ def test_toy_scenes_keep_their_data(release, name, before):
 def test_walkthroughs_and_explorers_keep_their_scene_frames_and_settings(release, name, before):
     walk = getattr(walkthroughs, name)()
     assert (walk.train.name, walk.accuracy) == (before["scene"], before["accuracy"])
-    assert [frame for frame in walk.frames.names if frame in before["frames"]] == before["frames"]
+    frames = before["frames"]
+    if name == "milis":  # which moves get a frame of their own was never promised
+        frames = [f for f in frames if not re.match("candidates-|hop-|others-|train-[2-9]", f)]
+    assert [frame for frame in walk.frames.names if frame in frames] == frames
     explorer = getattr(explore, name)(controls=[*before["controls"], "draw", "share"])
     assert {key: explorer.settings[key] for key in before["settings"]} == before["settings"]
 
@@ -122,6 +125,16 @@ def test_scene_files_and_links_open_whole(release, name, before):
         if before["state"]:
             state = np.concatenate([np.ravel(part) for part in explorer.state])
             assert state == pytest.approx(before["state"], abs=1e-5)
+
+
+@pytest.mark.parametrize("frame", ["others-2-32", "candidates-2-31", "hop-2-31", "train-9"])
+def test_a_scene_saved_on_a_folded_milis_frame_opens_whole_on_the_best_hop(frame, tmp_path):
+    original, path = explore.milis(), tmp_path / "scene.json"
+    saved = json.loads(original.save(path).read_text(encoding="utf-8"))
+    path.write_text(json.dumps(saved | {"frame": frame}), encoding="utf-8")
+    opened = explore.load(path)
+    assert opened.accuracy == original.accuracy
+    assert opened._session.frames.names[opened._session.step] == "hop-1-5"
 
 
 @every_release

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import milviz
 from milviz import maths, walkthroughs
+from milviz._words import number
 from milviz.datasets import SCENES, BagData, toy
 from tests.marks import as_numbers, frame_named, layer
 
@@ -103,13 +104,31 @@ def test_a_milis_hop_changes_one_column_and_lowers_the_objective():
         assert np.any(before != after, axis=0).sum() == 1
         earlier, later = (layer(frames[i], "history/now").xy[1] for i in (step - 1, step))
         assert later < earlier
+        places = layer(frames[step], "losses/candidates").xy[:, 0]
+        assert {0, 1} <= set(places) <= {*places.clip(0, 2)}  # the best and the old lie apart
 
 
-def test_a_long_milis_run_folds_bags_whose_prototype_stays():
-    walk = walkthroughs.milis(toy("ring", 120))
-    rounds = len(walk.model.objective_history_) - 1
-    assert len(walk.frames) < 30 + 2 * rounds < 120 * rounds
-    assert any("every prototype stays" in frame.caption for frame in walk.frames)
+@pytest.mark.parametrize("scene", ["decoy", "ring", "strays"])
+def test_the_lifts_of_a_milis_hop_are_the_change_in_the_scores(scene):
+    frames = walkthroughs.milis(toy(scene)).frames
+    (step,) = (step for step, name in enumerate(frames.names) if name.startswith("why"))
+    columns = [layer(frames[i], "matrix/values").values for i in (step - 2, step - 1)]
+    changed = np.any(columns[0] != columns[1], axis=0).argmax()
+    old, new, lifts = (layer(frames[step], f"{n}/bars").to[:, 0] for n in ("old", "new", "lifts"))
+    np.testing.assert_allclose([old, new], [values[:, changed] for values in columns], atol=0.005)
+    signs, scores = np.repeat([1, -1], 20), layer(frames[step - 2], "scores/bags").xy[:, 0]
+    loss = np.sum(np.maximum(0, 1 - signs * (scores + lifts)) ** 2)
+    assert number(loss) == layer(frames[step - 1], "plane/ends").text[1]
+    assert f"by +{number(lifts[:20].mean())} on average" in frames[step].caption
+
+
+@pytest.mark.parametrize("max_iter", [0, 1, 2, 20])
+def test_a_long_milis_run_is_folded(max_iter):
+    walk = walkthroughs.milis(toy("ring", 120), max_iter=max_iter)
+    loop = [frame for frame in walk.frames if frame.phase == "Train and move"]
+    assert len({frame.name for frame in loop}) == len(loop) <= 12
+    assert loop[-1].name == "result"
+    assert layer(loop[-1], "history/now").xy[1] == pytest.approx(walk.objective)
 
 
 def test_density_prototypes_are_the_estimator_s_first():

@@ -1,6 +1,7 @@
 """MILIS: prototypes hop from instance to instance while the objective falls."""
 
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,12 @@ from milviz._numerics import squared_distances
 from milviz._palette import label_colours
 from milviz._parameters import whole_number
 from milviz._types import Floats, Indices
-from milviz._words import count, number, numbers, precise, tex
+from milviz._words import count, number, numbers, precise, short_names, tex, tex_term
 from milviz.drawing import INNER, RIGHT, Frame, Layer, LazyFrame, Panel, Segments, Slot, Texts
+from milviz.maths.milis import MILISStep, Update
 from milviz.walkthroughs._parts import plane as marks
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
+from milviz.walkthroughs._parts.overview import Entries, Stages, overview
 from milviz.walkthroughs._parts.patch_frames import prototype_patches
 from milviz.walkthroughs._parts.plane import bag_links, legend_entry, plane
 from milviz.walkthroughs._parts.rounds import RoundFrame, named_frames
@@ -26,7 +29,7 @@ from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import TrainedSVM
 from milviz.walkthroughs._stories import milis_panels as panels
 from milviz.walkthroughs._stories.density import DensityRun, prototype_marks, witness_count
-from milviz.walkthroughs._stories.milis_run import MilisRun, Snapshot
+from milviz.walkthroughs._stories.milis_run import MilisRun, ends_of
 
 
 class Prototypes(Landmarks):
@@ -69,7 +72,7 @@ def milis(
 ) -> Story:
     """MILIS from its first prototypes to a prediction. The parameters are those of `MILIS`.
 
-    The longest and the most gainful moves get frames of their own; the rest are folded.
+    The two moves that matter most get frames of their own; the rest are folded.
     """
     if np.ndim(start) == 1 and len(start) == len(data.bags) + len(data.given.set_aside):
         start = np.delete(start, np.array(data.given.set_aside, int)).tolist()
@@ -114,32 +117,33 @@ class _MilisFrames(SvmFrames):
 
     @property
     def headline(self) -> str:
-        hops = [snapshot for snapshot in self.run.snapshots if snapshot.kind == "move"]
-        best = max(hops, key=lambda snapshot: self.run.reach(snapshot.moves[0]), default=None)
-        return f"hop-{best.iteration}-{best.bags.start}" if best else "result"
+        hops = self.run.hops
+        return f"hop-{hops[0].iteration}-{hops[0].bag}" if hops else "result"
+
+    def _frames_between(self, before: MILISStep, now: MILISStep) -> list[RoundFrame]:
+        run, state, both = self.run, now.prototypes, (before, now)
+        if isinstance(now, Update) and now in run.hops:
+            at = f"{now.iteration}-{now.bag}"
+            asking = RoundFrame(f"candidates-{at}", before.prototypes, self._candidates, both)
+            hop = RoundFrame(f"hop-{at}", state, self._hop, both)
+            why = RoundFrame(f"why-{at}", state, self._why, both)
+            return [asking, hop, why] if now is run.hops[0] else [asking, hop]
+        if not isinstance(now, Update) and np.array_equal(before.prototypes, state):
+            return [RoundFrame(f"train-{now.iteration}", state, self._train, (now,))]
+        first_bag = before.bag + 1 if isinstance(before, Update) else 0
+        first_round = int(run.time(before)) + 1
+        name = f"others-{first_round}-{first_bag}"
+        return [RoundFrame(name, state, self._fold, (*both, first_round))]
 
     def frames(self) -> list[LazyFrame]:
-        round_frames, snapshots = [], self.run.snapshots
-        for before, now in zip([snapshots[0], *snapshots], snapshots, strict=False):
-            at, state = f"{now.iteration}-{now.bags.start}", now.prototypes
-            if now.kind == "train":
-                round_frames.append(
-                    RoundFrame(f"train-{now.iteration}", state, self._train, (now,))
-                )
-            elif now.kind == "fold":
-                round_frames.append(RoundFrame(f"others-{at}", state, self._fold, (now,)))
-            else:
-                round_frames += [
-                    RoundFrame(
-                        f"candidates-{at}", before.prototypes, self._candidates, (before, now)
-                    ),
-                    RoundFrame(f"hop-{at}", state, self._hop, (now,)),
-                ]
+        shown = self.run.shown
+        pairs = pairwise([shown[0], *shown])
+        round_frames = [one for pair in pairs for one in self._frames_between(*pair)]
         frames = named_frames("Train and move", round_frames, end="result")
         if nouns := picture_noun(self.data):
             pictures = prototype_patches(self.data, self.state, several=nouns[1])
             frames.append(pictures._replace(state=self.state))
-        return frames + self.classifying()
+        return [*frames, *self.classifying(), overview(self)]
 
     @frame("Start", "prototypes")
     def chosen_by_the_user(self) -> Frame:
@@ -154,6 +158,23 @@ class _MilisFrames(SvmFrames):
 
     def landmarks(self) -> list[Layer]:
         return [prototype_marks(self.data, self.run.final.prototypes, size=4.5)]
+
+    @property
+    def stages(self) -> Stages:
+        titles = "The bag and the prototypes", "Prototype distances", "Similarities"
+        learnt = count(len(self.state), "prototype")
+        return self.svm_stages(titles, "result", "one-bag", "matrix", learnt)
+
+    def among_landmarks(self, bag: CloseUp) -> Panel:
+        return self.close_up(bag)[0]
+
+    def entries(self, bag: CloseUp) -> Entries:
+        squared = squared_distances(self._xy(self.state), bag.instances)
+        least, nearest = squared.min(axis=1), bag.first_row + squared.argmin(axis=1)
+        names = [f"bag {name}" for name in short_names(self.data.train.bag_ids, 8)]
+        links = [f"b{j} i{row}" for j, row in enumerate(nearest)]
+        values = np.sqrt(least), np.exp(-self.run.gamma * least), self.trained.weights[:-1]
+        return Entries(names, links, label_colours(self.data.positive), *values)
 
     def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
         return self._compared(bag, self.run.final.prototypes, INNER)
@@ -223,26 +244,23 @@ class _MilisFrames(SvmFrames):
             self.data, title, pool, prototype_marks(self.data, prototypes, **look), *extras
         )
 
-    def _right(
-        self, snapshot: Snapshot, marked: list[int], beside: Panel | None = None
-    ) -> list[Panel]:
+    def _right(self, step: MILISStep, marked: Any, beside: Panel | None = None) -> list[Panel]:
         return [
-            panels.matrix(self.run, snapshot.prototypes, marked, snapshot.weights),
-            beside or panels.scores(self.run, snapshot),
-            *panels.progress(self.run, snapshot),
+            panels.matrix(self.run, step.prototypes, marked, step.weights),
+            beside or panels.scores(self.run, step),
+            *panels.progress(self.run, step),
         ]
 
-    def _objective(self, snapshot: Snapshot) -> str:
-        q, w, C = self.run.objectives[snapshot.n_past - 1], snapshot.weights, self.trained.C
+    def _objective(self, step: MILISStep) -> str:
+        q, w, C = step.objective, step.weights, self.trained.C
         return (
             rf"Q = \frac{{1}}{{2}} \|w\|^2 + C \cdot \text{{loss}} \approx {tex(w @ w / 2, 4)} + "
             rf"{tex(C)} \cdot {tex((q - w @ w / 2) / C, 3)} \approx {tex(q, 4)}"
         )
 
-    def _train(self, snapshot: Snapshot) -> Frame:
-        run, q = self.run, precise(self.run.objectives[snapshot.n_past - 1])
-        is_last = snapshot is run.snapshots[-1]
-        if not snapshot.iteration:
+    def _train(self, step: MILISStep) -> Frame:
+        run, q, is_last = self.run, precise(step.objective), step is self.run.final
+        if not step.iteration:
             fixed = "pinned" if is_last else "held still"
             caption = (
                 f"With the prototypes {fixed}, an SVM learns from the rows: its objective is {q}."
@@ -250,36 +268,24 @@ class _MilisFrames(SvmFrames):
         elif is_last:
             why = "No prototype moved, so MILIS stops" if run.converged else "MILIS is stopped"
             caption = (
-                f"{why} after {count(snapshot.iteration, 'round')}, having brought Q from "
-                f"{precise(run.objectives[0])} to {q}."
+                f"{why} after {count(step.iteration, 'round')}, having brought Q from "
+                f"{precise(run.history[0].objective)} to {q}."
             )
         else:
             caption = f"The SVM is trained again on the new columns, which brings Q to {q}."
-        return Frame(
-            caption,
-            self._objective(snapshot) + witness_count(self.data, snapshot.prototypes),
-            [
-                self._plane("The result" if is_last else "Train", snapshot.prototypes),
-                *self._right(snapshot, []),
-            ],
-        )
+        left = self._plane("The result" if is_last else "Train", step.prototypes)
+        formula = self._objective(step) + witness_count(self.data, step.prototypes)
+        return Frame(caption, formula, [left, *self._right(step, [])])
 
-    def _arrows(self, snapshot: Snapshot, width: float) -> Segments:
-        moves = [move for move in snapshot.moves if move.bag in self.data.listed]
-        rows = self.data.bags.offsets[[move.bag for move in moves]]
-        tails, heads = (
-            self.data.points[rows + np.array([getattr(move, end) for move in moves], int)]
-            for end in ("previous", "position")
-        )
-        keys = [f"{snapshot.iteration}-{move.bag}" for move in moves]
-        links, legend = bag_links([move.bag for move in moves]), legend_entry("move", "arrow")
-        return Segments(
-            "moves", tails, heads, key=keys, width=width, arrow=True, link=links, legend=legend
-        )
+    def _arrows(self, before: MILISStep, now: MILISStep, width: float) -> Segments:
+        bags = np.intersect1d(np.flatnonzero(before.prototypes != now.prototypes), self.data.listed)
+        tails, heads = self._xy(before.prototypes)[bags], self._xy(now.prototypes)[bags]
+        keys, legend = [f"{now.iteration}-{bag}" for bag in bags], legend_entry("move", "arrow")
+        look: dict[str, Any] = {"width": width, "link": bag_links(bags), "legend": legend}
+        return Segments("moves", tails, heads, key=keys, arrow=True, **look)
 
-    def _candidates(self, before: Snapshot, snapshot: Snapshot) -> Frame:
+    def _candidates(self, before: MILISStep, move: Update) -> Frame:
         """It asks, so it must not show the candidates' losses yet."""
-        move = snapshot.moves[0]
         bag = self.data.close_up(move.bag)
         ring = marks.chosen_ring(bag.instances[move.previous], "its prototype", move.bag)
         title = f"The candidates of {bag.name}"
@@ -293,49 +299,66 @@ class _MilisFrames(SvmFrames):
             [left, *self._right(before, [move.bag])],
         )
 
-    def _hop(self, snapshot: Snapshot) -> Frame:
-        move = snapshot.moves[0]
-        bag, ends = self.data.close_up(move.bag), [move.previous, move.position]
-        found = bag.witnesses is not None and bag.witnesses[move.position]
-        tip = marks.bag_tip(bag, "\ntotal loss as prototype: {0}", numbers(move.losses[bag.drawn]))
-        xy = bag.instances[ends]
+    def _at_the_ends(self, move: Update, words: list[str]) -> list[Layer]:
+        """Words beside the old prototype and the new, which gets the ring."""
+        xy = self.data.bags[move.bag][ends_of(move)]
         heights = self.data.view.place(xy)[:, 1]
-        apart = [-21, 21] if heights[1] < heights[0] else [21, -21]
-        layers = [
-            self._arrows(snapshot, width=3),
-            marks.spotlight(bag, tip=tip),
-            marks.chosen_ring(xy[1], "its prototype", move.bag),
-            Texts("losses", xy, numbers(move.losses[ends]), dy=apart, bold=True, halo=True),
-        ]
-        losses = panels.losses(bag, move, np.union1d(bag.drawn, ends))
+        apart = [-23, 23] if heights[1] < heights[0] else [23, -23]
+        texts = Texts("ends", xy, words, dy=apart, size=15, bold=True, halo=True)
+        return [marks.chosen_ring(xy[1], "its prototype", move.bag), texts]
+
+    def _winner(self, move: Update) -> str:
+        truth = self.data.close_up(move.bag).witnesses
+        is_witness = truth is not None and truth[move.prototypes[move.bag]]
+        return "a witness" if is_witness else "the best candidate"
+
+    def _hop(self, before: MILISStep, move: Update) -> Frame:
+        bag = self.data.close_up(move.bag)
+        tip = marks.bag_tip(bag, "\ntotal loss as prototype: {0}", numbers(move.losses[bag.drawn]))
+        layers = [self._arrows(before, move, width=3), marks.spotlight(bag, tip=tip)]
+        layers += self._at_the_ends(move, numbers(move.losses[ends_of(move)]))
+        left = self._plane("A prototype hops", move.prototypes, *layers, faint=True)
         return Frame(
-            f"The prototype of {bag.name} hops to {'a witness' if found else 'the best one'}: "
-            f"one column of the matrix changes, and Q falls by about {number(move.gain)}.",
-            r"f \leftarrow f + w_j \, (z_j^{\text{new}} - z_j), \qquad "
-            + self._objective(snapshot),
-            [
-                self._plane("A prototype hops", snapshot.prototypes, *layers, faint=True),
-                *self._right(snapshot, [move.bag], losses),
-            ],
+            f"The prototype of {bag.name} hops to {self._winner(move)}: one column of the matrix "
+            f"changes, and Q falls by about {number(before.objective - move.objective)}.",
+            self._objective(move),
+            [left, *self._right(move, [move.bag], panels.losses(bag, move))],
         )
 
-    def _fold(self, snapshot: Snapshot) -> Frame:
-        first, last = (self.data.names[snapshot.bags[end]] for end in (0, -1))
-        moved, gain = len(snapshot.moves), sum(move.gain for move in snapshot.moves)
-        worth = f"lowers Q by {number(gain) if gain >= 1e-6 else 'a tiny amount'}"
-        if len(snapshot.bags) == 1:
-            what = f"makes a small move, which {worth}" if moved else "stays where it is"
-            caption = f"Round {snapshot.iteration}: the prototype of bag {first} {what}."
-        else:
-            movers = f"{count(moved, 'prototype')} {'moves' if moved == 1 else 'move'}"
-            what = f"{movers}, which {worth}" if moved else "every prototype stays"
-            caption = f"Round {snapshot.iteration}: bags {first} to {last} take turns, and {what}."
-        title, marked = f"Round {snapshot.iteration}", [move.bag for move in snapshot.moves]
+    def _why(self, before: MILISStep, move: Update) -> Frame:
+        data, run = self.data, self.run
+        squared = squared_distances(data.points[data.drawn], data.bags[move.bag][ends_of(move)])
+        likeness = np.exp(-run.gamma * squared.min(axis=1))
+        pool = marks.pool_by_label(data, opacity=0.12 + 0.88 * likeness, size=3 + 2.5 * likeness)
+        title, ends = "Bright instances are like the old prototype or the new", ["old", "new"]
+        lifts = [run.lifts(move)[side].mean().round(5) for side in (data.positive, ~data.positive)]
+        positive, negative = (f"{'+' if lift > 0 else ''}{number(lift)}" for lift in lifts)
+        weight = tex_term(move.weights[move.bag])
+        formula = (
+            rf"\text{{change in }} f = w_j \, (z_j^{{\text{{new}}}} - z_j), \quad w_j = {weight}"
+        )
+        if data.is_tested:
+            was, now = (100 * run.accuracies[run.shown.index(step)] for step in (before, move))
+            formula += rf", \qquad \text{{held-out accuracy }} {was:.0f}\% \to {now:.0f}\%"
         return Frame(
-            caption,
-            self._objective(snapshot),
-            [
-                self._plane(title, snapshot.prototypes, self._arrows(snapshot, 1.4)),
-                *self._right(snapshot, marked),
-            ],
+            f"Why {self._winner(move)} wins: its column changes the scores of the positive bags by "
+            f"{positive} on average, and those of the negative bags by {negative}.",
+            formula,
+            [plane(data, title, pool, *self._at_the_ends(move, ends)), *panels.columns(run, move)],
+        )
+
+    def _fold(self, before: MILISStep, now: MILISStep, first_round: int) -> Frame:
+        moved = np.flatnonzero(before.prototypes != now.prototypes)
+        gain = before.objective - now.objective
+        title = f"Round {first_round}"
+        if now.iteration > first_round:
+            title = f"Rounds {first_round} to {now.iteration}"
+        what = f"{count(len(moved), 'prototype')} {'moves' if len(moved) == 1 else 'move'}"
+        if not np.array_equal(before.weights, now.weights):
+            what += ", the SVM is trained again"
+        left = self._plane(title, now.prototypes, self._arrows(before, now, 1.4))
+        return Frame(
+            f"{title}: {what}, and Q falls by {number(gain) if gain >= 1e-6 else 'a tiny amount'}.",
+            self._objective(now) + witness_count(self.data, now.prototypes),
+            [left, *self._right(now, moved)],
         )

@@ -6,8 +6,9 @@ import numpy as np
 
 from milviz._palette import label_colours, label_shapes
 from milviz._types import Floats, Indices
-from milviz._words import number, numbers, parameter, precise
+from milviz._words import numbers, parameter, precise
 from milviz.drawing import RIGHT, Axis, Boxes, Layer, Panel, Points, Slot, Texts, Tip, padded
+from milviz.maths.milis import MILISStep, Update
 from milviz.walkthroughs._parts.charts import bars
 from milviz.walkthroughs._parts.matrix import bags_by_columns
 from milviz.walkthroughs._parts.plane import bag_links
@@ -15,11 +16,12 @@ from milviz.walkthroughs._parts.rounds import Curve
 from milviz.walkthroughs._run.close_up import CloseUp
 from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._run.trained import shortfalls
-from milviz.walkthroughs._stories.milis_run import MilisRun, Move, Snapshot
+from milviz.walkthroughs._stories.milis_run import MilisRun, ends_of
 
 _MATRIX, _BESIDE = Slot(1, 0, 0, 222, 216), Slot(1, 222, 0, 188, 216)
 _BELOW = Slot(1, 0, 216, 410, 140)
 _BELOW_MATRIX, _BELOW_BESIDE = Slot(1, 0, 216, 222, 140), Slot(1, 222, 216, 188, 140)
+_OLD, _NEW, _LIFTS = Slot(1, 0, 0, 134, 356), Slot(1, 134, 0, 118, 356), Slot(1, 252, 0, 158, 356)
 
 
 def matrix(
@@ -44,10 +46,10 @@ def matrix(
     )
 
 
-def scores(run: MilisRun, snapshot: Snapshot) -> Panel:
+def scores(run: MilisRun, step: MILISStep) -> Panel:
     """Each bag's score, level with its row of the matrix."""
     data, bags = run.data, run.data.listed
-    f = (run.similarities(snapshot.prototypes) @ snapshot.weights[:-1] + snapshot.weights[-1])[bags]
+    f = (run.similarities(step.prototypes) @ step.weights[:-1] + step.weights[-1])[bags]
     positive, n = data.positive[bags], len(bags)
     dots = Points(
         "bags",
@@ -69,64 +71,74 @@ def scores(run: MilisRun, snapshot: Snapshot) -> Panel:
     return Panel("Each bag's score", [margin, dots], x, y, _BESIDE, "scores")
 
 
-def losses(bag: CloseUp, move: Move, shown: Indices) -> Panel:
-    """The total loss with each of the instances `shown` as the bag's prototype."""
-    values = move.losses[shown]
-    roles = np.select([shown == move.previous, shown == move.position], ["now", "best"], "")
-    xy = np.column_stack([values, np.arange(len(shown))])
+def losses(bag: CloseUp, move: Update) -> Panel:
+    """The total loss with each instance as the prototype, on a scale from the best to the old."""
+    old, best = ends = ends_of(move)
+    shown = np.union1d(bag.drawn, ends)
+    values, named = move.losses[shown], np.isin(shown, ends)
+    places = np.minimum((values - move.losses[best]) / np.ptp(move.losses[ends]), 2)
+    xy, written = np.column_stack([places, np.arange(len(shown))]), named | (len(shown) <= 8)
     style: dict[str, Any] = {
         "colour": bag.kind,
         "shape": bag.shape,
         "link": [f"i{bag.first_row + position}" for position in shown],
         "tip": Tip("With instance {0} as prototype\ntotal loss = {1}", shown, numbers(values)),
     }
-    named = roles != ""
-    x = padded(values, "total loss", room=36, margin=0.1)
-    on_right = values[named] < (x.start + x.stop) / 2
+    on_right = np.where(shown == old, True, places < 1)[written]
+    side: Any = {"anchor": np.where(on_right, "start", "end"), "dx": np.where(on_right, 10, -10)}
     layers: list[Layer] = [
         Points("candidates", xy, size=np.where(named, 5, 3.4), **style),
-        Texts(
-            "roles",
-            xy[named],
-            [f"{role} {number(v)}" for role, v in zip(roles[named], values[named], strict=True)],
-            anchor=np.where(on_right, "start", "end"),
-            dx=np.where(on_right, 10, -10),
-            size=12,
-            bold=True,
-            halo=True,
-        ),
+        Texts("values", xy[written], numbers(values[written]), bold=named[written], **side),
     ]
-    y = Axis(len(shown), -1, ticks=[], room=12)
+    x = Axis(-0.3, 2.4, "total loss", [(0, "best"), (1, "before"), (2, "worse")], room=36)
+    y = Axis(len(shown) - 0.3, -0.7, ticks=[], room=12)
     return Panel("Each candidate's loss", layers, x, y, _BESIDE, "losses")
 
 
-def progress(run: MilisRun, snapshot: Snapshot) -> list[Panel]:
+def columns(run: MilisRun, move: Update) -> list[Panel]:
+    """Its column before and after a move, and what that adds to the scores. Each bag has a row."""
+    data, bags = run.data, run.data.listed
+    (old, new), lifts = run.columns(move)[:, bags], run.lifts(move)[bags]
+    tip = Tip(
+        "Bag {0}: the similarity goes from {1} to {2}\nits score changes by {3}",
+        data.ids[bags],
+        *(numbers(values.round(3)) for values in (old, new, lifts)),
+    )
+    look: dict[str, Any] = {"colour": label_colours(data.positive[bags]), "link": bag_links(bags)}
+    look |= {"texts": (), "tip": tip}
+    similarity = Axis(0, 1.08, "similarity", [(0, "0"), (1, "1")], room=40)
+    change = padded(np.append(lifts, 0), "change in f", room=40)
+    return [
+        bars("old", "Old column", _OLD, similarity, old, label="bags, positive first", **look),
+        bars("new", "New column", _NEW, similarity, new, room=12, **look),
+        bars("lifts", "Change in score", _LIFTS, change, lifts, room=12, **look),
+    ]
+
+
+def progress(run: MilisRun, step: MILISStep) -> list[Panel]:
     """The objective so far and, if there are unseen bags, the accuracy on them."""
     if not run.data.is_tested:
-        return [_objective(run, snapshot.n_past, _BELOW)]
-    times = run.times[[s.n_past - 1 for s in run.snapshots]]
-    percents = 100 * run.accuracies
+        return [_objective(run, step, _BELOW)]
+    times, percents = np.array([run.time(one) for one in run.shown]), 100 * run.accuracies
     curve = Curve("Held-out", "", times, percents, write="{:.0f}% right".format, most=100)
-    held_out = curve.panel(_BELOW_BESIDE, run.snapshots.index(snapshot) + 1)
-    return [_objective(run, snapshot.n_past, _BELOW_MATRIX), held_out]
+    held_out = curve.panel(_BELOW_BESIDE, run.shown.index(step) + 1)
+    return [_objective(run, step, _BELOW_MATRIX), held_out]
 
 
-def _objective(run: MilisRun, n_past: int, slot: Slot) -> Panel:
-    movers = run.movers[:n_past]
-    causes = [
-        "after training the SVM"
-        if bag < 0
-        else f"after bag {run.data.ids[bag]} moved its prototype"
-        for bag in movers
-    ]
-    return Curve("Objective", "Q = ", run.times, run.objectives).panel(
+def _objective(run: MilisRun, step: MILISStep, slot: Slot) -> Panel:
+    times, objectives = np.array([(run.time(one), one.objective) for one in run.history]).T
+    past = run.history[: run.history.index(step) + 1]
+    movers = np.array([one.bag if isinstance(one, Update) else -1 for one in past])
+    moved = [f"after bag {name} moved its prototype" for name in run.data.ids[movers]]
+    causes = np.where(movers < 0, "after training the SVM", moved).tolist()
+    return Curve("Objective", "Q = ", times, objectives).panel(
         slot,
-        n_past,
+        len(past),
         colour=np.where(movers < 0, "ink", label_colours(run.data.positive[movers])),
         shape=np.where(movers < 0, "square", label_shapes(run.data.positive[movers])),
         size=np.where(movers < 0, 3.2, 2.4),
         link=["svm" if bag < 0 else f"b{bag}" for bag in movers],
-        tip=Tip("Q = {0}\n{1}", list(map(precise, run.objectives[:n_past])), causes),
+        tip=Tip("Q = {0}\n{1}", [precise(one.objective) for one in past], causes),
     )
 
 
