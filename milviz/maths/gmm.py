@@ -24,10 +24,10 @@ class Mixture(NamedTuple):
 
 def e_step(points: Floats, mixture: Mixture) -> tuple[Floats, float]:
     """Each point's posteriors g(k), (n, K), and the mean log-likelihood of the points."""
-    log_joint = np.column_stack(  # log w_k N(x | μ_k, σ_k²)
+    log_joint = np.column_stack(  # log π_k N(x | μ_k, σ_k²)
         [
-            np.log(w) - (np.log(2 * np.pi * var).sum() + (points - mean) ** 2 @ (1 / var)) / 2
-            for w, mean, var in zip(*mixture, strict=True)
+            np.log(pi) - (np.log(2 * np.pi * var).sum() + (points - mean) ** 2 @ (1 / var)) / 2
+            for pi, mean, var in zip(*mixture, strict=True)
         ]
     )
     largest = log_joint.max(axis=1, keepdims=True)  # taken out, or far points would give 0 / 0

@@ -130,8 +130,8 @@ def last_of_the_least(losses, current):
         ("cancelling_instance", lambda x, c: 2 * c - sum(x), ["centroid once"]),
         ("bag_similarity", lambda b, p, g: np.exp(-g * np.sum((b - p) ** 2)), ["no axis"]),
         ("bag_means", lambda bags: np.vstack(bags).sum(), ["no `axis`"]),
-        ("width_pull", lambda x, g, w, m, s: g @ (((x - m) / s) ** 2 - 1), ["√(2w)"]),
-        ("width_pull", lambda x, g, w, m, s: g @ ((x - m) / s) ** 2, ["√(2w)", "−1"]),
+        ("width_pull", lambda x, g, w, m, s: g @ (((x - m) / s) ** 2 - 1), ["√(2π)"]),
+        ("width_pull", lambda x, g, w, m, s: g @ ((x - m) / s) ** 2, ["√(2π)", "−1"]),
         ("bag_similarity", lambda b, p, g: np.exp(g * min(((b - p) ** 2).sum(1))), ["minus"]),
         (
             "density",

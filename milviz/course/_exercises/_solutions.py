@@ -67,7 +67,7 @@ def cell_counts(bag: Floats, centroids: Floats) -> Indices:
 
 def posteriors(x: float, weights: Floats, means: Floats, sigmas: Floats) -> Floats:
     u = (x - means) / sigmas
-    claims = weights * np.exp(-(u**2) / 2) / sigmas  # the √(2π) would cancel below
+    claims = weights * np.exp(-(u**2) / 2) / sigmas  # the bell's constant would cancel below
     return np.array(claims / claims.sum())
 
 

@@ -66,11 +66,11 @@ def fit_mixture(points: Floats, start: Floats, n_rounds: int) -> tuple[Floats, F
 def fisher_encode(bag: Floats, weights: Floats, means: Floats, variances: Floats) -> Floats:
     g = mixture_posteriors(bag, weights, means, variances)
     blocks = []
-    for k, w in enumerate(weights):
+    for k, pi in enumerate(weights):
         u = (bag - means[k]) / np.sqrt(variances[k])
-        heavier = np.sum(g[:, k] - w) / np.sqrt(w)
-        shifted = g[:, k] @ u / np.sqrt(w)
-        wider = g[:, k] @ (u**2 - 1) / np.sqrt(2 * w)
+        heavier = np.sum(g[:, k] - pi) / np.sqrt(pi)
+        shifted = g[:, k] @ u / np.sqrt(pi)
+        wider = g[:, k] @ (u**2 - 1) / np.sqrt(2 * pi)
         blocks += [heavier, shifted, wider]
     return np.hstack(blocks)
 
