@@ -1,5 +1,8 @@
 """What lessons 05 and 06, their quizzes and their things to try say about the pictures."""
 
+import inspect
+import re
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -116,3 +119,12 @@ def test_one_block_does_the_work(scene, n_components, needed):
         )
         accuracy = np.mean([walk.accuracy for walk in walks])
         assert accuracy > 0.95 if block == needed else accuracy < 0.6
+
+
+def test_mivlad_has_five_steps_and_mifv_changes_two():
+    vlad, fisher = (
+        re.findall(r"step\.(\w+)", inspect.getsource(method.train))
+        for method in (maths.mivlad, maths.mifv)
+    )
+    assert len(vlad) == len(fisher) == 5
+    assert [b for a, b in zip(vlad, fisher, strict=True) if a != b] == ["gmm", "fisher_vectors"]

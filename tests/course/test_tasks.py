@@ -11,7 +11,7 @@ import pytest
 
 from milviz import explore
 from tests.explore.student import Student
-from tests.marks import frame_named, layer
+from tests.marks import as_numbers, frame_named, layer
 from tools.build_notebooks import NOTEBOOKS
 
 
@@ -305,6 +305,76 @@ def test_08_a_hop_fills_a_column_and_the_accuracy_leaps(lesson, nth):
     assert guess < 55
     assert 90 < leap < end
     assert (witnesses_chosen(first), witnesses_chosen(last)) == (0, 7)
+
+
+def test_08_why_the_witness_wins():
+    walk = walkthrough(8)
+    assert walk.frames.phases.count("Train and move") <= 10
+    assert walk.frames.position("why-1-1") == walk.frames.position("hop-1-1") + 1
+    why = frame_named(walk, "why-1-1")
+    old, new, lifts = (layer(why, f"{name}/bars").to[:, 0] for name in ("old", "new", "lifts"))
+    assert old[0] == 1 > 0.01 > old[1:].max()
+    assert new[:8].min() > 0.7
+    assert lifts[1:8].min() > 1 > 0.05 > abs(lifts[8:]).max()
+
+    first, again, later = (frame_named(walk, n) for n in ("train-0", "train-1", "others-2-0"))
+    assert abs(layer(first, "scores/bags").xy[:, 0]).min() > 0.75  # close to the margin
+    sizes = [float(re.search(r"approx ([\d.]+) \+", f.formula)[1]) for f in (first, again)]
+    assert sizes[1] < sizes[0] / 4  # ½ ||w||²
+    assert (witnesses_chosen(again), witnesses_chosen(later)) == (1, 7)
+
+
+def stages(student):
+    """The overview's products and weights, by the names of their entries, and its verdict."""
+    _, raw, _, last, *_ = student.frame.panels
+    names, weights = ([text for _, text in panel.y.ticks] for panel in (raw, last))
+    products = on_show(student, f"{last.id}/bars", "to")[:, 0]
+    weights = as_numbers(text[2:] for text in weights[: len(products)])
+    said = re.search(r"calls it (\w+)", student.frame.caption)[1]
+    return dict(zip(names, products, strict=False)), dict(zip(names, weights, strict=False)), said
+
+
+def test_03_dragging_the_inner_instances_outwards_turns_the_verdict():
+    student, sideways = explorer(3, 2), ["v₁ →", "v₂ →"]
+    before, weights, said = stages(student)
+    assert said == "positive"
+    assert min(abs(weights[k]) for k in sideways) > 5 * max(abs(weights[f"v{k} ↑"]) for k in "₁₂")
+    vectors, y = student.explorer.walkthrough.vectors, student.explorer.data.y
+    gaps = abs(vectors[y == 1].mean(axis=0) - vectors[y == 0].mean(axis=0))
+    assert gaps[::2].min() > 5 * gaps[1::2].max()
+    bag = student.explorer.settings["bag"]
+    across = student.explorer.data.bags[bag][:, 0]
+    inner = abs(across) < 2
+    assert inner.sum() == 4
+    for j in np.flatnonzero(inner):
+        student.drag("instance", 12 * bag + j, (2.8 * np.sign(across[j]), 0))
+    after, _, said = stages(student)
+    assert all(before[name] > 0.3 > -0.3 > after[name] for name in sideways)
+    assert said == "negative"
+
+
+def test_06_another_bag_has_other_pulls_and_the_same_weights():
+    student = explorer(6, 1)
+    before, weights, said = stages(student)
+    largest = sorted(before, key=before.get)[-2:]
+    assert (set(largest), said) == ({"μ₂ ↑", "σ₂ ↑"}, "positive")
+    student.turn("bag", 0)
+    after, *rest = stages(student)
+    assert rest == [weights, "negative"]
+    assert all(after[name] < 0 for name in largest)
+
+
+def test_08_the_witnesses_give_the_positive_products():
+    student = explorer(8, 1)
+    before, _, said = stages(student)
+    lifting = [name for name, product in before.items() if product > 0]
+    truth, chosen = student.explorer.data.witnesses, student.explorer.state
+    assert said == "positive"
+    assert all(truth[bag][chosen[bag]] for bag in (int(name.split()[-1]) for name in lifting))
+    student.turn("bag", 0)
+    after, _, said = stages(student)
+    assert said == "negative"
+    assert 0 <= max(after[name] for name in lifting if name in after) < 0.01
 
 
 def spoil(student, bag):
