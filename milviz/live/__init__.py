@@ -43,7 +43,7 @@ def _open(key: int, start: dict[str, Any]) -> None:
     _messengers[key] = Messenger(Session(setup), _outbox.append)
 
 
-def _tell(key: int, message: dict[str, Any]) -> list[dict[str, Any]]:
+def _send(key: int, message: dict[str, Any]) -> list[dict[str, Any]]:
     _outbox.clear()
     _messengers[key].receive(message)
     return _outbox
@@ -73,7 +73,7 @@ def _run(key: int, code: str, earlier: list[str]) -> dict[str, Any]:
 
 _CALLS: dict[str, Callable[..., Any]] = {
     "open": _open,
-    "tell": _tell,
+    "send": _send,
     "link": lambda key: link_text(_messengers[key].session.setup),
     "run": _run,
 }

@@ -206,7 +206,7 @@ def test_the_overview_lights_relatives_and_leads_to_its_stages(page, show):
     player, names = show(walk), walk.frames.names
     player.press("End")
     wait_for_step(player, len(names) - 1)
-    page.mouse.move(*centre(marks(player, "Times the weights/bars").first))
+    page.mouse.move(*centre(marks(player, "Times its weight/bars").first))
     for stage in ("Summed residuals", "Normalised"):
         expect(player.locator(f'[data-layer="{stage}/bars"] > [data-lit]')).to_have_count(1)
     assert player.locator('[data-layer^="plane-overview/"] > [data-lit]').count() > 1

@@ -54,6 +54,7 @@ def test_each_view_is_equally_scaled_and_holds_what_its_frame_is_about(name):
         assert across == pytest.approx(up)
         marks = [one for one in plane.layers if one.id != "pool" or np.max(one.opacity) > 0.3]
         marks = [one for one in marks if one.id != "climbs"]  # those that fail may run far off
+        marks = [one for one in marks if one.id != "stage"]  # the whole plot, for a click
         shares = (extent(marks) - scale.start) / scale.span
         assert np.all((shares > 0) & (shares < 1)), frame.name
 

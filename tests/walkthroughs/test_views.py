@@ -179,7 +179,7 @@ ODD = {
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.slow
 def test_odd_shapes_give_finite_pictures(name):
-    energy = {"pca_energy": 0.3} if WALKTHROUGHS[name].has_pca else {}
+    energy = {"pca_energy": 0.3} if "pca_energy" in WALKTHROUGHS[name].controls else {}
     cases = [*((data, {"view": "classifier"}) for data in ODD.values()), (toy(n_bags=6), energy)]
     for data, options in cases:
         text = packed(getattr(walkthroughs, name)(data, **options).frames)

@@ -38,7 +38,7 @@ export class LiveExplorer {
     const host = addHtml("div", "milviz-explorer", this.figure);
     const send = async (/** @type {any} */ message) => {
       if (this.isClosed) return;
-      const answers = await this.python.ask("tell", this.key, message).catch(() => undefined);
+      const answers = await this.python.ask("send", this.key, message).catch(() => undefined);
       if (!answers) return connection.end();
       for (const answer of answers) connection.receive(answer);
       if (/hello|rest/.test(message.type)) return;

@@ -60,6 +60,7 @@ class Stages(NamedTuple):
     titles: tuple[str, str, str]  # of the bag's panel, the raw vector and the normalised one
     frames: tuple[str, ...]  # that explain each of the five stages
     learnt: tuple[str, str]  # what enters at the bag, and what at the weights
+    factor: str = "weight"  # of an entry
 
 
 @frame("Overview", "overview")
@@ -72,14 +73,14 @@ def overview(method: Any) -> Frame:
     links = [f"e{row} {entries.links[row]}" for row in rows]
     panels = [
         _bag_panel(method.among_landmarks(bag), stages.titles[0]),
-        *_vector_panels(entries, rows, links, stages.titles[1:]),
+        *_vector_panels(entries, rows, links, stages),
         _verdict_panel(total, bias),
     ]
     panels = [_with_link(*pair) for pair in zip(panels, stages.frames, strict=True)]
     shown = f"; the {len(rows)} largest products are shown" if len(rows) < len(products) else ""
     return Frame(
         f"From left to right, {bag.name} becomes {count(len(products), 'number')}, each is "
-        f"multiplied by its weight, and the sum {_verdict_on(bag, total + bias)}{shown}.",
+        f"multiplied by its {stages.factor}, and the sum {_verdict_on(bag, total + bias)}{shown}.",
         rf"f = \sum \text{{products}} + b \approx {{{tex(total)}}} + {tex_term(bias)} "
         rf"\approx {{{tex(total + bias)}}}",
         [*panels, *_training_line(len(method.data.bags), *stages.learnt)],
@@ -100,7 +101,7 @@ def _bag_panel(plane: Panel, title: str) -> Panel:
 
 
 def _vector_panels(
-    entries: Entries, rows: Indices, links: list[str], titles: tuple[str, ...]
+    entries: Entries, rows: Indices, links: list[str], stages: Stages
 ) -> list[Panel]:
     """A row for each entry, level in all three. A last row sums the products that are not shown."""
     names, colours = [entries.names[row] for row in rows], np.take(entries.colours, rows)
@@ -119,14 +120,14 @@ def _vector_panels(
     look: dict[str, Any] = {"link": links, "tip": tip}
     room = min(14 + 6.6 * max(map(len, names)), 100)
     factors, sides = [f"× {weight}" for weight in _rounded(w)], label_colours(np.sign(products) > 0)
-    last = column("Times the weights", _PRODUCTS, products, factors, colour=sides, **look)
+    last = column(f"Times its {stages.factor}", _PRODUCTS, products, factors, colour=sides, **look)
     if n_others:
         relatives = dict.fromkeys(" ".join(np.delete(entries.links, rows)).split())
         added = _rest(rest, len(rows), " ".join(["rest", *relatives]))
         last = replace(last, layers=[*last.layers, *added])
     return [
-        column(titles[0], _RAW, raw, names, colour=colours, room=room, **look),
-        column(titles[1], _NORMALISED, z, [], colour=colours, room=12, **look),
+        column(stages.titles[1], _RAW, raw, names, colour=colours, room=room, **look),
+        column(stages.titles[2], _NORMALISED, z, [], colour=colours, room=12, **look),
         last,
     ]
 

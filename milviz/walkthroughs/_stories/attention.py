@@ -125,8 +125,8 @@ class _AttentionFrames(ClassifierFrames):
     def stages(self) -> Stages:
         raw = "Merits u·h" if self.last.kind == "attention" else "Own scores"
         frames = *["result"] * 3, "one-bag", "prediction" if self.data.new_bag else "boundary"
-        learnt = "V and c, which give h; and u", "w, in each weight w·h; the bias b"
-        return Stages(("The bag", raw, "Shares a"), frames, learnt)
+        learnt = "V and c, which give h; and u", "the last layer's w and its bias b"
+        return Stages(("The bag", raw, "Weights a"), frames, learnt, "w·h")
 
     def among_landmarks(self, bag: CloseUp) -> Panel:
         return self._plane("", bag, self.last.weights_and_scores(bag.instances)[0], self.last)
