@@ -58,7 +58,7 @@ def fold_scores(results: pd.DataFrame, metric: str = "accuracy") -> go.Figure:
     )
     titles = [text(name) for name in table.columns]
     figure.set_subplots(
-        n_rows, n_columns, shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.025
+        n_rows, n_columns, shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.04
     )
     jitter = np.random.default_rng(0)  # folds often tie, and would hide each other
     for panel, (dataset, means) in enumerate(table.items()):

@@ -37,5 +37,6 @@ def seed_chart(accuracies: pd.DataFrame, title: str = "Held-out accuracy") -> go
     diamond = {"color": LIGHT["ink"], "size": 13, "symbol": "diamond"}
     figure.add_scatter(x=means, y=rows, mode="markers", marker=diamond, hoverinfo="skip")
     for row, mean in enumerate(means):
-        figure.add_annotation(x=1, xref="paper", y=row, text=f"<b>{mean:.0f}</b>", xshift=28)
+        beside = {"x": 1, "xref": "paper", "xanchor": "left", "xshift": 10}
+        figure.add_annotation(y=row, text=f"<b>{mean:.0f}</b>", **beside)
     return figure.update_traces(cliponaxis=False)

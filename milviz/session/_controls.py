@@ -37,7 +37,8 @@ def read(control: Control, result: RunResult) -> State:
     if control.kind != "slider":
         return control.options, settings[control.name]
     if control.most:  # it reads what really runs
-        return whole_numbers(int(min(control.most, limit)), min(settings[control.name], limit))
+        most, value = min(control.most, limit), min(settings[control.name], limit)
+        return whole_numbers(int(most), int(value))
     return _log_slider(control.name, result, limit)
 
 

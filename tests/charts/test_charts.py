@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 import pytest
 from sklearn.model_selection import GridSearchCV
 
-from milviz import MILIS, charts, datasets, evaluation
+from milviz import MILIS, charts, course, datasets, evaluation
 from milviz.baselines import SimpleMI
 
 TOY = datasets.toy("witness", 12)
@@ -40,6 +40,12 @@ def test_fold_scores_show_every_fold_in_its_methods_row():
     assert dots.x == pytest.approx([50, 60, 80, 90])
     assert np.round(dots.y).tolist() == [1, 1, 0, 0]
     assert means.x == pytest.approx([85, 55])
+
+
+def test_accuracy_axes_end_at_100():
+    assert charts.fold_scores(results()).layout.xaxis2.autorangeoptions.clipmax == 100
+    assert charts.fold_scores(results(), "fit_time").layout.xaxis.autorangeoptions.clipmax is None
+    assert course.seed_chart(pd.DataFrame({"a": [1.0, 1.0]})).layout.xaxis.range[1] == 100
 
 
 def test_the_critical_difference_diagram_has_a_bar_over_each_group():

@@ -51,6 +51,19 @@ def test_light_is_left_only_where_all_positive_bags_have_witnesses(scene, peaks,
     assert ("no place" in frame_named(walk, "landscape").caption) == (not peaks)
 
 
+def test_one_wrong_label_dims_the_peak():
+    def brightness():
+        return sum(bool(level) for level in layer(student.frame, "plane/DD").rings)
+
+    student = explorer(14)
+    student.turn("reveal", True)
+    before = brightness()
+    for witness in on_show(student, "plane/truth", "key"):
+        student.drag("instance", witness, (-3, -3))
+        assert brightness() < before
+        student.press("Undo")
+
+
 @pytest.mark.slow
 def test_a_few_wrong_labels_mislead_it_but_not_always_the_same_number():
     student, rng, needed = explorer(14), np.random.default_rng(0), []

@@ -274,10 +274,8 @@ def test_the_accuracy_map_s_method_is_part_of_the_scene(tmp_path):
     student.turn("tab", "Accuracy map")
     student.turn("map_method", "MILIS")
     student.press("Undo")
-    assert (student.find("mapped")["value"], student.explorer.settings["n_clusters"]) == (
-        "miVLAD",
-        3,
-    )
+    assert student.find("map_method")["value"] == "miVLAD"
+    assert student.explorer.settings["n_clusters"] == 3
     student.turn("map_method", "miFV")
     student.turn("tab", "Share")
     assert "accuracy of miFV" in student.explorer.export(tmp_path / "a.html").read_text("utf-8")
@@ -285,7 +283,7 @@ def test_the_accuracy_map_s_method_is_part_of_the_scene(tmp_path):
     for opened in (explore.load(path), explore.Explorer(parse_link(link))):
         assert Student(opened).frame.caption == student.frame.caption
     student.press("Reset")
-    assert (student.frame.name, student.session.setup.mapped) == ("overview", "miVLAD")
+    assert (student.frame.name, student.session.setup.map_method) == ("overview", "miVLAD")
 
 
 def test_a_control_that_cannot_have_its_way_says_why():

@@ -81,7 +81,7 @@ def test_the_lit_share_is_that_of_the_diverse_density_itself():
     for bag, label in zip(walk.train.bags[:4], walk.train.y, strict=False):
         P = np.exp(-s_squared * np.sum((places[:, None] - bag) ** 2, axis=2))
         dd *= 1 - np.prod(1 - P, axis=1) if label else np.prod(1 - P, axis=1)
-    said = float(re.search(r"above 0.01 in ([\d.]+)%", frame.caption)[1])
+    said = float(re.search(r"above 0.01 in about ([\d.]+)%", frame.caption)[1])
     assert said == pytest.approx(100 * np.mean(dd > 0.01), abs=0.5)
 
 

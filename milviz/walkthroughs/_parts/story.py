@@ -1,6 +1,6 @@
 """What a method has to say about one run, and how it names its frames."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from pkgutil import resolve_name
@@ -26,7 +26,7 @@ class Story:
     warning: str = ""  # for every frame
     scales: dict[str, Callable[[], float]] = field(default_factory=dict)  # what "scale" comes to
     # For sliders: the value above which nothing changes on these bags. 0 means that none matters.
-    limits: dict[str, Callable[[], float]] = field(default_factory=dict)
+    limits: Mapping[str, Callable[[], float]] = field(default_factory=dict)
     misfit: Callable[[], Any] | None = None  # if the result depends on which class is positive
     # In place of what `trained` would say:
     instance_scores: Callable[[int], Floats] | None = None  # of one training bag

@@ -49,7 +49,7 @@ _P_LEVELS, _DD_LEVELS = np.array([0.3, 0.42, 0.54, 0.66, 0.78, 0.9]), (0.1, 0.2,
     gallery=Gallery(
         INSTANCES,
         "Which place is near every positive bag, and far from every negative one?",
-        "Drag the triangles out of the peak, one by one, and watch the accuracy.",
+        "Drag one triangle far out of the peak. What happens to the light?",
         "landscape",
     ),
 )
@@ -145,22 +145,23 @@ class _Frames(InstanceFrames):
         is_in, extras = np.isin(data.bags.owners, bags), []
         if n < len(data.bags):
             extras.append(spotlight(last))
-        if n_before and n < len(data.bags):
+        if n_before and n < len(data.bags) and data.is_flat:
             lost = self._dd(self.map.points, bags[:n_before], self.s) - dd
-            shades.append(Shade("lost", "light just lost", "grey", lost, np.array(_DD_LEVELS), 0.2))
+            shades.append(Shade("lost", "light just lost", "grid", lost, np.array(_DD_LEVELS), 0.3))
         pool = pool_by_label(data, opacity=np.where(is_in[data.drawn], 0.7, 0.08), size=2.8)
         layers = [*self.map.under(pool, *shades), *extras]
+        share = max(np.mean(dd > faintest), 0.001)  # the map is too coarse to measure less
         caption = (
-            f"Each bag can only take light away: after {n} bags, DD is above {least} in "
-            f"{np.mean(dd > faintest):.1%} of the {'picture' if data.is_flat else 'instances'}."
+            f"Each bag can only take light away: after {n} bags, DD is above {least} in about "
+            f"{share:.1%} of the {'picture' if data.is_flat else 'instances'}."
         )
         if n == 1:
             caption = f"{last.title} is positive, so each of its instances lights a lamp."
         elif n == 2:
-            caption = f"{last.title} is negative, so each of its instances punches a hole."
+            caption = f"{last.title} is negative, so its instances punch holes in any light nearby."
         elif dd.max() <= faintest:
             spot = "place" if data.is_flat else "instance"
-            caption = f"After {n} bags, no {spot} has a DD above {least}, so none suits them all."
+            caption = f"At this scale, no {spot} suits all {n} bags: DD is nowhere above {least}."
         rows = bag_list_by_label(data, opacity=np.where(is_in, 1, 0.15))
         return Frame(
             caption,
