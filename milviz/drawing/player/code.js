@@ -4,6 +4,8 @@
 import { addHtml, afterChoosing, isForTheHost, setAttributes, setText } from "./dom.js";
 
 const KEYWORD_OR_COMMENT = /(#.*|\b(?:def|return|for|in|if|else|break|or|and|not|lambda)\b)/;
+/** With fewer letters than this, there is room for larger type. */
+const SHORT_LISTING = 540;
 
 export class CodePanel {
   /** @param {Player} player */
@@ -20,7 +22,7 @@ export class CodePanel {
     /** @type {{ node: HTMLElement, line: number }[]} */
     this.steps = [];
     this.isOpen = false;
-    this.litBefore = "";
+    this.shown = "";
   }
 
   /** @param {Listing | null} listing */
@@ -28,12 +30,10 @@ export class CodePanel {
     this.list.replaceChildren();
     setText(this.title, listing?.title ?? "");
     this.steps = (listing?.steps ?? []).map((step) => this.addStep(step));
-    this.list.classList.toggle(
-      "mv-short",
-      this.list.querySelectorAll(".mv-python > *").length < 14,
-    );
+    const letters = listing?.steps.flatMap((step) => step.python).join("").length ?? 0;
+    this.list.classList.toggle("mv-short", letters < SHORT_LISTING);
     this.player.transport.codeButton.hidden = !listing;
-    this.litBefore = "";
+    this.shown = "";
     if (!listing && this.isOpen) this.toggle();
   }
 
@@ -82,7 +82,7 @@ export class CodePanel {
     setAttributes(player.transport.codeButton, { "aria-pressed": `${this.isOpen}` });
     player.hover.show(undefined);
     player.writeFormula(player.written.formula); // its room has changed
-    this.litBefore = "";
+    this.shown = "";
     this.update();
   }
 
@@ -94,7 +94,11 @@ export class CodePanel {
 
   update() {
     if (!this.isOpen) return;
-    const lines = this.player.show.lines[this.player.step] ?? [];
+    const { show, step } = this.player;
+    const state = JSON.stringify([show.lines, step, this.inWords.checked]);
+    if (state === this.shown) return; // as in most of a drag
+    this.shown = state;
+    const lines = show.lines[step] ?? [];
     this.node.classList.toggle("mv-in-words", this.inWords.checked);
     for (const { node, line } of this.steps) {
       setAttributes(node, {
@@ -102,9 +106,7 @@ export class CodePanel {
         "aria-disabled": `${this.firstFrame(line) < 0}`,
       });
     }
-    const lit = `${lines} ${this.inWords.checked}`;
-    if (lit !== this.litBefore) this.scrollToLit(); // not in a drag, since it forces a layout
-    this.litBefore = lit;
+    this.scrollToLit();
   }
 
   /** Only the list moves. `scrollIntoView` would move the notebook too. */

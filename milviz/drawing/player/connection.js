@@ -48,13 +48,13 @@ export class Connection {
     player.onStep = () => {
       this.stopReplay();
       // Only after the paint: the kernel's status messages keep the page busy for a while.
-      requestAnimationFrame(() => setTimeout(() => this.tell({ type: "step" })));
+      requestAnimationFrame(() => setTimeout(() => this.report({ type: "step" })));
       if (!player.show.frames[player.step]) this.askForRest(0);
     };
   }
 
   /** @param {object} message */
-  tell(message) {
+  report(message) {
     const place = this.timers.replay ? {} : { step: this.player.step };
     this.send({ ...message, ...place, revision: this.revision });
   }
@@ -75,7 +75,7 @@ export class Connection {
     const action = this.inFlight ? undefined : this.waiting.shift();
     if (action) {
       this.inFlight = true;
-      this.tell({ ...action, player: this.id });
+      this.report({ ...action, player: this.id });
       const words = `Python is not answering. If it is not just busy, ${this.remedy}.`;
       this.timers.patience = window.setTimeout(() => setText(this.news, words), PATIENCE_MS);
     }
@@ -85,7 +85,7 @@ export class Connection {
   /** @param {number} delay */
   askForRest(delay) {
     clearTimeout(this.timers.rest);
-    this.timers.rest = window.setTimeout(() => this.tell({ type: "rest" }), delay);
+    this.timers.rest = window.setTimeout(() => this.report({ type: "rest" }), delay);
   }
 
   /** @param {any} message */
