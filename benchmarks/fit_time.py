@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from benchmarks._timing import cpu_seconds, within
-from benchmarks.accuracy import methods_for_words
 from benchmarks.accuracy_tables import WEBKB
 from benchmarks.results import ROOT, fill, save
 from milviz import charts, datasets, evaluation
@@ -53,7 +52,7 @@ def large_fits():
     rows = []
     for name in WEBKB:
         half = datasets.load(name).subset(slice(None, None, 2))
-        rows += timed_rows(name, methods_for_words(), half.bags, half.y)
+        rows += timed_rows(name, evaluation.named_methods(None), half.bags, half.y)
     late = set()
     for name, shape in SHAPES.items():
         methods = evaluation.named_methods([m for m in (*FAST, *RIVALS) if m not in late])
