@@ -96,7 +96,7 @@ def train_attention(
 ) -> AttentionRun:
     """Of `n_init` runs, the one that ends with the lowest objective.
 
-    "auto" stops as soon as the best run looks sound, or a second run ends as low as it did.
+    "auto" stops as soon as the best run looks sound.
     """
     kind, prices = one_of("pooling", pooling, attention.POOLINGS), positive_number("C", C) * costs
     origin = bags.instances.mean(axis=0, dtype=float)
@@ -120,9 +120,9 @@ def train_attention(
     n_starts = whole_number_or_auto("n_init", n_init)
     runs = [run()]
     while len(runs) < (n_starts or _MOST_STARTS):
-        best, *others = sorted(runs, key=_objective)
-        is_confirmed = bool(others) and _objective(others[0]) < 1.01 * _objective(best)
-        if not n_starts and (is_confirmed or not _has_memorised(best.last, centred, bags, signs)):
+        if not n_starts and not _has_memorised(
+            min(runs, key=_objective).last, centred, bags, signs
+        ):
             break
         runs.append(run())
     return min(runs, key=_objective)
@@ -146,7 +146,8 @@ def _has_memorised(trained: Pooling, points: Floats, bags: Bags, signs: Floats) 
     rest = np.delete(points, heaviest[has_more], axis=0)
     z = attention.forward(trained.network, rest, bags.sizes - has_more, trained.kind)[2]
     is_wrong = signs * (z @ trained.network.w + trained.network.b) <= 0
-    return all(is_wrong[signs == sign].mean() >= 0.05 for sign in (-1, 1))
+    errors = np.array([is_wrong[signs == sign].mean() for sign in (-1, 1)])
+    return bool(errors.min() >= 0.05 and errors.mean() >= 0.2)
 
 
 def quick_gradient(
