@@ -95,7 +95,7 @@ def test_miles_says_when_it_keeps_no_prototype():
 def test_miles_scores_an_instance_by_leaving_it_out():
     model, bag = MILES().fit(BAGS, Y), NEW[1]
     without = model.decision_function([np.delete(bag, i, axis=0) for i in range(len(bag))])
-    assert model.instance_scores([bag])[0] == pytest.approx(
+    assert model.instance_scores([bag], "removal")[0] == pytest.approx(
         model.decision_function([bag]) - without
     )
 

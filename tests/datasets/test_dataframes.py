@@ -86,8 +86,6 @@ def test_bags_that_are_frames_keep_their_names_in_any_order():
 
 
 @pytest.mark.parametrize("name", ["y", "groups", "bag_ids"])
-def test_series_in_another_order_are_named(name):
-    bags, values = pd.Series(BAGS, list("abc")), pd.Series([0, 1, 1], list("bac"))
-    with pytest.warns(UserWarning, match=rf"{name}\.loc\[bags\.index\]"):
-        BagData(bags, **{"y": Y, name: values})
-    assert_sample(BagData(bags, **{"y": Y, name: values.loc[bags.index]}))
+def test_series_in_another_order_are_paired_by_name(name):
+    bags, values = pd.Series(BAGS, list("abc")), pd.Series(["0", "1", "2"], list("bac"))
+    assert list(getattr(BagData(bags, **{"y": Y, name: values}), name)) == ["1", "0", "2"]

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_array_equal
 
 from milviz import MiVLAD
 from milviz.datasets import SCENES, from_frame, load, read, toy
@@ -76,32 +77,30 @@ NOT_DATA = {
 
 @pytest.mark.parametrize("name", FORMATS)
 @pytest.mark.parametrize("kind", NOT_DATA)
-def test_a_column_that_is_no_data_is_named_and_can_be_left_out(file, name, kind):
+def test_a_column_that_is_no_data_is_left_out_and_can_be_kept(file, name, kind):
     path = file(FORMATS[name](np.column_stack([NOT_DATA[kind], X])), name)
-    with pytest.warns(UserWarning, match="The feature") as caught:
-        read(path)
-    assert_clean(read(path, ignore=advised("ignore", caught)))
+    with pytest.warns(UserWarning, match="The feature .* left out.*features='all'"):
+        assert_clean(read(path))
+    assert_array_equal(np.vstack(read(path, features="all").bags)[:, 0], NOT_DATA[kind])
 
 
 def test_in_a_frame_and_in_a_folder(file, tmp_path):
     frame = FRAME.assign(hit=WITNESS, place=PLACE)
-    with pytest.warns(UserWarning, match="The feature") as caught:
-        from_frame(frame)
-    assert_clean(from_frame(frame, ignore=advised("ignore", caught)))
+    with pytest.warns(UserWarning, match="The feature"):
+        assert_clean(from_frame(frame))
+    assert from_frame(frame, features=["u", "place"]).feature_names == ["u", "place"]
     file(text([f"b{bag}", y] for bag, y in enumerate(Y)), "labels.csv")
     for bag, rows in frame.groupby("bag"):
         np.save(tmp_path / f"b{bag}", rows.iloc[:, 2:])
-    with pytest.warns(UserWarning, match="The feature") as caught:
-        read(tmp_path)
-    assert_clean(read(tmp_path, ignore=advised("ignore", caught)))
+    with pytest.warns(UserWarning, match="The feature"):
+        assert_clean(read(tmp_path))
 
 
 @pytest.mark.parametrize("ids", [RNG.choice(10**6, len(X), replace=False), PLACE])
 def test_c45_with_numeric_ids(file, ids):
     path = file(text(zip(OWNERS, ids, *X.T, Y[OWNERS], strict=True)), "a.data")
-    with pytest.warns(UserWarning, match="The feature 'x1'") as caught:
-        read(path)
-    assert_clean(read(path, ignore=advised("ignore", caught)))
+    with pytest.warns(UserWarning, match="The feature 'x1'"):
+        assert_clean(read(path))
 
 
 @pytest.mark.parametrize("name", [*SCENES, "musk1", "musk2", "digits"])
@@ -197,8 +196,9 @@ def test_measurements_open_so_that_they_can_be_cut_into_classes(file):
     assert_clean(data)
 
 
-def test_a_projection_of_different_units_warns():
+def test_a_projection_of_different_units_is_standardised():
     data = from_frame(FRAME.assign(v=1000 * FRAME.v))
-    with pytest.warns(UserWarning, match="'v' ranges.*standardize=True"):
-        assert data.project().variance_share > 0.99
-    assert data.project(standardize=True).variance_share < 0.9
+    assert data.project(standardize=False).variance_share > 0.99
+    assert data.project().variance_share == data.project(standardize=True).variance_share < 0.9
+    alike = from_frame(FRAME)
+    assert alike.project().variance_share == alike.project(standardize=False).variance_share

@@ -179,7 +179,8 @@ def test_instance_labels_that_only_repeat_the_bags_settle_nothing(file):
     path = file(with_labels("yes", "yes", "no", "yes", "yes", "yes"))
     with pytest.warns(UserWarning, match="'yes' is the positive class.*positive='no'"):
         data = read(path, instance_label="label")
-    assert [bag.tolist() for bag in data.instance_y] == [[1, 1], [0], [1, 1, 1]]
+    assert [bag.tolist() for bag in data.instance_y] == [["yes"] * 2, ["no"], ["yes"] * 3]
+    assert [bag.tolist() for bag in data.witnesses] == [[True] * 2, [False], [True] * 3]
     assert read(path, instance_label="label", positive="no").instance_y[1].tolist() == [1]
 
 

@@ -393,9 +393,24 @@ def test_words_in_any_script_and_passages_that_have_none():
     assert [np.count_nonzero(bag) for bag in hindi.bags] == [3, 1]
     forms = [unicodedata.normalize(form, "café brûlé 한국어") for form in ("NFC", "NFD")]
     assert_array_equal(*text_bags(forms, [0, 1]).bags)
-    assert_array_equal(*text_bags(["not cold", "no cold"], [0, 1]).bags)
-    with pytest.warns(UserWarning, match="1 of 2 passages are empty.*'No, not I.'"):
-        text_bags(["Soup.\n\nNo, not I."], [0])
+    with pytest.warns(UserWarning, match="1 of 2 passages have no word.*'!!'"):
+        text_bags(["No, not I.\n\n!!"], [0])
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("grade 1", "grade 3"),
+        ("thin wall", "thick wall"),
+        ("no tumour", "tumour"),
+        ("type A", "type B"),
+        ("HER2+", "HER2-"),
+        ("size < 5", "size > 5"),
+        ("1.5 cm", "5.1 cm"),
+    ],
+)
+def test_small_words_numbers_and_signs_count(pair):
+    assert not np.array_equal(*text_bags(pair, [0, 1]).bags)
 
 
 def test_documents_from_pandas():

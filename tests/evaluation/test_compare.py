@@ -235,10 +235,11 @@ def test_groups_stop_a_patient_from_giving_the_answer_away():
     assert compare((bags, patients % 2), groups=patients).accuracy.mean() < 0.7
 
 
-def test_a_fold_of_one_class_has_no_f1():
-    with pytest.warns(UserWarning, match="lack a class"):
+def test_there_are_only_as_many_folds_as_can_hold_every_class():
+    with pytest.warns(UserWarning, match="lies in 2 groups, so it gets 2 folds, not 4"):
         results = compare(groups=np.arange(24) % 4, n_folds=4)
-    assert results[["accuracy", "f1", "auc"]].isna().mean().tolist() == [0, 1, 1]
+    assert set(results.fold) == {0, 1}
+    assert results[["accuracy", "f1", "auc"]].notna().all(axis=None)
 
 
 @pytest.mark.parametrize(

@@ -62,9 +62,11 @@ def test_things_that_are_not_bags(estimator, make_bags):
             estimator.fit(given, y)
 
 
-def test_an_encoder_takes_no_whole_data_set(encoder):
-    with pytest.raises(ValueError, match=r"data\.bags and data\.y"):
-        encoder.fit(milviz.datasets.toy())
+def test_an_encoder_takes_a_whole_data_set(encoder):
+    data = milviz.datasets.toy()
+    encoder.set_params(random_state=0)
+    expected = encoder.fit(data.bags).transform(data.bags)
+    assert np.array_equal(encoder.fit(data).transform(data), expected)
 
 
 def test_other_columns_than_in_training(estimator, make_bags, output):

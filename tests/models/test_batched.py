@@ -158,12 +158,12 @@ def test_a_sample_finds_nearly_the_same_codebook():
         assert 0 < np.abs(np.sort(sampled, axis=0) - np.sort(whole, axis=0)).max() < 0.2
 
 
-def test_scikit_learn_runs_our_em_with_our_floor():
+def test_em_in_batches_is_the_plain_em():
     points = np.vstack(blobs([500])) * [1, 10, 100, 1, 1, 0] + 1e6
     start = gmm.round_start(points, last(kmeans.steps(points, points[:3])).centroids)
-    theirs = _codebooks._large_em(points, start)
+    batched = _codebooks._large_em(lambda: iter(np.array_split(points, 3)), start)
     ours = [step.mixture for step in gmm.steps(points, start, 30, tol=0)]
-    assert any(np.allclose(mixture.variances, theirs.variances, rtol=1e-6) for mixture in ours)
+    assert any(np.allclose(mixture.variances, batched.variances, rtol=1e-6) for mixture in ours)
 
 
 @pytest.mark.parametrize("model", [MiVLAD(pca_energy=0.9), MiFV(standardize=False)], ids=str)

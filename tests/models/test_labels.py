@@ -77,11 +77,14 @@ def test_every_classifier_follows_positive(classifier, names):
 
 
 @pytest.mark.parametrize("model", ONE_SIDED)
-def test_one_sided_methods_follow_positive_or_say_what_they_took(model):
+def test_one_sided_methods_follow_positive_or_train_both_ways(model):
     check_same_as_one_and_zero(model, "healthy", "cancer")
-    with pytest.warns(UserWarning, match="'healthy' is the positive.*positive='cancer'") as said:
-        clone(model).fit(DATA.bags, TEXT)
-    assert [warning.filename for warning in said] == [__file__]
+    model = clone(model).set_params(random_state=0)
+    unsettled = clone(model).fit(DATA.bags, TEXT)
+    told = clone(model).set_params(positive=unsettled.positive_).fit(DATA.bags, TEXT)
+    assert_array_equal(unsettled.decision_function(DATA.bags), told.decision_function(DATA.bags))
+    other = clone(model).set_params(positive=next(iter(set(TEXT) - {unsettled.positive_})))
+    assert unsettled.score(DATA.bags, TEXT) >= other.fit(DATA.bags, TEXT).score(DATA.bags, TEXT)
 
 
 @pytest.mark.slow
@@ -207,9 +210,15 @@ def test_several_classes_are_not_taken_for_measurements(y):
 
 
 @pytest.mark.parametrize("model", [MiVLAD(), MultiView()])
-@pytest.mark.parametrize("index", [range(16), [f"slide {i}" for i in range(16)]])
-def test_two_series_in_different_orders_are_noticed(model, index):
+def test_two_series_are_paired_by_the_names_of_their_bags(model):
+    index = [f"slide {i}" for i in range(16)]
     bags, y = pd.Series(DATA.bags, index), pd.Series(DATA.y, index)[::-1]
+    assert model.fit(bags, y).score(DATA.bags, DATA.y) == model.score(bags, y) > 0.9
+
+
+@pytest.mark.parametrize("model", [MiVLAD(), MultiView()])
+def test_two_numbered_series_in_different_orders_are_noticed(model):
+    bags, y = pd.Series(DATA.bags), pd.Series(DATA.y)[::-1]
     for use in (model.fit, model.score):
         with pytest.warns(UserWarning, match="different orders"):
             use(bags, y)

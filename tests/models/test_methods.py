@@ -94,7 +94,7 @@ def test_instance_scores_equal_really_leaving_each_out(make_bags, method, n_clas
     model = method(random_state=0).fit(*make_bags(18, n_classes))
     bags = make_bags(6, n_classes, sizes=(2, 3, 7), seed=1)[0]
     bags.append(bags[1][[0, 0, 1]])  # a twin stands in for the instance that is left out
-    for bag, scores in zip(bags, model.instance_scores(bags), strict=True):
+    for bag, scores in zip(bags, model.instance_scores(bags, "removal"), strict=True):
         without = model.decision_function([np.delete(bag, i, axis=0) for i in range(len(bag))])
         assert_allclose(scores, model.decision_function([bag]) - without, atol=1e-6)
 

@@ -20,4 +20,4 @@ def test_an_instance_scores_what_leaving_it_out_costs():
     model, bag = MiVF(random_state=0).fit(DATA.bags, DATA.y), DATA.bags[1]
     without = model.decision_function([np.delete(bag, i, axis=0) for i in range(len(bag))])
     drops = model.decision_function([bag]) - without
-    assert model.instance_scores([bag])[0] == pytest.approx(drops, abs=1e-6)
+    assert model.instance_scores([bag], "removal")[0] == pytest.approx(drops, abs=1e-6)

@@ -166,7 +166,7 @@ def test_other_files_are_refused(tmp_path):
 
 def test_of_several_starts_the_lowest_objective_is_kept_and_drawn():
     data, rng = toy("needle", 12), np.random.default_rng(3)
-    singles = [AttentionMIL(n_steps=20, random_state=rng).fit(data) for _ in range(4)]
+    singles = [AttentionMIL(n_steps=20, n_init=1, random_state=rng).fit(data) for _ in range(4)]
     best = min(singles, key=lambda model: model.objective_)
     assert best is not singles[0]
     model = AttentionMIL(n_steps=20, n_init=4, random_state=3).fit(data)

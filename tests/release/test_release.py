@@ -5,6 +5,7 @@ import inspect
 import json
 import re
 import shutil
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -22,6 +23,9 @@ RELEASES = {
     path.parent: json.loads(path.read_text(encoding="utf-8"))
     for path in sorted(Path(__file__).parent.glob("*/facts.json"))
 }
+# The only defaults that became "auto", as CHANGELOG.md tells.
+NOW_AUTO = {"standardize": True, "n_init": 1}
+EXCEPT_IN = {"project": {"standardize": False}, "projection": {}}
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
@@ -66,7 +70,9 @@ def assert_same_call(function, released, usage):
     before = inspect.signature(eval(f"lambda {released[1:-1]}: None")).parameters
     now = {n: p for n, p in inspect.signature(function).parameters.items() if n != "self"}
     for position, old in enumerate(before.values()):
-        assert old.default in (old.empty, ..., now[old.name].default), usage
+        became_auto = EXCEPT_IN.get(function.__name__, NOW_AUTO)
+        expected = "auto" if (old.name, old.default) in became_auto.items() else old.default
+        assert expected in (old.empty, ..., now[old.name].default), usage
         if old.kind == old.POSITIONAL_OR_KEYWORD:
             assert (list(now)[position], now[old.name].kind) == (old.name, old.kind), usage
     added = [p for n, p in now.items() if n not in before and p.kind != p.VAR_KEYWORD]
@@ -102,7 +108,8 @@ def test_walkthroughs_and_explorers_keep_their_scene_frames_and_settings(release
     assert (walk.train.name, walk.accuracy) == (before["scene"], before["accuracy"])
     assert [frame for frame in walk.frames.names if frame in before["frames"]] == before["frames"]
     explorer = getattr(explore, name)(controls=[*before["controls"], "draw", "share"])
-    assert {key: explorer.settings[key] for key in before["settings"]} == before["settings"]
+    expected = before["settings"] | ({"n_init": "auto"} if name == "attention" else {})
+    assert {key: explorer.settings[key] for key in expected} == expected
 
 
 @every_fact("scene")
@@ -134,8 +141,26 @@ def test_data_sets_open_whole(release, name):
     assert np.asarray(data.groups).tolist() == facts.get("groups")
 
 
+def test_a_saved_data_set_keeps_columns_that_look_like_ids_and_labels():
+    data = datasets.read(Path(__file__).parent / "42b3a51" / "counting.csv")
+    assert data.feature_names == ["x1", "x2", "x3"]
+    assert data.bags[1].tolist() == [[2, 1, 0.5], [3, 1, 0.25]]
+
+
+def test_a_model_of_text_goes_on_with_its_old_words(tmp_path):
+    release = Path(__file__).parent / "42b3a51"
+    words = RELEASES[release]["words"]
+    milviz.load_model(release / "words.npz").save(tmp_path / "again.npz")
+    for path in (release / "words.npz", tmp_path / "again.npz"):
+        model = milviz.load_model(path)
+        data = datasets.text_bags(words["documents"], like=model)
+        assert model.decision_function(data) == pytest.approx(words["decisions"], abs=1e-5)
+        with pytest.raises(ValueError, match="like=model"):
+            model.predict(datasets.text_bags(words["documents"], [0, 1, 0, 1]))
+
+
 @every_release
-def test_no_fold_of_a_checkpoint_is_run_again(release, tmp_path):
+def test_the_folds_of_a_checkpoint_are_kept_but_computed_again_once(release, tmp_path):
     checkpoint = Path(shutil.copy(release / "checkpoint.jsonl", tmp_path))
     names = RELEASES[release].get("methods", evaluation.METHODS[:12])
     methods = {name: name for name in names} | {
@@ -143,9 +168,15 @@ def test_no_fold_of_a_checkpoint_is_run_again(release, tmp_path):
         "chosen": milviz.MiVLAD(codebook=milviz.RepresentativeCodebook(2)),
     }
     data = datasets.read(release / "bags.npz")
-    results = evaluation.compare(data, methods, n_folds=2, checkpoint=checkpoint, progress=False)
+    run = partial(evaluation.compare, data, methods, n_folds=2, progress=False)
+    with pytest.warns(UserWarning, match=f"Another version .* {2 * len(methods)} of these folds"):
+        results = run(checkpoint=checkpoint)
     assert len(results.dropna()) == 2 * len(methods)
-    assert checkpoint.read_bytes() == (release / "checkpoint.jsonl").read_bytes()
+    old, written = (release / "checkpoint.jsonl").read_bytes(), checkpoint.read_bytes()
+    assert written.startswith(old)
+    assert written[len(old) :].count(b"\n") == len(results)
+    assert run(checkpoint=checkpoint).equals(results)
+    assert checkpoint.read_bytes() == written
 
 
 def changed_lessons():

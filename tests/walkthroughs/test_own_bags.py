@@ -32,7 +32,8 @@ def test_the_pictures_follow_the_positive_label(name, labels):
 
 def test_a_guess_at_the_positive_class_is_stated_with_its_remedy():
     data = named(toy(), "cancer", "healthy")
-    assert "data.positive = 'cancer'" in walkthroughs.milis(data).frames[0].note
+    assert "data.positive = 'cancer'" in walkthroughs.vlad(data).frames[0].note
+    assert "class cancer. Nothing settles that" in walkthroughs.milis(data).frames[0].note
     data.positive = "cancer"
     student = Student(explore.compare(data))
     assert "data.positive" not in student.frame.note
