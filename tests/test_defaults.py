@@ -349,6 +349,17 @@ def test_between_several_kinds_the_witness_must_be_named(tmp_path):
         assert_array_equal(same.witnesses, np.outer(TRAIN.y, np.arange(6) == 0))
 
 
+def test_drawing_keeps_instance_labels_that_name_no_witness():
+    plain = toy("witness", 12, bag_size=6)
+    species = [[9, 7, 1, 2, 1, 2] if y else [1, 2] * 3 for y in plain.y]
+    student = Student(explore.vlad(BagData(plain.bags, plain.y, instance_y=species), frame="bags"))
+    student.take("positive")
+    student.act("click", (0, 3))
+    *old, drawn = student.explorer.data.instance_y
+    assert_array_equal(old, species)
+    assert_array_equal(drawn, [np.nan])
+
+
 def test_the_command_leaves_out_row_numbers_and_its_remedy_keeps_them(tmp_path, capsys):
     noise = needles(np.zeros(40, int)).to_frame()
     table = noise.assign(label=np.arange(240) // 120, line=np.arange(240))

@@ -165,9 +165,11 @@ def _with_rows(setup: Setup, rows: list[Record], bag: int) -> Setup:
 
 def _no_witness(setup: Setup) -> Any:
     """The truth about a drawn instance: nobody has said that it is a witness."""
-    if setup.train.instance_y is None or (witnesses := setup.train.witnesses) is None:
+    if setup.train.instance_y is None:
         return None
     labels = np.concatenate(setup.train.instance_y)
+    if (witnesses := setup.train.witnesses) is None:  # any kind may be the witness
+        return np.array(["" if labels.dtype.kind == "U" else np.nan])
     return np.append(labels[~np.concatenate(witnesses)], np.zeros_like(labels))[:1]
 
 
