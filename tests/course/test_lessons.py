@@ -195,8 +195,8 @@ def lesson_12(ran):
 def lesson_13(ran):
     mean, maximum, attention = ran.chart_means("poolings")
     assert max(mean, maximum) < 65 < 80 < attention < 95  # some seeds are trapped
-    one, eight = ran.chart_means("best of eight")
-    assert eight >= one + 5
+    one, eight, default = ran.chart_means("best of eight")
+    assert min(eight, default) >= one + 5
     weight, part, *swapped = map(float, re.findall(r"\S\d*\.\d+", ran.shown("swapped")))
     assert part > 1
     assert swapped == [weight, -part]
