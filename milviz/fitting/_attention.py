@@ -107,7 +107,7 @@ def train_attention(
 ) -> AttentionRun:
     """Of `n_init` runs, the one that ends with the lowest objective.
 
-    "auto" stops as soon as the best run looks sound, or a second run ends as low as it did.
+    "auto" stops as soon as the best run looks sound.
     """
     kind, prices = one_of("pooling", pooling, attention.POOLINGS), positive_number("C", C) * costs
     sizes = whole_number("n_units", n_units), whole_number("n_steps", n_steps)
@@ -130,9 +130,7 @@ def train_attention(
     n_starts = whole_number_or_auto("n_init", n_init)
     runs = [run()]
     while len(runs) < (n_starts or _MOST_STARTS):
-        best, *others = sorted(runs, key=_objective)
-        is_confirmed = bool(others) and _objective(others[0]) < 1.01 * _objective(best)
-        if not n_starts and (is_confirmed or not _has_memorised(best.last, bags, positive)):
+        if not n_starts and not _has_memorised(min(runs, key=_objective).last, bags, positive):
             break
         runs.append(run())
     return min(runs, key=_objective)
@@ -150,15 +148,15 @@ def _has_memorised(trained: Pooling, bags: Bags, positive: Mask) -> bool:
     """
     if trained.kind == "mean":
         return False
-    weights = attention.forward(
-        trained.network, trained.inputs(bags.instances), bags.sizes, trained.kind
-    )[1]
+    points = trained.inputs(bags.instances)
+    weights = attention.forward(trained.network, points, bags.sizes, trained.kind)[1]
     heaviest = bags.offsets[:-1] + np.array([own.argmax() for own in bags.split(weights)])
     has_more = bags.sizes > 1
     offsets = np.cumsum([0, *(bags.sizes - has_more)])
     rest = Bags(np.delete(bags.instances, heaviest[has_more], axis=0), offsets)
     is_wrong = (attention.decide(trained.fitted, rest) > 0) != positive
-    return bool(min(is_wrong[positive].mean(), is_wrong[~positive].mean()) >= 0.05)
+    errors = np.array([is_wrong[positive].mean(), is_wrong[~positive].mean()])
+    return bool(errors.min() >= 0.05 and errors.mean() >= 0.2)
 
 
 def quick_gradient(
