@@ -10,7 +10,7 @@ from milviz._words import quoted
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
 from milviz.datasets._options import (
-    RECIPE,
+    BY_HAND,
     Column,
     Options,
     as_columns,
@@ -145,7 +145,7 @@ def _vectors(column: "pd.Series[Any]", table: Table, at: int, required: bool) ->
         if row.ndim != 1 or row.shape != rows[0].shape:
             raise ValueError(
                 f"{table.place(line, at)} has the shape {row.shape}. Give every row a vector of "
-                f"one length, or pass ignore={[table.names[at]]}. If it is a whole bag: {RECIPE}"
+                f"one length, or pass ignore={[table.names[at]]}. If it is a whole bag: {BY_HAND}"
             )
     matrix = np.stack(rows)
     entries = type(column)(matrix.ravel(), column.index.repeat(matrix.shape[1]))

@@ -15,8 +15,8 @@ from milviz.datasets._data import BagData
 from milviz.datasets._options import Column, Options, errors_prefixed
 from milviz.datasets._origins import Passages
 from milviz.datasets._recipes import Recipe, arguments_like, code_of, described, fitted_model
+from milviz.datasets._sources import Kind, checked_features, gathered
 from milviz.datasets._text import Text, file_bytes
-from milviz.datasets._things import Kind, checked_features, gathered
 
 _N_COUNTS = 1024
 # Without common English words and single characters. A recipe that names no words has these.
@@ -75,9 +75,9 @@ def bags_of_passages(
     options: Options,
     like: Any = None,
 ) -> BagData:
-    things = gathered(documents, y, Kind("documents", (".txt", ".md")), options, like)
+    sources = gathered(documents, y, Kind("documents", (".txt", ".md")), options, like)
     origins = []
-    for index, item in enumerate(things.items):
+    for index, item in enumerate(sources.items):
         with errors_prefixed(f"{item}:" if isinstance(item, Path) else f"Document {index}:"):
             origins.append(_passages(item, options.encoding, passage))
     uncut = [origin.passages[0] for origin in origins if len(origin) == 1]
@@ -100,7 +100,7 @@ def bags_of_passages(
     if embed is None and words != TOPIC_WORDS:
         settings["words"] = words
     recipe = Recipe("text_bags", settings, code=code_of(embed), function=embed)
-    data = things.with_bags(bags, [*origins], None, recipe, options, like)
+    data = sources.with_bags(bags, [*origins], None, recipe, options, like)
     options.warn()
     return data
 

@@ -16,7 +16,7 @@ from milviz.datasets._origins import Origin, Patches, contact_sheet
 from milviz.datasets._patch_features import FEATURES
 from milviz.datasets._pixels import SUFFIXES, pixels_of
 from milviz.datasets._recipes import Recipe, arguments_like, code_of, described, fitted_model
-from milviz.datasets._things import Kind, checked_features, files_in, gathered, without_masks
+from milviz.datasets._sources import Kind, checked_features, files_in, gathered, without_masks
 
 _PIXELS_AT_ONCE = 400_000
 
@@ -76,16 +76,16 @@ def image_bags(
         else FEATURES[one_of("features, unless it is a function,", features, FEATURES)]
     )
     options = Options(bag, label, groups=groups, positive=positive, encoding=encoding)
-    things = gathered(pictures, y, Kind("pictures", SUFFIXES, side is None), options, like)
+    sources = gathered(pictures, y, Kind("pictures", SUFFIXES, side is None), options, like)
     bags: list[Floats] = []
     origins: list[Origin] = []
     sizes: set[tuple[int, ...]] = set()  # of ready-cut patches
-    for index, item in enumerate(things.items):
+    for index, item in enumerate(sources.items):
         width = bags[0].shape[1] if bags else None
         if side is None:
-            # Reading a whole folder has told of its masks already.
-            told = Options() if isinstance(pictures, str | Path) else options
-            tiles, rows = _tiles(item, index, told), []
+            # Reading a whole folder has reported its masks already.
+            own = Options() if isinstance(pictures, str | Path) else options
+            tiles, rows = _tiles(item, index, own), []
             for tile in tiles:
                 pixels = pixels_of(tile)
                 sizes.add(pixels.shape[1::-1])
@@ -104,7 +104,7 @@ def image_bags(
     settings = {"patch": side, "stride": step, "features": described(features)}
     common_size = list(next(iter(sizes))) if len(sizes) == 1 else None
     recipe = Recipe("image_bags", settings, common_size, code_of(features), function)
-    data = things.with_bags(bags, origins, names, recipe, options, like)
+    data = sources.with_bags(bags, origins, names, recipe, options, like)
     options.warn()
     return data
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from zipfile import ZipFile
 
-from milviz.datasets._options import RECIPE
+from milviz.datasets._options import BY_HAND
 
 MAX_BYTES = 2**30  # on disk, and again once unpacked
 MAX_VALUES = 100_000_000  # instances × features: 800 MB as float64
@@ -20,7 +20,7 @@ class Refusal(ValueError):
 
 
 def too_large(what: str) -> Refusal:
-    return Refusal(f"It is too large: {what}. If it is not damaged: {RECIPE}")
+    return Refusal(f"It is too large: {what}. If it is not damaged: {BY_HAND}")
 
 
 def check_bytes(size: int) -> None:

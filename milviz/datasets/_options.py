@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 Column: TypeAlias = str | int  # a name, or a position counted from 0
-RECIPE = (
+# Remedies that several messages end with.
+BY_HAND = (
     "Load the arrays yourself and call milviz.datasets.BagData(bags, y), with a list of "
     "(n_instances, n_features) arrays and a label for each."
 )
-THINGS = (
+RAW_FILES = (
     "For pictures, run milviz.datasets.image_bags(folder).save('bags.npz') in Python, and read "
     "that file. For documents, use text_bags."
 )

@@ -9,8 +9,8 @@ from milviz._parameters import flag, one_of, whole_number
 from milviz.datasets._data import BagData
 from milviz.datasets._formats import _arff, _c45, _csv, _folder, _mat, _npz, _svm
 from milviz.datasets._options import (
-    RECIPE,
-    THINGS,
+    BY_HAND,
+    RAW_FILES,
     Column,
     Options,
     as_columns,
@@ -47,10 +47,15 @@ _SUFFIXES = {
 _ADVICE = {
     (".xls", ".ods", ".numbers"): "Save it as .xlsx or CSV.",
     (".zip", ".tar", ".tgz", ".7z", ".rar", ".z"): "Unpack it first.",
-    (".pkl", ".pickle", ".joblib", ".pt"): f"Unpickling can run code. If you trust it: {RECIPE}",
+    (
+        ".pkl",
+        ".pickle",
+        ".joblib",
+        ".pt",
+    ): f"Unpickling can run code. If you trust it: {BY_HAND}",
     (".parquet", ".feather", ".json"): "Open it with pandas and use from_frame.",
-    (".h5", ".hdf5", ".npy"): f"If it is one bag of many, read their folder. If not: {RECIPE}",
-    (".png", ".jpg", ".jpeg", ".tif", ".tiff"): THINGS,
+    (".h5", ".hdf5", ".npy"): f"If it is one bag of many, read their folder. If not: {BY_HAND}",
+    (".png", ".jpg", ".jpeg", ".tif", ".tiff"): RAW_FILES,
     (".names",): "Read the .data file beside it.",
 }
 

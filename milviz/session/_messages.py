@@ -67,7 +67,7 @@ class Messenger:
             "hint": session.hint,
             "news": session.news or session.verdict,
         }
-        listing = listing_for(session.setup.method.walkthrough)
+        listing = listing_for(session.setup.method, session.setup.settings)
         if listing is not self._listing or more.get("everything"):
             self._listing, more["listing"] = listing, listing and listing.shown
         if controls:

@@ -133,7 +133,7 @@ class MethodWalkthrough(Walkthrough):
         if has_thumbnails(data):
             frames = [f._replace(draw=partial(with_thumbnails, data, f)) for f in frames]
         note = " ".join(filter(None, [story.warning, data.view.note, note_on(data)]))
-        listing = listing_for(data.method.walkthrough)
+        listing = listing_for(data.method, settings)
         super().__init__(story.title, Frames(frames, note, story.headline, listing))
 
     def _scores_of_bag(self, bag: int) -> Floats | None:

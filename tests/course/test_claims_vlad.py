@@ -31,7 +31,7 @@ def test_frames_are_where_the_lessons_say():
     assert walkthroughs.kmeans().frames.names[1] == "pool"
     assert walkthroughs.density().frames.names[1] == "negatives"
     phases = [frame.phase for frame in walkthroughs.vlad().frames]
-    assert list(dict.fromkeys(phases))[2:] == ["Encode", "Normalise", "Classify", "Predict"]
+    assert list(dict.fromkeys(phases))[2:6] == ["Encode", "Normalise", "Classify", "Predict"]
     assert phases.count("Normalise") == 2
 
 

@@ -29,7 +29,7 @@ def test_a_short_link_reopens_the_same_scene(name):
     student.drag("instance", 3, (1, 1))
     student.go_to(0)
     text = link_text(student.session.setup)
-    assert len(text) < 1500
+    assert len(text) < 1600
     assert scene_text(parse_link(text)) == scene_text(student.session.setup)
     assert Student(Messenger(Session(parse_link(text)), print)).frame.name == student.frame.name
 

@@ -55,6 +55,8 @@ def test_the_methods_that_wrap_a_classifier_run_by_themselves():
 def test_estimators_and_walkthroughs_go_through_a_short_train(name):
     module, (estimator, walkthrough) = getattr(maths, name), METHODS[name]
     assert len(inspect.getsourcelines(module.train)[0]) <= 25
+    if walkthrough:
+        assert "def train(" in getattr(walkthroughs, walkthrough)(DATA).code
     with spy(module, "train") as train:
         estimator(random_state=0).fit(DATA)
         assert train.call_count == 1

@@ -60,7 +60,10 @@ def test_names_keep_their_arguments_positions_and_defaults(release):
         thing = getattr(home, name)
         if rest.startswith(" = "):
             before = ast.literal_eval(rest[3:])
-            assert thing[: len(before)] == before
+            if name == "METHODS":  # whose order changed, as CHANGELOG.md tells
+                assert set(before) <= set(thing)
+            else:
+                assert thing[: len(before)] == before
         elif rest:
             assert_same_call(thing, re.sub(r"=(nan|[a-z_]\w*(?=[,)]))", "=...", rest), usage)
 
@@ -70,6 +73,10 @@ def assert_same_call(function, released, usage):
     before = inspect.signature(eval(f"lambda {released[1:-1]}: None")).parameters
     now = {n: p for n, p in inspect.signature(function).parameters.items() if n != "self"}
     for position, old in enumerate(before.values()):
+        if old.name == "settings":  # an explorer now names those of its walkthrough
+            walkthrough = getattr(walkthroughs, function.__name__, function)
+            assert set(inspect.signature(walkthrough).parameters) <= set(now), usage
+            continue
         became_auto = EXCEPT_IN.get(function.__name__, NOW_AUTO)
         expected = "auto" if (old.name, old.default) in became_auto.items() else old.default
         assert expected in (old.empty, ..., now[old.name].default), usage
@@ -175,7 +182,8 @@ def test_a_model_of_text_goes_on_with_its_old_words(tmp_path):
 @every_release
 def test_the_folds_of_a_checkpoint_are_kept_but_computed_again_once(release, tmp_path):
     checkpoint = Path(shutil.copy(release / "checkpoint.jsonl", tmp_path))
-    names = RELEASES[release].get("methods", evaluation.METHODS[:12])
+    first_twelve = [name for name in evaluation.METHODS if name != "AttentionMIL"]
+    names = RELEASES[release].get("methods", first_twelve)
     methods = {name: name for name in names} | {
         "views": milviz.MultiView(milviz.VLADEncoder(1)),
         "chosen": milviz.MiVLAD(codebook=milviz.RepresentativeCodebook(2)),

@@ -7,7 +7,7 @@ import pytest
 
 from milviz import datasets, maths, walkthroughs
 from milviz.session import Messenger, Session, new_setup, scene_text
-from milviz.walkthroughs import listing_for
+from milviz.walkthroughs import WALKTHROUGHS, listing_for
 from milviz.walkthroughs._code import STEPS
 from tests.explore.student import Student
 from tests.marks import frame_named
@@ -36,7 +36,7 @@ def test_each_piece_finds_one_line_and_the_steps_keep_the_code_s_order(name):
             assert len(found) == 1, step["starts_at"]
             starts += found
         assert starts == sorted({0, *starts})
-    listing = listing_for(STEPS[name]["walkthroughs"][0])
+    listing = listing_for(WALKTHROUGHS[STEPS[name]["walkthroughs"][0]], {})
     assert listing.source == "\n\n".join(map(inspect.getsource, (module.train, module.decide)))
     shown = [line for step in listing.shown["steps"] for line in step["python"]]
     assert not [line for line in shown if '"""' in line or "fmt:" in line]

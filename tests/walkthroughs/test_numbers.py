@@ -141,5 +141,5 @@ def test_density_prototypes_are_the_estimator_s_first():
 def test_a_pinned_start_stays_put():
     start = [[-1.0, 1.0], [2.0, 0.0]]
     walk = walkthroughs.vlad(start=start, max_iter=0)
-    assert_array_equal(layer(walk.frames[-1], "plane/centres").xy, start)
+    assert_array_equal(layer(walk.frames[-1], "plane-overview/centres").xy, start)
     assert_array_equal(walk.model.encoder_.centroids_, start)

@@ -12,7 +12,7 @@ from milviz.bags import NO_LABEL
 from milviz.datasets import _limits
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
-from milviz.datasets._options import RECIPE, Column, Options
+from milviz.datasets._options import BY_HAND, Column, Options
 from milviz.datasets._tables._cells import groups_from, tidy_name, whole_if_possible
 from milviz.datasets._tables._columns import (
     BAG_NAMES,
@@ -175,7 +175,7 @@ def need_labels(arrays: Arrays, options: Options) -> None:
     if options.like is None and not any(is_vector(value) for value in arrays.values()):
         raise ValueError(
             f"milviz does not read bags without labels, except with like=model. "
-            f"{_inventory(arrays)} {RECIPE}"
+            f"{_inventory(arrays)} {BY_HAND}"
         )
 
 
@@ -228,7 +228,7 @@ def choose_variable(
     if not fitting:
         raise ValueError(
             f"milviz does not read this layout: no variable could serve as {argument}. "
-            f"{_inventory(arrays)} {RECIPE}"
+            f"{_inventory(arrays)} {BY_HAND}"
         )
     choices = called or fitting
     raise ValueError(

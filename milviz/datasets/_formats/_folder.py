@@ -18,7 +18,7 @@ from milviz.datasets._data import BagData
 from milviz.datasets._formats._arrays import FEATURE_NAMES, Arrays, choose_variable, optional_vector
 from milviz.datasets._formats._labels import labels_file, read_labels, table_in
 from milviz.datasets._formats._npz import array_in, arrays_in
-from milviz.datasets._options import RECIPE, THINGS, Options, errors_prefixed
+from milviz.datasets._options import BY_HAND, RAW_FILES, Options, errors_prefixed
 from milviz.datasets._tables._cells import instance_labels_from, tidy_name
 from milviz.datasets._tables._columns import INSTANCE_LABEL_NAMES
 from milviz.datasets._tables._extent import counts_up
@@ -45,8 +45,8 @@ def read(folder: Path, options: Options) -> BagData:
     files = [file for file in files if source is None or not file.samefile(source)]
     if not files:
         raise ValueError(
-            f"It has no bags in files that milviz reads ({', '.join(_SUFFIXES)}). {THINGS} "
-            f"For anything else: {RECIPE}"
+            f"It has no bags in files that milviz reads ({', '.join(_SUFFIXES)}). {RAW_FILES} "
+            f"For anything else: {BY_HAND}"
         )
     chosen, y, groups = files, np.full(len(files), NO_LABEL), None
     if source is not None:
@@ -92,8 +92,8 @@ def _label_file(folder: Path, files: list[Path], options: Options) -> Path:
         raise ValueError(
             f"It needs one table of labels, such as labels.csv with the columns bag and label, "
             f"and has {listed(file.name for file in found) or 'none'}. Pass labels=... to name it. "
-            f"milviz does not read labels from folders or from a file for each bag. {THINGS} "
-            f"For anything else: {RECIPE}"
+            f"milviz does not read labels from folders or from a file for each bag. {RAW_FILES} "
+            f"For anything else: {BY_HAND}"
         )
     return found[0]
 

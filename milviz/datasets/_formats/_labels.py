@@ -11,7 +11,7 @@ import numpy as np
 from milviz._types import Labels
 from milviz._words import listed, quoted
 from milviz.datasets._formats._xlsx import sheet_table
-from milviz.datasets._options import RECIPE, THINGS, Options, errors_prefixed
+from milviz.datasets._options import BY_HAND, RAW_FILES, Options, errors_prefixed
 from milviz.datasets._tables._cells import groups_from, is_number, labels_from, on_lines, tidy_name
 from milviz.datasets._tables._columns import (
     BAG_NAMES,
@@ -75,7 +75,7 @@ def read_labels(
         if bag is None or len(table.names) < 2:
             remedy = remedy or (
                 f"If one table holds all instances, read that with labels={source.name!r}. "
-                f"{THINGS} milviz reads no other layout. {RECIPE}"
+                f"{RAW_FILES} milviz reads no other layout. {BY_HAND}"
             )
             raise ValueError(
                 "It needs a column of labels and one with the bags' names, such as "

@@ -7,7 +7,7 @@ import { runPython } from "./in-node.js";
 await runPython(`
 import shutil, sys
 import milviz.live, milviz.live._cell, milviz.explore
-milviz.walkthroughs.listing_for("vlad")
+milviz.walkthroughs.listing_for(milviz.walkthroughs.WALKTHROUGHS["vlad"], {})
 milviz.datasets.load("musk1")
 milviz.live.answer('["open", 0, {"method": "compare"}]')
 milviz.live.answer('["send", 0, {"type": "hello"}]')

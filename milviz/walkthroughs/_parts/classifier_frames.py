@@ -68,9 +68,9 @@ class ClassifierFrames:
         result = ", which is right" if said == new.kind else f", but it is really {new.kind}"
         tip, legend = Tip("{0}\nf = {1}, so {2}", new.title, f, said), spotlight(new).legend
         point = Points("new", xy, shape="spark", size=9, link="unseen", tip=tip, legend=legend)
-        name = Texts(
-            "name", xy, f"f = {f}", dy=-20, dx=-8 * np.sign(xy[0, 0]), bold=True, halo=True
-        )
+        is_near = abs(xy[0, 0]) < 0.4 * np.abs(self.trained.scores).max()
+        dx = np.copysign(1, xy[0, 0]) * (40 if is_near else -8)  # clear of the boundary or the edge
+        name = Texts("name", xy, f"f = {f}", dy=-20, dx=dx, bold=True, halo=True)
         return Frame(
             f"It lands at f = {f}, so the {self.trained.name} calls it {said}"
             f"{'' if new.positive is None else result}.",

@@ -109,7 +109,7 @@ def _vector_panels(
     raw, z, w, products = (cleaned(column[rows]) for column in columns)
     tip = Tip("{0}: {1} becomes {2}\n{2} × {3} ≈ {4}", names, *map(numbers, (raw, z, w, products)))
     n_others, rest = len(entries.names) - len(rows), float(np.delete(entries.products, rows).sum())
-    names += [f"{n_others:,} more"] if n_others else []
+    names = [*names, f"{n_others:,} more"] if n_others else names
 
     def column(title: str, slot: Slot, values: list[float], ticks: list[str], **look: Any) -> Panel:
         reach = round_up(1.04 * np.abs([*values, rest if slot == _PRODUCTS else 0]).max())

@@ -245,7 +245,7 @@ class EMRun:
         return Frame(
             caption,
             r"g(k) = \pi_k \, N(x \,|\, \mu_k, \sigma_k^2) \,/\, p(x), \qquad "
-            rf"\text{{at the ringed instance, }} g = {tex_vector(step.posteriors[j].round(2))}",
+            rf"\text{{at the circled instance, }} g = {tex_vector(step.posteriors[j].round(2))}",
             [self._plane(i, "The mixture" if is_last else "E step", ring), *self._charts(i)],
         )
 

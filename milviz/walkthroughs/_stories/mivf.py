@@ -52,7 +52,7 @@ _HALVES, _COLOURS, _MOST_BARS = ["VLAD", "Fisher"], ["k4", "k3"], 28
     gallery=Gallery(
         VECTORS,
         "Why choose between two vectors, if a bag can have both?",
-        "Under Data, go through the scenes. When does the VLAD half matter most?",
+        "Step forward once, then try each scene under Data. When does VLAD matter most?",
     ),
 )
 def mivf(
@@ -79,7 +79,7 @@ def mivf(
         data, {"codebook": k_means.state}, **settings, codebook="kmeans", random_state=seed
     )
     return Story(
-        "miV&F", frames, "halves", model, shown.trained, warning=k_means.warning or em.warning
+        "miV&F", frames, "joined", model, shown.trained, warning=k_means.warning or em.warning
     )
 
 
@@ -177,7 +177,7 @@ class _JoinedFrames(SvmFrames):
             rf"\|w\|^2 = \|w_V\|^2 + \|w_F\|^2 \approx {tex(squares[0])} + {tex(squares[1])} "
             rf"\approx {tex(squares.sum())}",
             [
-                self.everything(),
+                plane(self.data, "The landmarks", backdrop(self.data), *self.landmarks()),
                 bars("shares", "Share of ‖w‖²", UPPER, percent, shares, texts=texts, **look),
                 bars("gaps", "How far it parts the classes", LOWER, gap, gaps, **look),
             ],

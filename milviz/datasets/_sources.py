@@ -32,7 +32,7 @@ _NUMBERED_CLASS = re.compile(r"(?i)(class|grade|stage|label|type)?[\W_]?\d")
 _OR_A_LIST = "a list of paths with y, and with groups= for any patients"
 
 
-class Things(NamedTuple):
+class Sources(NamedTuple):
     items: list[Any]  # a file, or a folder of ready-cut patches, is a Path
     y: Any
     ids: list[str]
@@ -66,7 +66,7 @@ class Kind(NamedTuple):
     is_cut: bool = False  # whether a bag is a folder of them
 
 
-def gathered(given: Any, y: Any, kind: Kind, options: Options, like: Any) -> Things:
+def gathered(given: Any, y: Any, kind: Kind, options: Options, like: Any) -> Sources:
     """With a model to be `like`, they need no labels."""
     if isinstance(given, str | os.PathLike):
         folder = Path(given).expanduser()
@@ -106,7 +106,7 @@ def gathered(given: Any, y: Any, kind: Kind, options: Options, like: Any) -> Thi
         return is_named_so and (len(item.split()) == 1 or os.path.isfile(item))  # noqa: PTH113
 
     items = [Path(item).expanduser().absolute() if is_path(item) else item for item in items]
-    return Things(items, y, _ids(items, kind), kind.name, groups)
+    return Sources(items, y, _ids(items, kind), kind.name, groups)
 
 
 def checked_features(name: str, values: Any, n: int, what: str, width: int | None) -> Floats:
@@ -160,7 +160,7 @@ def without_masks(folder: Path, files: list[Path], options: Options) -> list[Pat
     return [file for file in files if file not in masks]
 
 
-def _in_folder(folder: Path, kind: Kind, options: Options, like: Any) -> Things:
+def _in_folder(folder: Path, kind: Kind, options: Options, like: Any) -> Sources:
     every = files_in(folder)
     tables = _tables([file for file in every if file.parent == folder], options)
     files = [
@@ -185,7 +185,7 @@ def _in_folder(folder: Path, kind: Kind, options: Options, like: Any) -> Things:
         groups = None
     if unlabelled := listed(item.name for item in sorted({*found} - {*chosen})):
         options.note(f"Left out, having no label: {unlabelled}.")
-    return Things(list(chosen), y, _ids(chosen, kind), folder.name, groups)
+    return Sources(list(chosen), y, _ids(chosen, kind), folder.name, groups)
 
 
 def _tables(files: list[Path], options: Options) -> list[Path]:
