@@ -7,13 +7,13 @@ import numpy as np
 
 from milviz._palette import centre_colours
 from milviz._types import Floats, Indices, Mask
-from milviz._words import cleaned, number, numbers, shortened, tex, tex_vector
+from milviz._words import cleaned, count, number, numbers, shortened, tex, tex_vector
 from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, LazyFrame, Panel, Points, Slot, Tip
 from milviz.fitting import LinearModel, SumEncoding
 from milviz.maths import normalize
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.long_vectors import LongVector
-from milviz.walkthroughs._parts.overview import Entries
+from milviz.walkthroughs._parts.overview import Entries, Stages
 from milviz.walkthroughs._parts.plane import legend_entry
 from milviz.walkthroughs._parts.story import frame
 from milviz.walkthroughs._parts.svm_frames import SvmFrames
@@ -27,6 +27,7 @@ _MOST_TERMS_IN_A_TIP = 8
 
 
 class SumFrames(SvmFrames):
+    K: int  # centres
     # Of each entry: its centre; its name among a few bars; the name of its feature.
     entry_centres: Indices
     entry_names: list[str]
@@ -72,9 +73,11 @@ class SumFrames(SvmFrames):
     def close_up(self, bag: CloseUp) -> tuple[Panel, Panel]:
         return self.picture(bag, "unit"), self.bars(bag, "unit", INNER)
 
-    @property
-    def first_normalising(self) -> str:
-        return next((frame.name for frame in self.normalising()), "one-point")
+    def sum_stages(self, landmark: str, sums: str, bag_frame: str, sums_frame: str) -> Stages:
+        steps = [frame.name for frame in self.normalising()]
+        titles = f"The bag and the {landmark}s", sums, "Normalised" if steps else "Unchanged"
+        frames = bag_frame, sums_frame, steps[0] if steps else "one-point"
+        return self.svm_stages(titles, *frames, count(self.K, landmark))
 
     def normalising(self) -> list[LazyFrame]:
         steps = [(self.encoding.root, self._root()), (self.encoding.unit, self._unit_length())]

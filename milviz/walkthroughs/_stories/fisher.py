@@ -137,9 +137,7 @@ class FisherFrames(SumFrames):
 
     @property
     def stages(self) -> Stages:
-        titles = "The bag and the Gaussians", "Summed pulls", "Normalised"
-        pull, learnt = f"pull-{self.kinds[0]}", count(self.K, "Gaussian")
-        return self.svm_stages(titles, "one-bag", pull, self.first_normalising, learnt)
+        return self.sum_stages("Gaussian", "Summed pulls", "one-bag", f"pull-{self.kinds[0]}")
 
     def members(self, bag: CloseUp) -> Mask:
         return np.asarray(e_step(bag.points, self.mixture)[0] >= 0.1)

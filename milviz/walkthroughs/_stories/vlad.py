@@ -142,10 +142,7 @@ class VladFrames(SumFrames):
 
     @property
     def stages(self) -> Stages:
-        titles = "The bag and the centroids", "Summed residuals", "Normalised"
-        return self.svm_stages(
-            titles, "residuals", "sum", self.first_normalising, count(self.K, "centroid")
-        )
+        return self.sum_stages("centroid", "Summed residuals", "residuals", "sum")
 
     def members(self, bag: CloseUp) -> Mask:
         return np.asarray(self._cells(bag)[bag.drawn, None] == np.arange(self.K))
