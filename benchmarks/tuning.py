@@ -14,7 +14,7 @@ from milviz import MILIS, MiFV, MiVLAD
 from milviz.bags import check_bags
 from milviz.evaluation._splits import splits
 from milviz.fitting import Density, MilisTraining, fit_rescaling, train_svm
-from milviz.maths import svm
+from milviz.maths import milis, svm
 
 # Each list starts with the default, which therefore wins ties. gamma is a multiple of "scale".
 _RESCALINGS = {"standardize": [True, False], "pca_energy": [None, 0.95, 0.8]}
@@ -48,11 +48,12 @@ def _milis_predictions(grid, training, positive, unseen):
         rescaling = fit_rescaling(training, standardize, None)
         bags, new = rescaling.apply(training), rescaling.apply(unseen)
         shared = MilisTraining(bags)
-        start = Density(shared, positive).first_prototypes()
+        density = Density(shared, positive)
         for factor, C in product(grid["gamma"], grid["C"]):
             gamma = factor * shared.gamma("scale")
-            *_, end = shared.steps(positive, start, gamma, C, MILIS().max_iter)
-            yield shared.model(end, gamma).decide(new)[:, 0] > 0
+            steps = shared.steps(density, None, lambda _: None, C)
+            model = milis.train(bags, positive, gamma, density.beta, C, MILIS().max_iter, steps)
+            yield milis.decide(model, new) > 0
 
 
 def fold_accuracies(method, grid, data, folds, saved, label):

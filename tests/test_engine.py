@@ -44,7 +44,7 @@ for name in (*NAMES, "compare"):
     student.press("Save the scene")
     student.pause()
     assert abs(student.session.setup.train.bags[0][3] - 1).max() < 0.1
-    assert not any(m.get("news") for m in student.received) and not student.session.outcome.problem
+    assert not any(m.get("news") for m in student.received) and not student.session.result.problem
     print(name)
 
 from milviz import course
@@ -112,7 +112,8 @@ def test_a_picture_agrees_with_its_model_and_a_fresh_fit(name, scene, seed, oddi
     for model in (walk.model, clone(walk.model).fit(train.bags, train.y)):
         assert_array_equal(walk.predictions, model.predict(unseen.bags))
         assert walk.accuracy == np.mean(model.predict(unseen.bags) == unseen.y)
-        assert_allclose(drawn, model.decision_function(unseen.bags), rtol=1e-5, atol=1e-5)
+        sign = 1 if model.positive_ == model.classes_[1] else -1  # pictures favour `positive_`
+        assert_allclose(sign * drawn, model.decision_function(unseen.bags), rtol=1e-5, atol=1e-5)
 
 
 def test_a_feature_that_was_constant_is_ignored_and_a_note_says_so():

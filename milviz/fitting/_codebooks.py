@@ -95,7 +95,7 @@ def fit_mixture(
     rng = generator(random_state)
     rows = codebook_rows(bags, "n_components", n_components, most, rng)
     if bags.is_sparse and len(rows) * bags.n_features > _MADE_DENSE_UP_TO:
-        few = _sample(bags, "n_components", n_components, len(rows), rng, _MADE_DENSE_UP_TO // 3)
+        few = _sample(bags, "n_components", n_components, len(rows), rng, n_copies=3)
         start = gmm.round_start(few, _large_kmeans(few, n_components, rng))
         return _large_em(lambda: bags.picked_blocks(rows), start)
     points = bags.instances if len(rows) == bags.n_instances else bags.pick(rows)
@@ -181,12 +181,12 @@ def _sample(
     count: int,
     max_instances: int | None,
     rng: np.random.Generator,
-    most_numbers: int = _MADE_DENSE_UP_TO,
+    n_copies: int = 1,
 ) -> Floats:
-    """The instances at `codebook_rows`, and of sparse ones at most `most_numbers`."""
+    """The instances at `codebook_rows`, and of sparse ones what fits `n_copies` times."""
     if bags.is_sparse:
         K, asked = whole_number(name, count), max_instances or bags.n_instances
-        room = max(K, most_numbers // bags.n_features)
+        room = max(K, _MADE_DENSE_UP_TO // (n_copies * bags.n_features))
         max_instances = min(room, whole_number("max_instances", asked, minimum=K))
     rows = codebook_rows(bags, name, count, max_instances, rng)
     return bags.instances if len(rows) == bags.n_instances else bags.pick(rows)

@@ -54,7 +54,7 @@ def check_standardize(name: str, value: object) -> bool | str:
 def has_unit_length(bags: Bags) -> bool:
     """Whether every instance has, as far as a file's rounding allows. Empty text gives zeros."""
     for block in bags.blocks():
-        lengths = np.linalg.norm(block, axis=1)
+        lengths = np.linalg.norm(block.clip(-2, 2), axis=1)  # huge values would overflow
         if not np.all((np.abs(lengths - 1) < 0.01) | ~block.any(axis=1)):
             return False
     return True

@@ -88,7 +88,8 @@ def test_a_student_steps_through_the_first_notebook(page, lab):
         player = page.locator(f'.milviz-host .milviz-player[aria-label^="{title}."]')
         player.locator(".mv-caption").click()
         last = int(player.get_attribute("data-steps")) - 1
-        for key, step in [("ArrowRight", 1), ("End", last), ("ArrowLeft", last - 1)]:
+        back = [("ArrowLeft", last - 1), ("ArrowLeft", last - 2)]
+        for key, step in [("ArrowRight", 1), ("End", last), *back]:
             page.keyboard.press(key)
             wait_for_step(player, step)
         expect(player.locator(".mv-caption")).to_contain_text("so the SVM calls it")

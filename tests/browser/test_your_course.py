@@ -104,7 +104,7 @@ def slide(page):
 def test_one_key_goes_through_a_lesson_and_back(page, host):
     page.goto(f"{host}/public/08_milis.html")
     page.locator(".milviz-quiz", has_text="Predict").locator(".milviz-right summary").click()
-    page.locator(".explorer [data-live]").wait_for()
+    page.locator(".explorer [data-live]").last.wait_for()
     page.evaluate("scrollTo(0, 0)")
     page.get_by_role("button", name="Present").click()
     assert page.evaluate("Boolean(document.fullscreenElement)")
@@ -131,7 +131,7 @@ def test_one_key_goes_through_a_lesson_and_back(page, host):
 
 def test_an_explorer_is_large_and_live_on_its_slide_also_after_a_reload(page, host):
     page.goto(f"{host}/public/08_milis.html")
-    page.locator(".explorer").evaluate("(figure) => figure.scrollIntoView()")
+    page.locator(".explorer").first.evaluate("(figure) => figure.scrollIntoView()")
     page.get_by_role("button", name="Present").click()
     page.reload()
     player = slide(page).locator("[data-live]")

@@ -132,7 +132,7 @@ def test_every_argument_of_read_is_an_option(capsys):
         main(["benchmark", "--help"])
     options = set(re.findall(r"--([\w-]+)", capsys.readouterr().out.replace("-\n", "-")))
     for name in list(inspect.signature(datasets.read).parameters)[1:]:
-        assert name.replace("_", "-") in options
+        assert name.replace("_", "-") in options or name == "like"  # a command has no model
 
 
 def test_positions_and_layout_reach_the_reader():

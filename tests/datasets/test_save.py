@@ -62,7 +62,7 @@ def test_round_trip_is_exact(tmp_path_factory, suffix, data):
     path = tmp_path_factory.getbasetemp() / f"round-trip{suffix}"
     data.save(path)
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*(is the positive class|continuous|padding)")
+        warnings.filterwarnings("ignore", ".*(is the positive class|continuous|padding|witness=)")
         assert_same(read(path), data)
 
 

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import json
+import linecache
 import re
 import shutil
 from functools import partial
@@ -73,7 +74,7 @@ def assert_same_call(function, released, usage):
     before = inspect.signature(eval(f"lambda {released[1:-1]}: None")).parameters
     now = {n: p for n, p in inspect.signature(function).parameters.items() if n != "self"}
     for position, old in enumerate(before.values()):
-        if old.name == "settings":  # an explorer now names those of its walkthrough
+        if old.name == "settings" and "settings" not in now:  # an explorer now names them all
             walkthrough = getattr(walkthroughs, function.__name__, function)
             assert set(inspect.signature(walkthrough).parameters) <= set(now), usage
             continue
@@ -219,11 +220,13 @@ def changed_lessons():
 def test_a_student_s_copy_of_a_lesson_still_runs(cells, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
-    for cell in cells:
+    for position, cell in enumerate(cells):
+        file = f"<cell {position}>"  # with its source at hand, as in a kernel
+        monkeypatch.setitem(linecache.cache, file, (len(cell), None, cell.splitlines(True), file))
         *statements, last = ast.parse(cell).body
         if isinstance(last, ast.Expr):
-            exec(compile(ast.Module(statements, []), "cell", "exec"), names)
+            exec(compile(ast.Module(statements, []), file, "exec"), names)
             shown = eval(ast.unparse(last), names)
             assert getattr(shown, "_repr_html_", shown.__repr__)()
         else:
-            exec(cell, names)
+            exec(compile(cell, file, "exec"), names)

@@ -93,21 +93,15 @@ def test_a_group_is_set_aside_whole_and_a_scene_file_keeps_it(tmp_path):
     assert not set(walk.unseen.groups) & set(walk.train.groups)
 
 
-@pytest.mark.parametrize(
-    ("show", "size"),
-    [
-        (walkthroughs.milis, {"n_bags": 2000}),
-        (lambda data: explore.compare(data).walkthrough, {"n_bags": 2000}),
-        (walkthroughs.density, {"n_bags": 20, "bag_size": 5000}),
-    ],
-)
 @pytest.mark.slow
-def test_large_data_is_shown_from_a_stated_sample(show, size):
-    walk = show(toy(**size))
-    kept = sum(map(len, walk.train.bags))
-    assert kept <= 7000
-    assert f"a sample: {len(walk.train)} bags with {kept:,} instances" in walk.frames[0].note
-    assert walk.train.y.mean() == 0.5
+def test_large_data_is_shown_from_a_stated_sample_of_whole_bags_or_refused():
+    many = toy(n_bags=2000)
+    walk = walkthroughs.milis(many)
+    assert "a sample: 300 whole bags with 3,600 instances" in walk.frames[0].note
+    assert (len(walk.train), walk.train.y.mean()) == (300, 0.5)
+    assert "sample of whole bags: MILIS." in explore.compare(many).walkthrough.frames[0].note
+    with pytest.raises(ValueError, match=r"too large for a picture of Density.*Use vlad"):
+        walkthroughs.density(toy(n_bags=20, bag_size=5000))
 
 
 def test_long_ids_stay_apart():

@@ -206,12 +206,10 @@ def test_bad_options_are_named(options, message):
 
 
 @pytest.mark.slow
-def test_wide_data_is_run_on_a_stated_sample():
-    bags = np.random.default_rng(0).random((600, 8, 512), np.float32)
+def test_wide_data_is_run_whole():
+    bags = np.random.default_rng(0).random((600, 8, 1024), np.float32)
     walk = walkthroughs.encoder(BagData(bags, np.arange(600) % 2), bag=1)
-    assert "480 bags with 3,840" not in walk.frames[0].note
-    walk = walkthroughs.encoder(BagData(np.tile(bags, 2), np.arange(600) % 2), bag=1)
-    assert "a sample: 244 bags with 1,952 instances, of 480 bags" in walk.frames[0].note
+    assert len(walk.train) == 480
     assert_array_equal(walk.predictions, walk.model.predict(walk.unseen.bags))
 
 
