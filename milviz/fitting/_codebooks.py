@@ -184,10 +184,10 @@ def _sample(
     n_copies: int = 1,
 ) -> Floats:
     """The instances at `codebook_rows`, and of sparse ones what fits `n_copies` times."""
-    if bags.is_sparse:
-        K, asked = whole_number(name, count), max_instances or bags.n_instances
+    if bags.is_sparse and max_instances is not None:
+        K = whole_number(name, count)
         room = max(K, _MADE_DENSE_UP_TO // (n_copies * bags.n_features))
-        max_instances = min(room, whole_number("max_instances", asked, minimum=K))
+        max_instances = min(room, whole_number("max_instances", max_instances, minimum=K))
     rows = codebook_rows(bags, name, count, max_instances, rng)
     return bags.instances if len(rows) == bags.n_instances else bags.pick(rows)
 

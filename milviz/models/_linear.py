@@ -7,6 +7,7 @@ from milviz._types import Floats
 from milviz.bags import Bags
 from milviz.fitting import LinearModel
 from milviz.models._classifier import BagClassifier
+from milviz.models._encoders import VLADEncoder
 
 
 class LinearClassifier(BagClassifier):
@@ -38,4 +39,7 @@ class LinearClassifier(BagClassifier):
 def vector_bytes(bags: Bags, encoders: Sequence[Any]) -> float:
     """Sparse bags are read in batches, but their vectors are dense. Joining them makes a copy."""
     length = sum(encoder._length(bags.n_features) for encoder in encoders)
-    return float(bags.is_sparse * min(2, len(encoders)) * len(bags) * length * bags.dtype.itemsize)
+    n_numbers = min(2, len(encoders)) * len(bags) * length
+    if any(isinstance(one, VLADEncoder) and one.max_instances is None for one in encoders):
+        n_numbers += 2 * bags.n_instances * bags.n_features  # k-means then needs them all at once
+    return float(bags.is_sparse * n_numbers * bags.dtype.itemsize)

@@ -116,14 +116,14 @@ def test_one_key_goes_through_a_lesson_and_back(page, host):
         return page.url.partition("#slide-")[2], slide(page).inner_text()
 
     assert "Can the classifier" in slide(page).inner_text()
-    seen = [press("PageDown") for _ in range(n_frames + 4)]
-    assert [number for number, _ in seen] == ["2", *"3" * n_frames, "4", "5", "6"]
+    seen = [press("PageDown") for _ in range(n_frames + 5)]
+    assert [number for number, _ in seen] == ["2", *"3" * n_frames, "4", "5", "6", "7"]
     assert seen[0][1].startswith("Predict") and "Yes." not in seen[0][1]
     assert f"{n_frames} / {n_frames}" in seen[n_frames][1]
     assert seen[-1][1].startswith("Three things to keep")
     assert press("PageDown") == seen[-1]
-    back = [press("ArrowLeft")[0] for _ in range(n_frames + 4)]
-    assert back == ["5", "4", *"3" * n_frames, "2", "1"]
+    back = [press("ArrowLeft")[0] for _ in range(n_frames + 5)]
+    assert back == ["6", "5", "4", *"3" * n_frames, "2", "1"]
     page.keyboard.press("Escape")
     expect(page.locator(".milviz-right[open]")).to_have_count(1)
     assert (page.evaluate("scrollY"), "#" in page.url) == (0, False)

@@ -200,3 +200,9 @@ def test_kmeans_makes_only_a_sample_of_wide_sparse_bags_dense(monkeypatch):
     assert np.count_nonzero(encoder.centroids_.max(axis=0) > 1e-9) == 40
     everything = VLADEncoder(1, max_instances=None).fit(bags)
     assert_allclose(everything.centroids_[0, :1000], 1 / 1000)
+
+
+def test_kmeans_on_all_of_too_many_sparse_instances_is_refused_at_once():
+    bags = [sparse.eye(30, 300_000, k, format="csr") for k in range(60)]
+    with pytest.raises(ValueError, match="max_memory_gb"):
+        MiVLAD(max_instances=None).fit(bags, [0, 1] * 30)
