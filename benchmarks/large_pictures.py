@@ -1,10 +1,11 @@
 """The time and memory that large data takes to its first picture.
 
-Run as ``python -m benchmarks.large_pictures``. Each case has a process of its own, whose peak
-includes the user's data.
+Run as ``python -m benchmarks.large_pictures``, or name some walkthroughs. Each case has a process
+of its own, whose peak includes the user's data.
 """
 
 import resource
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 
@@ -34,7 +35,12 @@ DATA = {
 def measure(name, kind):
     """The slower of an explorer's first picture and a walkthrough's whole player."""
     data, start = DATA[kind](), time.perf_counter()
-    session = getattr(explore, name)(data)._session
+    try:
+        session = getattr(explore, name)(data)._session
+    except ValueError as error:
+        if "too large" not in str(error):
+            raise
+        return "refuses"
     still(session.frames[session.step])
     middle = time.perf_counter()
     del session
@@ -47,5 +53,5 @@ def measure(name, kind):
 if __name__ == "__main__":
     print_header("Method", *DATA)
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
-        for name in WALKTHROUGHS:
+        for name in sys.argv[1:] or WALKTHROUGHS:
             print_row([name, *(fresh.submit(measure, name, kind).result() for kind in DATA)])
