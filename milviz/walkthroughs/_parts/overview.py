@@ -27,7 +27,8 @@ from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.story import frame
 from milviz.walkthroughs._run.close_up import CloseUp
 
-_MOST_ROWS, _TOP = 15, HEIGHT - 44  # the line about training lies below the stages
+_MOST_ROWS, _ROWS_OF_MANY = 15, 12
+_TOP = HEIGHT - 44  # the line about training lies below the stages
 _BAG, _RAW = Slot(0, 0, 0, 320, _TOP), Slot(0, 320, 0, 200, _TOP)
 _NORMALISED, _PRODUCTS = Slot(1, 0, 0, 130, _TOP), Slot(1, 130, 0, 176, _TOP)
 _VERDICT = Slot(1, 306, 0, 104, _TOP)
@@ -50,8 +51,10 @@ class Entries(NamedTuple):
     @property
     def shown(self) -> Indices:
         """All if they fit, and else those with the largest products, in their own order."""
+        if len(self.names) <= _MOST_ROWS:
+            return np.arange(len(self.names))
         largest_first = np.argsort(-np.abs(self.products), kind="stable")
-        return np.sort(largest_first if len(self.names) <= _MOST_ROWS else largest_first[:12])
+        return np.sort(largest_first[:_ROWS_OF_MANY])
 
 
 class Stages(NamedTuple):
@@ -76,7 +79,7 @@ def overview(method: Any) -> Frame:
         *_vector_panels(entries, rows, links, stages),
         _verdict_panel(total, bias),
     ]
-    panels = [_with_link(*pair) for pair in zip(panels, stages.frames, strict=True)]
+    panels = [_as_stage(*pair) for pair in zip(panels, stages.frames, strict=True)]
     shown = f"; the {len(rows)} largest products are shown" if len(rows) < len(products) else ""
     return Frame(
         f"From left to right, {bag.name} becomes {count(len(products), 'number')}, each is "
@@ -119,7 +122,8 @@ def _vector_panels(
 
     look: dict[str, Any] = {"link": links, "tip": tip}
     room = min(14 + 6.6 * max(map(len, names)), 100)
-    factors, sides = [f"× {weight}" for weight in _rounded(w)], label_colours(np.sign(products) > 0)
+    factors = [f"× {weight}" for weight in _rounded(w)]
+    sides = label_colours(np.array(products) > 0)
     last = column(f"Times its {stages.factor}", _PRODUCTS, products, factors, colour=sides, **look)
     if n_others:
         relatives = dict.fromkeys(" ".join(np.delete(entries.links, rows)).split())
@@ -164,7 +168,7 @@ def _verdict_panel(total: float, bias: float) -> Panel:
     return Panel("Verdict", layers, x, y, _VERDICT, "verdict")
 
 
-def _with_link(panel: Panel, frame: str) -> Panel:
+def _as_stage(panel: Panel, frame: str) -> Panel:
     """A click on a stage goes to its frame, and an arrow after its title leads on to the next."""
     corners = np.array([[panel.x.start, panel.y.start], [panel.x.stop, panel.y.stop]])
     layers: list[Layer] = [Boxes("stage", *corners, fill=0, goes_to=frame), *panel.layers]

@@ -63,7 +63,9 @@ class SumFrames(SvmFrames):
         if not self.data.is_flat:
             names = list(self.entry_features)
             for block, own in self.blocks.items():
-                for entry in own if len(own) == self.data.n_features else ():
+                if len(own) != self.data.n_features:  # such as π, which has no entry per feature
+                    continue
+                for entry in own:
                     names[entry] = f"{block} {shortened(names[entry], 11)}"
         sums = self.vector(bag, "sum")
         values = sums, self.encoding.normalized(sums), self.trained.weights[:-1]
