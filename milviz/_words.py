@@ -126,3 +126,12 @@ def round_ticks(start: float, stop: float, most: float) -> list[tuple[float, str
     values = [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
     style = f".{decimals}f" if decimals < 6 and step < 1e6 else ".3g"
     return [(value, format(value, style).replace("-", "−")) for value in values]
+
+
+def two_decimals(values: Iterable[float]) -> list[str]:
+    """Short enough for a narrow panel. Tooltips give more digits."""
+    return [f"{value:z.{2 if abs(value) < 100 else 0}f}".replace("-", "−") for value in values]
+
+
+def percents(shares: Iterable[float]) -> list[str]:
+    return [f"{share:.0%}" for share in shares]

@@ -8,11 +8,7 @@ from pathlib import Path
 from milviz.walkthroughs import INSTANCES, LIKENESS, TOGETHER, VECTORS, WALKTHROUGHS
 
 FAMILIES = {
-    family: [
-        method
-        for method in WALKTHROUGHS.values()
-        if method.gallery and method.gallery.family == family
-    ]
+    family: [method for method in WALKTHROUGHS.values() if method.family == family]
     for family in (VECTORS, LIKENESS, INSTANCES, TOGETHER)
 }
 GALLERY = [method for family in FAMILIES.values() for method in family]

@@ -15,11 +15,7 @@ _SCALE = 1.6
 
 def words() -> str:
     """For the template, which Voilà renders without milviz."""
-    rows = [
-        (m.walkthrough, m.name, card.question, card.task, card.family)
-        for m in GALLERY
-        if (card := m.gallery)
-    ]
+    rows = [(m.walkthrough, m.name, m.question, m.task, m.family) for m in GALLERY]
     listed = ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
     return f"{{#- Written by python -m milviz.demo -#}}\n{{% set explorers = [\n{listed}\n] %}}\n"
 
@@ -41,4 +37,4 @@ if __name__ == "__main__":
     (TEMPLATE / "explorers.j2").write_text(words(), encoding="utf-8", newline="\n")
     for shown in GALLERY:
         for theme in ("light", "dark"):
-            draw(shown.walkthrough, shown.gallery.thumbnail if shown.gallery else None, theme)
+            draw(shown.walkthrough, shown.thumbnail, theme)

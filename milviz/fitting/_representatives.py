@@ -16,7 +16,8 @@ from milviz.bags import (
     check_labels,
     class_numbers,
 )
-from milviz.maths import density, kmeans, representatives
+from milviz.maths import density, kmeans
+from milviz.maths.representatives import Codebook, codebook
 
 
 def by_kmeans(points: Floats, count: int, rng: Generator) -> Floats:
@@ -83,22 +84,20 @@ class Representatives:
         """The centroids for these labelled bags, one per row."""
         checked = check_bags(bags)
         problems = against_the_rest(class_numbers(check_labels(y, checked)))
-        runs = (self.steps(checked, positive, n_clusters, random_state) for positive in problems)
-        return np.vstack([steps[-1].centroids for steps in runs], dtype=float)
+        runs = (self.run(checked, positive, n_clusters, random_state) for positive in problems)
+        return np.vstack([run.centroids for run in runs], dtype=float)
 
-    def steps(self, bags: Bags, positive: Mask, n_clusters: int, random_state: Seed) -> list[Any]:
-        """One two-class run, as `maths.representatives.steps` yields it."""
+    def run(self, bags: Bags, positive: Mask, n_clusters: int, random_state: Seed) -> Codebook:
+        """For one two-class problem."""
         total = check_centres("n_clusters", n_clusters, bags.n_instances)
         source, m = one_of("source", self.source, SOURCES), self.n_positives
         method, rng = CHOOSERS[one_of("method", self.method, CHOOSERS)], generator(random_state)
         halves = {"negative": total - total // 2, "positive": total // 2}
-        steps = representatives.steps(
-            bags.instances,
-            bags.offsets,
+        return codebook(
+            bags,
             positive,
             lambda points, count: method(points, count, rng),
             n_negatives=whole_number("n_negatives", self.n_negatives),
             n_positives=None if m is None else whole_number("n_positives", m),
             counts=halves if source == "both" else {source: total},
         )
-        return list(steps)

@@ -65,8 +65,9 @@ def restarted(setup: Setup, number: int) -> Setup:
     setup = released(setup)
     if not number or not setup.method.landmarks:
         return setup
-    rng = np.random.default_rng(number)
-    start = setup.method.landmarks.at_random(setup.prepared(), setup.settings, rng)
+    data, K = setup.prepared(), setup.settings[setup.method.landmarks.count]
+    instances = np.random.default_rng(number).choice(data.pool, K, replace=len(data.pool) < K)
+    start = setup.method.landmarks.start_at(data, instances)
     return replace(setup.with_settings(start=start), start_number=number)
 
 
@@ -191,12 +192,8 @@ def bag_removed(setup: Setup) -> Setup:
 
 def bag_moved(setup: Setup, data: PreparedBags, row: int, to: Floats) -> Setup:
     """The whole bag goes along with one of its instances, until one of them meets the edge."""
-    (bag, position), rows, x, y = (
-        data.locate(row),
-        records_of(setup.train),
-        data.view.x,
-        data.view.y,
-    )
+    (bag, position), rows = data.locate(row), records_of(setup.train)
+    x, y = data.view.x, data.view.y
     instances, edges = rows[bag].instances, np.array([[x.start, y.start], [x.stop, y.stop]])
     low, high = edges + 0.02 * (edges[::-1] - edges) - [instances.min(0), instances.max(0)]
     shift = np.clip(to - instances[position], np.minimum(low, 0), np.maximum(high, 0))

@@ -110,17 +110,17 @@ def _setup(record: dict[str, Any]) -> Setup:
     frozen_view, test_bag = record.get("held"), record.get("test_bag")
     mappable = [name for name, method in ESTIMATORS.items() if method.map_parameter]
     setup = Setup(
-        method,
-        checked_settings(method, dict(record["settings"])),
-        train,
-        None if record["unseen"] is None else _data(record["unseen"]),
-        tuple(whole_number("set_aside", at, minimum=0) for at in record["set_aside"]),
-        checked_toy_arguments(record["recipe"]),
-        (negative, positive),
-        axes,
-        checked_controls(method, record["controls"]),
-        str(record["frame"]),
-        one_of("start_number", record["start_number"], range(10)),
+        method=method,
+        settings=checked_settings(method, dict(record["settings"])),
+        train=train,
+        unseen=None if record["unseen"] is None else _data(record["unseen"]),
+        set_aside=tuple(whole_number("set_aside", at, minimum=0) for at in record["set_aside"]),
+        toy_arguments=checked_toy_arguments(record["recipe"]),
+        classes=(negative, positive),
+        axes=axes,
+        controls=checked_controls(method, record["controls"]),
+        frame=str(record["frame"]),
+        start_number=one_of("start_number", record["start_number"], range(10)),
         remark=str(record.get("remark", "")),
         positive_is_guess=flag("positive_is_guess", record.get("positive_is_guess", False)),
         frozen_view=frozen_view and _frozen_view(frozen_view, train),
@@ -154,13 +154,9 @@ def _upgraded(setup: Setup, record: dict[str, Any]) -> Setup:
 
 
 def _frozen_view_record(frozen_view: FrozenView) -> list[Any]:
-    directions = [] if frozen_view.directions is None else [frozen_view.directions.tolist()]
-    return [
-        frozen_view.frame,
-        _axis_record(frozen_view.x),
-        _axis_record(frozen_view.y),
-        *directions,
-    ]
+    frame, x, y, directions = frozen_view
+    rest = [] if directions is None else [directions.tolist()]
+    return [frame, _axis_record(x), _axis_record(y), *rest]
 
 
 def _frozen_view(record: list[Any], train: BagData) -> FrozenView:

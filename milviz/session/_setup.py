@@ -6,7 +6,6 @@ from typing import Any
 
 from milviz._methods import ESTIMATORS
 from milviz._types import Floats
-from milviz.datasets import BagData
 from milviz.drawing import Axis
 from milviz.session._settings import checked_controls, checked_settings
 from milviz.walkthroughs import (
@@ -24,14 +23,10 @@ from milviz.walkthroughs import (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Setup:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Setup(Split):
     method: Method
     settings: dict[str, Any]
-    train: BagData
-    unseen: BagData | None
-    set_aside: tuple[int, ...]  # where the unseen bags stood in the user's data, if they did
-    toy_arguments: dict[str, Any] | None  # the toy scene that the bags came from, edited or not
     classes: tuple[Any, Any]  # the negative and the positive label
     axes: tuple[Axis, Axis] | None  # of 2-D bags in their own units
     controls: tuple[str, ...] | None = None
@@ -39,8 +34,6 @@ class Setup:
     start_number: int = 0  # which random start was asked for; 0 for none
     own_methods: dict[str, Any] = field(default_factory=dict)  # to compare, switched on or not
     start_rule: Any = None  # the user's, to go back to after a prototype was pinned
-    remark: str = ""  # on the bags, for every frame
-    positive_is_guess: bool = False
     frozen_view: FrozenView | None = None
     tool: str = ""  # while the drawing tools are on show
     test_bag: Floats | None = None
@@ -70,12 +63,9 @@ class Setup:
         return replace(self, settings=settings, own_methods=own, start_rule=rule)
 
     def prepared(self) -> PreparedBags:
-        given = Split(
-            self.train, self.unseen, self.set_aside, self.remark, None, self.positive_is_guess
-        )
         on_the_plane = self.axes, self.frozen_view, self.tool, self.test_bag, self.is_dragging
         editing = Editing(self.classes[1], *on_the_plane)
-        return PreparedBags(self.method, given, self.settings, editing)
+        return PreparedBags(self.method, self, self.settings, editing)
 
     def checked(self) -> "Setup":
         """Raises if a setting does not suit the bags."""
@@ -122,24 +112,11 @@ def on_bags(method: Method, bags: Any, settings: dict[str, Any], unseen: Any = N
     if data.given.positive_is_guess and method.classifies:
         with suppress(ValueError):  # which the explorer will meet again, and tell
             data = run(data, settings)[0]
-    train, unseen, set_aside, remark, toy_arguments, is_guess = given = data.given
+    given, train = data.given, data.given.train
     if len(train.feature_names) == 2:
-        as_given = PreparedBags(
-            method, given, {"bag": settings["bag"]}, Editing(train.positive, None)
-        )
-        view = choose_view(as_given)
+        editing = Editing(train.positive, None)
+        view = choose_view(PreparedBags(method, given, {"bag": settings["bag"]}, editing))
         axes = view.x, view.y
     settings = settings | {"bag": int(data.sample.bags[data.focus_index])}
     classes = other_label(train), train.positive
-    return Setup(
-        method,
-        settings,
-        train,
-        unseen,
-        set_aside,
-        toy_arguments,
-        classes,
-        axes,
-        remark=remark,
-        positive_is_guess=is_guess,
-    )
+    return Setup(**vars(given), method=method, settings=settings, classes=classes, axes=axes)

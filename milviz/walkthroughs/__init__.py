@@ -28,11 +28,20 @@ from milviz.walkthroughs._code import listing_for
 from milviz.walkthroughs._functions import WALKTHROUGHS, function_for, signature_of
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.story import run
+from milviz.walkthroughs._run import (
+    Editing,
+    FrozenView,
+    PreparedBags,
+    Split,
+    checked_data,
+    folds,
+    fresh_bags,
+    other_label,
+    split,
+    why_untested,
+)
 from milviz.walkthroughs._run.controls import MAP_TAB, Control, whole_numbers
-from milviz.walkthroughs._run.folds import folds, why_untested
-from milviz.walkthroughs._run.inputs import Split, checked_data, fresh_bags, other_label, split
 from milviz.walkthroughs._run.method import INSTANCES, LIKENESS, TOGETHER, VECTORS, Method
-from milviz.walkthroughs._run.prepared import Editing, FrozenView, PreparedBags
 from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
 _FUNCTIONS = sorted(name for name, method in WALKTHROUGHS.items() if method.estimator)

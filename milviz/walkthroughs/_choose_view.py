@@ -9,9 +9,7 @@ from milviz._words import count, shortened
 from milviz.bags import Bags
 from milviz.drawing import LEFT, equal_axes
 from milviz.fitting import principal_axes
-from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.view import View, within
+from milviz.walkthroughs._run import PreparedBags, View, evenly, within
 
 _TAIL, _LEEWAY = 0.02, 0.6  # an outlier is among the outer 2%, and 0.6 widths beyond the others
 _MOST_SCORED = 500_000  # numbers, in the instances that the classifier's direction is fitted to

@@ -5,9 +5,8 @@ from functools import cache
 from inspect import Parameter, Signature
 from typing import Any
 
-from milviz.walkthroughs._run.inputs import split
+from milviz.walkthroughs._run import PreparedBags, split
 from milviz.walkthroughs._run.method import Method, method_named
-from milviz.walkthroughs._run.prepared import PreparedBags
 from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
 _IN_THE_GALLERY_S_ORDER = (

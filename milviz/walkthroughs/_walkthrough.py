@@ -17,9 +17,7 @@ from milviz.walkthroughs._code import listing_for
 from milviz.walkthroughs._parts.editing import while_editing
 from milviz.walkthroughs._parts.story import run
 from milviz.walkthroughs._parts.thumbnails import has_thumbnails, with_thumbnails
-from milviz.walkthroughs._run.notes import note_on
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import Linear, Trained
+from milviz.walkthroughs._run import Linear, PreparedBags, Trained, note_on
 
 
 class Walkthrough:
@@ -102,18 +100,8 @@ class Walkthrough:
             shown = [*range(len(self.frames))] if frame == "all" else self.frames.position(frame)
         elif not (shown := [self.frames.position(one) for one in frame]):
             raise ValueError('frame is empty. List at least one, or pass "all".')
-        return save(
-            self.frames,
-            path,
-            self.title,
-            shown,
-            theme,
-            self.frames.first,
-            caption=caption,
-            dpi=dpi,
-            panels=panels,
-            formula=formula,
-        )
+        look: Any = {"caption": caption, "dpi": dpi, "panels": panels, "formula": formula}
+        return save(self.frames, path, self.title, shown, theme, self.frames.first, **look)
 
     def _fit_model(self) -> Any:
         return None

@@ -12,25 +12,24 @@ RNG = np.random.default_rng(0)
 
 
 def steps(n_clusters=4, **options):
-    return RepresentativeCodebook(**options).steps(
+    return RepresentativeCodebook(**options).run(
         check_bags(DATA.bags), DATA.y == 1, n_clusters, 0
     )
 
 
 def test_the_steps_follow_the_definition():
-    negatives, *picks, keep, reduce = steps(2, n_negatives=6, n_positives=4)
-    assert negatives.representatives.shape == (6, 2)
-    assert [pick.bag for pick in picks] == list(range(1, 20, 2))
-    sums = {i: cdist(DATA.bags[i], negatives.representatives).sum(axis=1) for i in range(1, 20, 2)}
-    for pick in picks:
-        assert pick.distances == pytest.approx(sums[pick.bag])
-        assert pick.position == sums[pick.bag].argmax()
-        assert DATA.instance_y[pick.bag][pick.position]
-    assert list(keep.bags) == sorted(sums, key=lambda bag: -sums[bag].max())[:4]
-    means = [negatives.representatives.mean(axis=0), keep.picks.mean(axis=0)]
-    assert reduce.centroids == pytest.approx(np.array(means))
-    assert reduce.origins == ("negative", "positive")
-    assert not reduce.centroids.flags.writeable
+    run = steps(2, n_negatives=6, n_positives=4)
+    assert run.representatives.shape == (6, 2)
+    assert list(run.distances) == list(range(1, 20, 2))
+    sums = {i: cdist(DATA.bags[i], run.representatives).sum(axis=1) for i in range(1, 20, 2)}
+    for bag, distances in run.distances.items():
+        assert distances == pytest.approx(sums[bag])
+        assert DATA.instance_y[bag][distances.argmax()]
+    assert list(run.bags) == sorted(sums, key=lambda bag: -sums[bag].max())[:4]
+    assert run.picks.tolist() == [DATA.bags[bag][sums[bag].argmax()].tolist() for bag in run.bags]
+    means = [run.representatives.mean(axis=0), run.picks.mean(axis=0)]
+    assert run.centroids == pytest.approx(np.array(means))
+    assert run.origins == ("negative", "positive")
 
 
 @pytest.mark.parametrize("method", CHOOSERS)
@@ -38,7 +37,7 @@ def test_the_steps_follow_the_definition():
 def test_every_variant_gives_the_estimator_the_centroids_of_its_steps(method, source):
     codebook = RepresentativeCodebook(method=method, source=source)
     encoder = VLADEncoder(3, codebook=codebook, random_state=0).fit(DATA.bags, DATA.y)
-    end = steps(3, method=method, source=source)[-1]
+    end = steps(3, method=method, source=source)
     assert np.array_equal(encoder.centroids_, end.centroids)
     assert end.origins == (
         ("negative", "negative", "positive") if source == "both" else (source,) * 3

@@ -235,7 +235,7 @@ def test_the_closing_frames_need_no_vectors():
     @Method("Highest")
     def highest_point(data):
         shown = Frames(Highest(data))
-        return Story("", [shown.boundary("It"), *shown.testing()], "accuracy", dict, shown.trained)
+        return Story("", [shown.boundary("It"), *shown.testing()], "accuracy", shown.trained)
 
     walk = MethodWalkthrough(PreparedBags(highest_point, split(highest_point, toy()), {}), {})
     assert packed(walk.frames)

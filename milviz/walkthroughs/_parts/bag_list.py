@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from milviz._palette import label_colours, label_shapes
-from milviz._types import Indices
-from milviz._words import count, short_names
+from milviz._types import Floats, Indices
+from milviz._words import count, numbers, short_names
 from milviz.drawing import RIGHT, Axis, Boxes, Frame, Panel, Points, Texts, Tip
+from milviz.walkthroughs._parts.charts import bag_links
 from milviz.walkthroughs._parts.plane import (
-    bag_links,
+    bag_points,
     legend_entry,
     plane,
     pool,
@@ -18,8 +19,7 @@ from milviz.walkthroughs._parts.plane import (
     spotlight,
 )
 from milviz.walkthroughs._parts.story import frame
-from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run import PreparedBags, evenly
 
 _MOST_IN_A_ROW = 20
 _LETTER, _RIGHT = 0.037, 0.96  # of a name, and where a bag's outline ends, in a column 1 wide
@@ -104,3 +104,17 @@ def one_pool(data: PreparedBags, learner: str) -> Frame:
         rf"\{{x_1, \ldots, x_{{{len(data.points)}}}\}}",
         [plane(data, "One pool", instances), bag_list(data, "The bags, one row each", "grey")],
     )
+
+
+def along_rows(
+    data: PreparedBags, name: str, values: Floats, rows: Indices, **style: Any
+) -> Points:
+    """Those of these instances whose bags are listed: at their `values`, level with their bag."""
+    line_of = np.full(len(data.bags), -1)
+    line_of[data.listed] = np.arange(len(data.listed))
+    rows = rows[line_of[data.bags.owners[rows]] >= 0]
+    owners = data.bags.owners[rows]
+    if "says" in style:
+        style["tip"] = Tip(style.pop("says"), data.ids[owners], numbers(values[rows]))
+    xy = np.column_stack([values[rows], line_of[owners]])
+    return bag_points(data, name, xy, owners, key=rows, **style)

@@ -24,11 +24,8 @@ from milviz.drawing import (
 )
 from milviz.maths import svm
 from milviz.walkthroughs._parts.charts import round_up
-from milviz.walkthroughs._parts.plane import bag_links, legend_entry
-from milviz.walkthroughs._run.close_up import CloseUp
-from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.prepared import MOST_BAGS
-from milviz.walkthroughs._run.trained import Linear, Trained
+from milviz.walkthroughs._parts.plane import bag_points, legend_entry
+from milviz.walkthroughs._run import MOST_BAGS, CloseUp, Linear, Trained, evenly
 
 _BAG_LEGEND = (
     LegendItem("positive bag", "triangle", "positive"),
@@ -68,23 +65,14 @@ class ScoreSpace:
         bags, xy = self.drawn if bags is None else bags, self.positions if xy is None else xy
         positive, stands_out = self.data.positive[bags], bags == self.data.focus_index
         stands_out &= opacity == 1
-        return Points(
-            "bags",
-            xy[bags],
-            key=bags,
-            colour=label_colours(positive),
-            shape=label_shapes(positive),
-            size=np.where(stands_out, 7, 4.6),
-            outline=np.where(stands_out, "ink", "paper"),
-            opacity=opacity,
-            link=bag_links(bags),
-            tip=Tip(
-                "Bag {0} is {1}\nf = {2}",
-                self.data.ids[bags],
-                label_colours(positive),
-                self._workings(self.trained.scores[bags]),
-            ),
-            legend=_BAG_LEGEND,
+        workings = self._workings(self.trained.scores[bags])
+        tip = Tip("Bag {0} is {1}\nf = {2}", self.data.ids[bags], label_colours(positive), workings)
+        look = {
+            "size": np.where(stands_out, 7, 4.6),
+            "outline": np.where(stands_out, "ink", "paper"),
+        }
+        return bag_points(
+            self.data, "bags", xy[bags], bags, opacity=opacity, tip=tip, legend=_BAG_LEGEND, **look
         )
 
     def unseen(self, xy: Floats | None = None) -> list[Layer]:

@@ -7,10 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from milviz._palette import centre_colours
+from milviz._palette import centre_colours, label_colours
 from milviz._types import Floats, Mask
-from milviz._words import numbers
-from milviz.drawing import Axis, Boxes, Layer, LegendItem, Panel, Segments, Slot, Texts, plot_size
+from milviz._words import numbers, subscript, two_decimals
+from milviz.drawing import (
+    Axis,
+    Boxes,
+    Layer,
+    LegendItem,
+    Panel,
+    Segments,
+    Slot,
+    Texts,
+    Tip,
+    plot_size,
+)
+from milviz.walkthroughs._run import CloseUp, PreparedBags
 
 _ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 6, 8, 10)
 _LETTER = 0.7  # the width of a bold digit, as a share of its size
@@ -80,6 +92,48 @@ def bars(
     ticks = list(enumerate(names)) if legible else []
     y = Axis(len(rows) - 0.3, -0.7, label, ticks=ticks, room=room)
     return Panel(title, layers, axis, y, slot, panel_id)
+
+
+def instance_bars(
+    bag: CloseUp, panel_id: str, title: str, slot: Slot, axis: Axis, values: Floats, **style: Any
+) -> Panel:
+    """A bar for each instance that is drawn; orange above 0, unless `style` says otherwise."""
+    names, texts = (
+        [f"x{subscript(j + 1)}" for j in bag.drawn],
+        style.pop("texts", two_decimals(values)),
+    )
+    look: dict[str, Any] = {
+        "names": names,
+        "room": 40,
+        "colour": label_colours(values > 0),
+        "link": bag.links(),
+    }
+    look["tip"] = Tip(style.pop("says", "{0}: {1}"), names, texts)
+    return bars(panel_id, title, slot, axis, values, texts=texts, **look | style)
+
+
+def bag_bars(
+    data: PreparedBags,
+    panel_id: str,
+    title: str,
+    slot: Slot,
+    axis: Axis,
+    values: Floats,
+    **style: Any,
+) -> Panel:
+    """A bar for each listed bag, in the colour of its label. `values` has one for every bag."""
+    bags = data.listed
+    look: dict[str, Any] = {
+        "colour": label_colours(data.positive[bags]),
+        "link": bag_links(bags),
+        "texts": (),
+    }
+    look["tip"] = Tip(style.pop("says", "Bag {0}: {1}"), data.ids[bags], numbers(values[bags]))
+    return bars(panel_id, title, slot, axis, values[bags], **look | style)
+
+
+def bag_links(bags: Any) -> list[str]:
+    return [f"b{bag}" for bag in np.asarray(bags).tolist()]
 
 
 def _dashed_line(x: float, name: str, is_clear: Mask) -> Segments:

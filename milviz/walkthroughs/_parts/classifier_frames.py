@@ -11,8 +11,7 @@ from milviz.drawing import OUTER, RIGHT, Frame, Layer, LazyFrame, Panel, Points,
 from milviz.walkthroughs._parts.bag_space import BagSpace, ScoreSpace
 from milviz.walkthroughs._parts.plane import plane, pool_by_label, spotlight, unlisted
 from milviz.walkthroughs._parts.story import frame
-from milviz.walkthroughs._run.close_up import CloseUp
-from milviz.walkthroughs._run.trained import Linear, Trained
+from milviz.walkthroughs._run import CloseUp, Linear, Trained
 
 
 class ClassifierFrames:

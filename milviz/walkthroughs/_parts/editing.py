@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from milviz.drawing import Frame, Layer, LazyFrame, Panel, Points, Texts, legend_of
 from milviz.walkthroughs._parts.plane import pool_by_label, spotlight
-from milviz.walkthroughs._run.prepared import Editing, PreparedBags
+from milviz.walkthroughs._run import Editing, PreparedBags
 
 
 def while_editing(data: PreparedBags, editing: Editing, lazy: LazyFrame) -> Frame:

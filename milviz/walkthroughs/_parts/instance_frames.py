@@ -8,17 +8,15 @@ import numpy as np
 
 from milviz._palette import label_colours
 from milviz._types import Floats
-from milviz._words import number, numbers, subscript, tex, tex_term
+from milviz._words import number, tex, tex_term
 from milviz.bags import Bags
-from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, Panel, Points, Slot, Tip
-from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, Panel, Points, Slot
+from milviz.walkthroughs._parts.charts import instance_bars, round_up
 from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.plane import backdrop, plane, pool_by_label, spotlight
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
 from milviz.walkthroughs._parts.story import frame
-from milviz.walkthroughs._run.close_up import CloseUp
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import Trained
+from milviz.walkthroughs._run import CloseUp, PreparedBags, Trained
 
 Score = Callable[[Floats], Floats]  # of each instance
 
@@ -67,20 +65,11 @@ class InstanceFrames(ClassifierFrames):
     def close_up(self, bag: CloseUp, slot: Slot = INNER) -> tuple[Panel, Panel]:
         s = self.trained.score(bag.instances)
         reach, f = round_up(1.04 * np.abs(s).max()), self.space.position_of(bag)[0, 0]
-        s, names = s[bag.drawn], [f"x{subscript(j + 1)}" for j in bag.drawn]
-        scores = bars(
-            "scores",
-            f"The instances of {bag.name}" if slot == RIGHT else "Its instances",
-            slot,
-            Axis(-reach, reach, self.term_in_words, room=40),
-            s,
-            names,
-            texts=[f"{score:z.2f}".replace("-", "−") for score in s],
-            dashed=(f, "the highest" if self.trained.by_max else "their mean"),
-            room=40,
-            colour=label_colours(s > 0),
-            link=bag.links(),
-            tip=Tip("{0} scores {1}", names, numbers(s)),
+        title = f"The instances of {bag.name}" if slot == RIGHT else "Its instances"
+        axis = Axis(-reach, reach, self.term_in_words, room=40)
+        pooled = f, "the highest" if self.trained.by_max else "their mean"
+        scores = instance_bars(
+            bag, "scores", title, slot, axis, s[bag.drawn], dashed=pooled, says="{0} scores {1}"
         )
         lit = spotlight(bag, size=6, outline="ink")
         return self.score_plane(f"{bag.title} on the map", backdrop(self.data), lit), scores

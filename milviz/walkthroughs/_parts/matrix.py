@@ -7,7 +7,7 @@ import numpy as np
 from milviz._types import Floats, Indices, Mask
 from milviz.drawing import Axis, Boxes, Heatmap, Layer, Panel, Slot
 from milviz.walkthroughs._parts.plane import legend_entry
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run import PreparedBags
 
 
 def bags_by_columns(

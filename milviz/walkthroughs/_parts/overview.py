@@ -7,7 +7,7 @@ import numpy as np
 
 from milviz._palette import label_colours
 from milviz._types import Floats, Indices
-from milviz._words import cleaned, count, number, numbers, tex, tex_term
+from milviz._words import cleaned, count, number, numbers, tex, tex_term, two_decimals
 from milviz.drawing import (
     HEIGHT,
     Axis,
@@ -25,7 +25,7 @@ from milviz.drawing import (
 )
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.story import frame
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run import CloseUp
 
 _MOST_ROWS, _ROWS_OF_MANY = 15, 12
 _TOP = HEIGHT - 44  # the line about training lies below the stages
@@ -116,13 +116,13 @@ def _vector_panels(
 
     def column(title: str, slot: Slot, values: list[float], ticks: list[str], **look: Any) -> Panel:
         reach = round_up(1.04 * np.abs([*values, rest if slot == _PRODUCTS else 0]).max())
-        axis, texts = Axis(-reach, reach, ticks=[], room=8), _rounded(values)
+        axis, texts = Axis(-reach, reach, ticks=[], room=8), two_decimals(values)
         made = bars(title, title, slot, axis, np.array(values), ticks, texts=texts, **look)
         return replace(made, y=replace(made.y, start=len(names) - 0.3))
 
     look: dict[str, Any] = {"link": links, "tip": tip}
     room = min(14 + 6.6 * max(map(len, names)), 100)
-    factors = [f"× {weight}" for weight in _rounded(w)]
+    factors = [f"× {weight}" for weight in two_decimals(w)]
     sides = label_colours(np.array(products) > 0)
     last = column(f"Times its {stages.factor}", _PRODUCTS, products, factors, colour=sides, **look)
     if n_others:
@@ -142,13 +142,8 @@ def _rest(total: float, row: int, link: str) -> list[Layer]:
     corners = np.array([[0, row - 0.35], [total, row + 0.35]])
     return [
         Boxes("rest", *corners, colour="grey", link=link),
-        Texts("rest-value", np.array([0, row]), _rounded([total]), **look),
+        Texts("rest-value", np.array([0, row]), two_decimals([total]), **look),
     ]
-
-
-def _rounded(values: list[float]) -> list[str]:
-    """Short enough for a narrow panel. Tooltips give more digits."""
-    return [f"{value:z.{2 if abs(value) < 100 else 0}f}".replace("-", "−") for value in values]
 
 
 def _verdict_panel(total: float, bias: float) -> Panel:

@@ -22,8 +22,7 @@ from milviz.walkthroughs._parts.thumbnails import (
     tiles,
     whole,
 )
-from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run import PreparedBags, evenly
 
 _MOST_TILES, _TILE, _NEAREST = 144, 30, 8
 _LABEL_LEGEND = [LegendItem(f"from a {k} picture", "box", k) for k in ("positive", "negative")]

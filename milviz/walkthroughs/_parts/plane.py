@@ -9,12 +9,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from milviz._palette import centre_colours, centre_shapes, label_colours, label_shapes
-from milviz._types import Floats
+from milviz._types import Floats, Indices
 from milviz._words import spots, tex_spot
 from milviz.drawing import LEFT, Layer, LegendItem, Panel, Points, Texts, Tip, extent
-from milviz.walkthroughs._parts.charts import centre_look
-from milviz.walkthroughs._run.close_up import CloseUp
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._parts.charts import bag_links, centre_look
+from milviz.walkthroughs._run import CloseUp, PreparedBags
 
 LABEL_LEGEND = (
     LegendItem("in a positive bag", "triangle", "positive"),
@@ -86,8 +85,12 @@ def bag_tip(bag: CloseUp, more: str = "", *columns: Any) -> Tip:
     return Tip(f"x = {{{n}}} in {{{n + 1}}}{more}", *columns, spots(bag.points), bag.name)
 
 
-def bag_links(bags: Any) -> list[str]:
-    return [f"b{bag}" for bag in np.asarray(bags).tolist()]
+def bag_points(data: PreparedBags, name: str, xy: Floats, bags: Indices, **style: Any) -> Points:
+    """A mark for each of these training bags, in the colour and shape of its label."""
+    positive = data.positive[bags]
+    look: dict[str, Any] = {"colour": label_colours(positive), "shape": label_shapes(positive)}
+    look |= {"key": bags, "link": bag_links(bags)}
+    return Points(name, xy, **look | style)
 
 
 def centre_links(centres: Any) -> list[str]:

@@ -22,7 +22,7 @@ from milviz.drawing import (
     Tip,
     padded,
 )
-from milviz.walkthroughs._run.inputs import evenly
+from milviz.walkthroughs._run import evenly
 
 
 class RoundFrame(NamedTuple):

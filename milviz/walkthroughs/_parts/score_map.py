@@ -7,7 +7,7 @@ import numpy as np
 
 from milviz._types import Floats
 from milviz.drawing import Areas, Axis, Layer, LegendItem, Points, above_levels, grid
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run import PreparedBags
 
 _GRID, _GRID_IN_A_DRAG = (44, 60), (26, 34)
 

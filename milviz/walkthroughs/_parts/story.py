@@ -1,16 +1,17 @@
 """What a method has to say about one run, and how it names its frames."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
+from numbers import Integral
 from pkgutil import resolve_name
 from typing import Any, ParamSpec
 
+from milviz._parameters import draw_seed, whole_number
 from milviz._types import Floats
 from milviz.bags import Bags, customary_positive
 from milviz.drawing import Frame, LazyFrame
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import Trained
+from milviz.walkthroughs._run import PreparedBags, Trained
 
 _Arguments = ParamSpec("_Arguments")
 
@@ -20,9 +21,12 @@ class Story:
     title: str
     frames: list[LazyFrame]
     headline: str  # the name of its most telling frame
-    model: Callable[[], Any]  # fits the estimator that agrees with the pictures
     trained: Trained | None = None
     _: KW_ONLY
+    # The estimator gets the story's own settings, apart from these:
+    settings: dict[str, Any] = field(default_factory=dict)
+    drawn: dict[str, Any] = field(default_factory=dict)  # parts that it must take from the picture
+    model: Any = None  # a function that fits the estimator; by default, `run` makes it
     warning: str = ""  # for every frame
     scales: dict[str, Callable[[], float]] = field(default_factory=dict)  # what "scale" comes to
     # For sliders: the value above which nothing changes on these bags. 0 means that none matters.
@@ -37,14 +41,23 @@ def run(data: PreparedBags, settings: dict[str, Any]) -> tuple[PreparedBags, Sto
     """The method's story, and the bags that it is about: a guessed positive class may change."""
     if data.sample.refusal:
         raise ValueError(data.sample.refusal)
-    names = [parameter.name for parameter in data.method.parameters]
-    own = {name: value for name, value in settings.items() if name in names}
-    story = data.method.story(data, **own)
+    own = {one.name: settings.get(one.name, one.default) for one in data.method.parameters}
+    if "random_state" in own:  # a number, so that the pictures and the estimator draw alike
+        seed = own["random_state"]
+        seed = seed if isinstance(seed, Integral) else draw_seed(seed)
+        own["random_state"] = whole_number("random_state", seed, minimum=0)
+
+    def story_of(bags: PreparedBags) -> Story:
+        story: Story = bags.method.story(bags, **own)
+        fit = partial(fitted_estimator, bags, own | story.settings, story.drawn)
+        return replace(story, model=story.model or fit)
+
+    story = story_of(data)
     if not (data.given.positive_is_guess and story.misfit):
         return data, story
     swapped = data.swapped()
-    rival = data.method.story(swapped, **own)
-    if rival.misfit() < story.misfit():
+    rival = story_of(swapped)
+    if rival.misfit and rival.misfit() < story.misfit():
         return swapped, rival
     data.given = data.given.with_positive(data.positive_label)
     return data, story
@@ -69,19 +82,14 @@ def frame(
     return declare
 
 
-def estimator_of(data: PreparedBags, drawn: dict[str, Any], **settings: Any) -> Callable[[], Any]:
-    """Fits the estimator with the parts that were `drawn`, and only then gives it `settings`.
+def fitted_estimator(data: PreparedBags, settings: dict[str, Any], drawn: dict[str, Any]) -> Any:
+    """It is fitted with the parts that were `drawn`, and only then given its `settings`.
 
     So it holds the picture's own codebook even if a second run would choose another.
     """
-
-    def fit() -> Any:
-        model = resolve_name(f"milviz:{data.method.estimator}")(**settings | drawn)
-        model.standardize = data.standardize
-        if data.pca_energy is not None:
-            model.pca_energy = data.pca_energy
-        if data.positive_target != customary_positive(data.targets):
-            model.positive = data.positive_target
-        return model.fit(data.train, data.targets).set_params(**settings)
-
-    return fit
+    model = resolve_name(f"milviz:{data.method.estimator}")()
+    given = settings | data.rescaling_settings
+    own = {name: given.get(name, usual) for name, usual in model.get_params().items()}
+    if data.positive_target != customary_positive(data.targets):
+        own["positive"] = data.positive_target
+    return model.set_params(**own | drawn).fit(data.train, data.targets).set_params(**own)

@@ -18,9 +18,7 @@ from milviz.walkthroughs._parts.plane import legend_entry
 from milviz.walkthroughs._parts.story import frame
 from milviz.walkthroughs._parts.svm_frames import SvmFrames
 from milviz.walkthroughs._parts.thumbnails import centre_urls, pixel_shape
-from milviz.walkthroughs._run.close_up import CloseUp
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import TrainedSVM
+from milviz.walkthroughs._run import CloseUp, PreparedBags, TrainedSVM
 
 Level = Literal["sum", "root", "unit"]
 _MOST_TERMS_IN_A_TIP = 8

@@ -10,8 +10,7 @@ from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.overview import Stages
 from milviz.walkthroughs._parts.plane import backdrop, legend_entry, plane, spotlight, unlisted
 from milviz.walkthroughs._parts.story import frame
-from milviz.walkthroughs._run.close_up import CloseUp
-from milviz.walkthroughs._run.trained import TrainedSVM, shortfalls
+from milviz.walkthroughs._run import CloseUp, TrainedSVM, shortfalls
 
 
 class SvmFrames(ClassifierFrames):

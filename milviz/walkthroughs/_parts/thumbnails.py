@@ -30,8 +30,7 @@ from milviz.drawing import (
     plot_size,
     png_url,
 )
-from milviz.walkthroughs._run.close_up import CloseUp
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run import CloseUp, PreparedBags
 
 # The most pixels on a side. A page holds hundreds of the crowd's patches, so those are small.
 _IN_THE_CROWD, _PATCH, _WHOLE = 16, 64, 400

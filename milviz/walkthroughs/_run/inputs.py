@@ -1,8 +1,9 @@
 """From what the user passed to training bags and unseen bags."""
 
 import copy
+from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,19 +18,20 @@ _FRESH_BAGS = 100
 _FRESH_SEED_OFFSET = 1_000_003
 
 
-class Split(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Split:
     train: BagData
     unseen: BagData | None
     set_aside: tuple[int, ...] = ()  # where the unseen bags stood in the data, if they did
     remark: str = ""  # what every frame must say about these bags
-    toy_arguments: dict[str, Any] | None = None  # the toy scene that they came from
+    toy_arguments: dict[str, Any] | None = None  # the toy scene that they came from, edited or not
     positive_is_guess: bool = False
 
     def with_positive(self, label: Any) -> "Split":
         train = copy.copy(self.train)
         train.positive = label
         remark = "Nothing settles that, so both ways were tried, and this one fits better."
-        return self._replace(train=train, remark=remark, positive_is_guess=False)
+        return replace(self, train=train, remark=remark, positive_is_guess=False)
 
 
 def evenly(items: Indices, most: int) -> Indices:

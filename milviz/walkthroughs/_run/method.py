@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from inspect import Parameter, signature
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
+from milviz._methods import ESTIMATORS
 from milviz._types import Floats
 from milviz.walkthroughs._run.controls import COMMON, Control
 
@@ -16,18 +15,12 @@ VECTORS, LIKENESS = "A bag becomes a vector", "Bags are compared by their instan
 INSTANCES, TOGETHER = "Each instance is judged", "All together"
 
 
-class Gallery(NamedTuple):
-    family: str
-    question: str
-    task: str  # something to try
-    thumbnail: str | None = None  # the frame to show; None is the headline
-
-
 class Landmarks:
     """What a method learns that a reader can move by hand. That pins it, as the setting `start`."""
 
     hint: str
     depend_on: tuple[str, ...]  # the settings after a change of which a start makes no sense
+    count: str  # the setting that says how many there are
     first_frame = "start"  # of the rounds that learn them
     are_instances = False  # and so are chosen by a click, and mean nothing in other bags
 
@@ -39,8 +32,9 @@ class Landmarks:
         """The start in which the mark `key` of those `shown` is at `to`."""
         raise NotImplementedError
 
-    def at_random(self, data: Any, settings: dict[str, Any], rng: np.random.Generator) -> Any:
-        raise NotImplementedError
+    def start_at(self, data: Any, instances: Floats) -> Any:
+        """The start that has a landmark on each of these instances."""
+        return instances
 
     def are_given(self, settings: dict[str, Any]) -> bool:
         """Whether the user's own rule takes the place of the rounds."""
@@ -56,7 +50,7 @@ class Landmarks:
 class Method:
     """As a decorator of a story. `walkthroughs` and `explore` each get a function of its name."""
 
-    name: str
+    name: str = ""  # a method that can be compared has these two from the table of those
     estimator: str = ""  # the class, under milviz, that agrees with its pictures
     _: KW_ONLY
     scene: str = "witness"
@@ -66,7 +60,10 @@ class Method:
     landmarks: Landmarks | None = None
     hint: str = "Drag an instance, or click it to see its bag."
     opens_on: str | None = None  # an explorer's first frame; None is the headline
-    gallery: Gallery | None = None
+    family: str = ""  # its shelf in the gallery, if it has one; there it has the next three
+    question: str = ""
+    task: str = ""  # something to try
+    thumbnail: str | None = None  # the frame to show; None is the headline
     is_live: bool = True  # in a browser, which has no scikit-learn
     classifies: bool = True  # and so needs unseen bags
     has_spotlight: bool = True  # on one bag
@@ -75,6 +72,9 @@ class Method:
     def __call__(self, story: Callable[..., Any]) -> "Method":
         self.story, self.walkthrough = story, story.__name__
         self.parameters = list(signature(story).parameters.values())[1:]
+        for known in ESTIMATORS.values():
+            if known.walkthrough == self.walkthrough:
+                self.name, self.estimator = known.name, known.estimator
         return self
 
     @property

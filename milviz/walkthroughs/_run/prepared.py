@@ -79,7 +79,7 @@ class PreparedBags:
         self.positive: Mask = self.train.y == self.positive_label
         index = self._typical(self.positive) if bag is None else self.sample.bags.searchsorted(bag)
         self.focus = self.close_up(int(index))
-        self._starts: dict[tuple[int, str], Floats] = {}
+        self._starts: dict[tuple[int, Seed], Floats] = {}
 
     @property
     def n_features(self) -> int:
@@ -96,11 +96,11 @@ class PreparedBags:
     def is_dragged(self) -> bool:
         return self.editing is not None and self.editing.is_dragging
 
-    def kmeans_start(self, name: str, K: int, random_state: Seed) -> Floats:
+    def kmeans_start(self, name: str, K: int, seed: Seed) -> Floats:
         """Found once, since side by side miVLAD and miFV both begin there."""
-        key = whole_number(name, K), repr(random_state)
-        if key not in self._starts or not isinstance(random_state, int):
-            self._starts[key] = kmeans_start(self.pool, name, K, random_state)
+        key = whole_number(name, K), seed
+        if key not in self._starts:
+            self._starts[key] = kmeans_start(self.pool, name, K, seed)
         return self._starts[key]
 
     def for_method(self, method: Method) -> "PreparedBags":

@@ -8,7 +8,7 @@ from milviz._palette import label_colours
 from milviz._parameters import positive_number
 from milviz._types import Floats, Labels, Mask
 from milviz.bags import Bags, check_bags
-from milviz.fitting import Encoding, LinearModel, fit_svms, misfit
+from milviz.fitting import LinearModel, misfit
 from milviz.maths import svm
 from milviz.walkthroughs._run.close_up import CloseUp
 from milviz.walkthroughs._run.prepared import PreparedBags
@@ -133,11 +133,6 @@ class TrainedSVM(Linear):
     def __init__(self, data: PreparedBags, model: LinearModel, C: float) -> None:
         super().__init__(data, model)
         self.C = positive_number("C", C)
-
-    @classmethod
-    def on(cls, data: PreparedBags, encoding: Encoding, C: float) -> "TrainedSVM":
-        weights = fit_svms(encoding.encode(data.bags), data.positive, C)
-        return cls(data, LinearModel([encoding], weights), C)
 
     @property
     def objective(self) -> float:

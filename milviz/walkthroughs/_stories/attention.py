@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from milviz._palette import label_colours
-from milviz._parameters import draw_seed, whole_number, whole_number_or_auto
+from milviz._parameters import whole_number, whole_number_or_auto
 from milviz._types import Floats, Seed
-from milviz._words import count, number, numbers, subscript, tex, tex_term
+from milviz._words import count, number, numbers, percents, subscript, tex, tex_term
 from milviz.drawing import (
     INNER,
     OUTER,
@@ -25,7 +24,7 @@ from milviz.drawing import (
 )
 from milviz.fitting import AttentionRun, Pooling, train_attention
 from milviz.walkthroughs._parts.bag_list import all_bags
-from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.walkthroughs._parts.charts import instance_bars, round_up
 from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.overview import Entries, Stages, overview
 from milviz.walkthroughs._parts.plane import (
@@ -38,27 +37,21 @@ from milviz.walkthroughs._parts.plane import (
 )
 from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.story import Story, frame
 from milviz.walkthroughs._parts.thumbnails import picture_of, picture_panel
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run import CloseUp, Linear, PreparedBags
 from milviz.walkthroughs._run.controls import C_SLIDER, menu
-from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import Linear
+from milviz.walkthroughs._run.method import INSTANCES, Method
 
 _SHOWN_STEPS = (0, 3, 6, 10, 15, 25, 50)
 _LEVELS = np.log([1.5, 3, 6, 12, 25, 50])  # times the weight of a middling instance
 
 
 @Method(
-    "AttentionMIL",
-    "AttentionMIL",
     own_controls=(menu("pooling", "pooling", "mean max attention", "result"), C_SLIDER),
-    gallery=Gallery(
-        INSTANCES,
-        "Can a bag learn which of its instances to listen to?",
-        "Drag a large triangle out of the light, and watch its weight go to the other.",
-    ),
+    family=INSTANCES,
+    question="Can a bag learn which of its instances to listen to?",
+    task="Drag a large triangle out of the light, and watch its weight go to the other.",
     checks={"n_init": lambda name, value: whole_number_or_auto(name, value) or "auto"},
 )
 def attention(
@@ -72,7 +65,6 @@ def attention(
     random_state: Seed = 0,
 ) -> Story:
     """Mean and max pooling, then the training of `AttentionMIL`, whose parameters these are."""
-    seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
     settings: dict[str, Any] = {"C": C, "n_units": n_units, "n_steps": n_steps, "n_init": n_init}
 
     last = whole_number("n_steps", n_steps)
@@ -80,7 +72,7 @@ def attention(
 
     def train(kind: str) -> AttentionRun:
         problem = data.bags, data.positive, kind
-        return train_attention(*problem, **settings, random_state=seed, kept_steps=steps)
+        return train_attention(*problem, **settings, random_state=random_state, kept_steps=steps)
 
     shown = _AttentionFrames(data, train(pooling))
     round_frames = [RoundFrame(f"step-{step}", None, shown.learning, (step,)) for step in steps]
@@ -92,9 +84,8 @@ def attention(
         "layer is a linear classifier that"
     )
     frames += [shown.boundary(lead), *shown.testing(), overview(shown)]
-    model = estimator_of(data, {}, pooling=pooling, **settings, random_state=seed)
     misfit = shown.trained.misfit if pooling == "max" else None
-    return Story("Attention", frames, "result", model, shown.trained, misfit=misfit)
+    return Story("Attention", frames, "result", shown.trained, misfit=misfit)
 
 
 class _Network(Linear):
@@ -207,18 +198,11 @@ class _AttentionFrames(ClassifierFrames):
         reach = round_up(1.04 * np.abs(a * s).max())
         shown = replace(bag, weights=a)
         rows = shown.drawn
-        parts = bars(
-            "parts",
-            "Weight × own score",
-            OUTER,
-            Axis(-reach, reach, "against, or for, positive", room=40),
-            (a * s)[rows],
-            [""] * len(rows),
-            texts=[f"{part:z.2f}".replace("-", "−") for part in (a * s)[rows]],
-            room=12,
-            colour=label_colours(s[rows] > 0),
-            link=shown.links(),
-            tip=Tip("weight {0}, own score {1}", numbers(a[rows].round(3)), numbers(s[rows])),
+        axis = Axis(-reach, reach, "against, or for, positive", room=40)
+        tip = Tip("weight {0}, own score {1}", numbers(a[rows].round(3)), numbers(s[rows]))
+        look: dict[str, Any] = {"names": [""] * len(rows), "room": 12, "tip": tip}
+        parts = instance_bars(
+            shown, "parts", "Weight × own score", OUTER, axis, (a * s)[rows], **look
         )
         return Frame(
             f"{bag.title} is {bag.kind}, and its weights {'' if bag.positive else 'still '}add up "
@@ -230,10 +214,18 @@ class _AttentionFrames(ClassifierFrames):
         )
 
     def _weights(self, bag: CloseUp, a: Floats, slot: Slot) -> Panel:
+        bag = replace(bag, weights=a)
         if origin := picture_of(self.data, bag):
             title = "Its picture, lit by weight" if slot == RIGHT else "Lit by weight"
-            return picture_panel(origin, replace(bag, weights=a), title, slot, a / a.max())
-        return _weight_bars(bag, a, slot)
+            return picture_panel(origin, bag, title, slot, a / a.max())
+        title = f"The weights in {bag.name}" if slot == RIGHT else "Its weights"
+        axis = Axis(0, 1.2 if slot == RIGHT else 1.6, "a", [(0, "0"), (0.5, "0.5"), (1, "1")], 40)
+        look = {
+            "texts": percents(a[bag.drawn]),
+            "colour": "k2",
+            "says": "{0} has {1} of the weight",
+        }
+        return instance_bars(bag, "weights", title, slot, axis, a[bag.drawn], **look)
 
     def _heaviest(self, bag: CloseUp, a: Floats) -> str:
         if bag.witnesses is not None and bag.witnesses.any():
@@ -257,7 +249,7 @@ class _AttentionFrames(ClassifierFrames):
         layers = [
             *self._lit(backdrop(self.data), now),
             Segments("pulls", bag.points, hub, width=0.2 + 9 * a, **look),
-            spotlight(bag, size=3 + 9 * a**0.5, tip=bag_tip(bag, "\nweight {0}", _percent(a))),
+            spotlight(bag, size=3 + 9 * a**0.5, tip=bag_tip(bag, "\nweight {0}", percents(a))),
             Points(
                 "centre",
                 centre,
@@ -267,25 +259,3 @@ class _AttentionFrames(ClassifierFrames):
             ),
         ]
         return plane(self.data, title, *layers)
-
-
-def _percent(a: Floats) -> list[str]:
-    return [f"{share:.0%}" for share in a]
-
-
-def _weight_bars(bag: CloseUp, a: Floats, slot: Slot) -> Panel:
-    bag = replace(bag, weights=a)
-    a, names = a[bag.drawn], [f"x{subscript(j + 1)}" for j in bag.drawn]
-    return bars(
-        "weights",
-        f"The weights in {bag.name}" if slot == RIGHT else "Its weights",
-        slot,
-        Axis(0, 1.2 if slot == RIGHT else 1.6, "a", [(0, "0"), (0.5, "0.5"), (1, "1")], room=40),
-        a,
-        names,
-        texts=_percent(a),
-        room=40,
-        colour="k2",
-        link=bag.links(),
-        tip=Tip("{0} has {1} of the weight", names, _percent(a)),
-    )

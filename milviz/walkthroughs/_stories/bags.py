@@ -36,24 +36,20 @@ from milviz.walkthroughs._parts.plane import (
     spotlight,
     unlisted,
 )
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._parts.story import Story, frame
+from milviz.walkthroughs._run import CloseUp, PreparedBags, TrainedSVM
 from milviz.walkthroughs._run.controls import C_SLIDER
-from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import TrainedSVM
+from milviz.walkthroughs._run.method import VECTORS, Method
 
 
 @Method(
     "Bags",
     "MultiView",
     own_controls=(C_SLIDER,),
-    gallery=Gallery(
-        VECTORS,
-        "What does a bag’s label say about its instances?",
-        "Step on to Classify. Then, under Data, choose the scene “between”.",
-        "truth",
-    ),
+    family=VECTORS,
+    question="What does a bag’s label say about its instances?",
+    task="Step on to Classify. Then, under Data, choose the scene “between”.",
+    thumbnail="truth",
 )
 def bags(data: PreparedBags, *, C: float = 1.0) -> Story:
     """Bags by their label, then by the hidden truth; then a linear SVM on their means."""
@@ -69,8 +65,7 @@ def bags(data: PreparedBags, *, C: float = 1.0) -> Story:
     if data.is_tested:
         test = means.unseen_means() if data.is_flat else means.accuracy()
         frames.append(test._replace(phase="Classify"))
-    model = estimator_of(data, {}, encoder=CentredMean(), C=C)
-    return Story("Bags", frames, headline, model, means.trained)
+    return Story("Bags", frames, headline, means.trained, settings={"encoder": CentredMean()})
 
 
 @frame("Bags", "{0.role}-bag")

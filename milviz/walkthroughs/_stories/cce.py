@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from milviz._palette import centre_colours, label_colours
-from milviz._parameters import draw_seed, whole_number
+from milviz._parameters import whole_number
 from milviz._types import Floats, Seed
 from milviz._words import count, numbers, tex, tex_term
 from milviz.bags import Bags, check_bags
@@ -29,24 +29,14 @@ from milviz.fitting import train_cce
 from milviz.maths.cce import bag_bits, decide, vote
 from milviz.maths.kmeans import assign
 from milviz.walkthroughs._parts.bag_list import all_bags, one_pool
-from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.walkthroughs._parts.charts import bag_links, bars, round_up
 from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
-from milviz.walkthroughs._parts.plane import (
-    backdrop,
-    bag_links,
-    legend_entry,
-    plane,
-    pool_by_label,
-    spotlight,
-)
+from milviz.walkthroughs._parts.plane import backdrop, legend_entry, plane, pool_by_label, spotlight
 from milviz.walkthroughs._parts.rounds import RoundFrame, named_frames
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._parts.story import Story, frame
+from milviz.walkthroughs._run import CloseUp, PreparedBags, Trained, evenly
 from milviz.walkthroughs._run.controls import Control, log_slider
-from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import Trained
+from milviz.walkthroughs._run.method import VECTORS, Method
 
 _SHOWN_MEMBERS, _MOST_BITS, _HUGE_C = 4, 24, 5000
 
@@ -67,16 +57,12 @@ _LARGEST_COUNT = Control(
 
 
 @Method(
-    "CCE",
-    "baselines.CCE",
     size={"n_bags": 16},
     own_controls=(_LARGEST_COUNT, log_slider("C", "C", "boundary")),
     is_live=False,
-    gallery=Gallery(
-        VECTORS,
-        "Is it enough to know which cells a bag touches?",
-        "Drag both witnesses of the bag down into a cloud. When does its bit become 0?",
-    ),
+    family=VECTORS,
+    question="Is it enough to know which cells a bag touches?",
+    task="Drag both witnesses of the bag down into a cloud. When does its bit become 0?",
 )
 def cce(
     data: PreparedBags,
@@ -86,31 +72,26 @@ def cce(
     random_state: Seed = 0,
 ) -> Story:
     """The members of `CCE`, each with its cells and bits, and their vote. Parameters as there."""
-    seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
-    shown = _CceFrames(_Ensemble(data, cluster_counts, C, seed))
+    shown = _CceFrames(_Ensemble(data, cluster_counts, C, random_state))
     chosen = evenly(np.arange(len(cluster_counts)), _SHOWN_MEMBERS).tolist()
     round_frames = [RoundFrame(f"member-{m + 1}", None, shown.member, (m,)) for m in chosen]
     frames = [all_bags(data), one_pool(data, "k-means")]
     frames += [*named_frames("Members", round_frames, end="last-member"), shown.votes()]
     frames += [shown.boundary(f"The majority of {count(len(cluster_counts), 'member')}")]
-    settings = {"cluster_counts": cluster_counts, "C": C, "random_state": seed}
-    model = estimator_of(data, {}, **settings)
 
     def largest_weight() -> float:
         """C is only a cap on the SVMs' weights, so above this it changes nothing."""
-        members = train_cce(data.bags, data.positive, cluster_counts, _HUGE_C, seed)
+        members = train_cce(data.bags, data.positive, cluster_counts, _HUGE_C, random_state)
         return max(float(np.abs(member.weights[:-1]).max()) for member in members)
 
     frames += shown.testing()
-    return Story(
-        "CCE", frames, "member-1", model, shown.trained, limits={"C": cache(largest_weight)}
-    )
+    return Story("CCE", frames, "member-1", shown.trained, limits={"C": cache(largest_weight)})
 
 
 class _Ensemble(Trained):
     name = "ensemble"
 
-    def __init__(self, data: PreparedBags, counts: Sequence[int], C: float, seed: int) -> None:
+    def __init__(self, data: PreparedBags, counts: Sequence[int], C: float, seed: Seed) -> None:
         super().__init__(data)
         self.members = train_cce(data.bags, data.positive, counts, C, seed)
         self.counts = [len(member.centroids) for member in self.members]

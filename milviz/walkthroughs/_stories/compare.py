@@ -31,11 +31,9 @@ from milviz.walkthroughs._parts.charts import bars
 from milviz.walkthroughs._parts.plane import plane, pool_by_label
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
 from milviz.walkthroughs._parts.story import Story, frame, run
+from milviz.walkthroughs._run import PreparedBags, Trained, folds, why_untested
 from milviz.walkthroughs._run.controls import MAP_TAB, Control
-from milviz.walkthroughs._run.folds import folds, why_untested
-from milviz.walkthroughs._run.method import TOGETHER, Gallery, Method, method_named
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import Trained
+from milviz.walkthroughs._run.method import TOGETHER, Method, method_named
 from milviz.walkthroughs._stories.kmeans import CLUSTERS
 
 _THIRDS = (Slot(0, 0, 0, 256, HEIGHT), Slot(0, 260, 0, 256, HEIGHT), Slot(1, 0, 0, 256, HEIGHT))
@@ -79,12 +77,10 @@ def _checked_methods(_: str, methods: Any) -> list[str] | dict[str, Any]:
         Control("map", "", "tab", MAP_TAB),
     ),
     hint="Drag an instance in any of the pictures.",
-    gallery=Gallery(
-        TOGETHER,
-        "Is there a best method?",
-        "Under Data, go through the scenes. Does one method always win?",
-        "MILIS",
-    ),
+    family=TOGETHER,
+    question="Is there a best method?",
+    task="Under Data, go through the scenes. Does one method always win?",
+    thumbnail="MILIS",
     checks={"methods": _checked_methods},
 )
 def compare(
@@ -141,7 +137,7 @@ def compare(
         "The methods compared",
         frames,
         "overview",
-        models,
+        model=models,
         warning=warning.strip(),
         limits={} if uses_k else {"n_clusters": lambda: 0},
         instance_scores=by_the_first,

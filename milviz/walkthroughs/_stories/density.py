@@ -1,11 +1,10 @@
 """The density of negatives, and the first prototypes that it picks."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from milviz._palette import label_colours, label_shapes
 from milviz._parameters import flag, number_or_scale
 from milviz._types import Floats, Indices
 from milviz._words import count, number, numbers, spots, tex
@@ -14,15 +13,13 @@ from milviz.fitting import Density, MilisTraining
 from milviz.maths import density as maths
 from milviz.maths.milis import distances_to_bags
 from milviz.walkthroughs._parts import plane as marks
-from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
-from milviz.walkthroughs._parts.plane import bag_links, legend_entry, plane
+from milviz.walkthroughs._parts.bag_list import all_bags, along_rows, bag_list_by_label
+from milviz.walkthroughs._parts.plane import bag_points, legend_entry, plane
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._parts.story import Story, frame
+from milviz.walkthroughs._run import MOST_BAGS, CloseUp, PreparedBags, evenly
 from milviz.walkthroughs._run.controls import BETA, switch
-from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.method import LIKENESS, Gallery, Method
-from milviz.walkthroughs._run.prepared import MOST_BAGS, PreparedBags
+from milviz.walkthroughs._run.method import LIKENESS, Method
 
 _MAP_SHAPE, _MAP_SHAPE_FOR_DRAGGING, _MAP_PARTS = (60, 90), (44, 68), 6
 _DEPTHS = np.array([0.95, 0.65, 0.42, 0.26, 0.15, 0.08, 0.035])  # shares of the way down, in log f
@@ -35,11 +32,9 @@ _DEPTHS = np.array([0.95, 0.65, 0.42, 0.26, 0.15, 0.08, 0.035])  # shares of the
     classifies=False,
     own_controls=(BETA, switch("squared", "squared distance", "prototypes")),
     most_instances=7000,
-    gallery=Gallery(
-        LIKENESS,
-        "Which instance made the bag positive?",
-        "Lower β until the hole fills in. Where do the prototypes go?",
-    ),
+    family=LIKENESS,
+    question="Which instance made the bag positive?",
+    task="Lower β until the hole fills in. Where do the prototypes go?",
 )
 def density(data: PreparedBags, beta: float | str = "scale", *, squared: bool = False) -> Story:
     """Map where negative instances are common, and pick one prototype from each bag with it.
@@ -53,7 +48,7 @@ def density(data: PreparedBags, beta: float | str = "scale", *, squared: bool = 
         "The density of negatives",
         frames,
         "prototypes",
-        estimator_of(data, {}, beta=beta, squared=squared, max_iter=0),
+        settings={"max_iter": 0},
         warning=run.warning,
         scales={"beta": run.scale},
         instance_scores=lambda bag: -data.bags.split(run.log_f)[bag],
@@ -62,18 +57,12 @@ def density(data: PreparedBags, beta: float | str = "scale", *, squared: bool = 
 
 def prototype_marks(data: PreparedBags, positions: Indices, **style: Any) -> Points:
     bags = np.union1d(evenly(np.arange(len(positions)), MOST_BAGS), data.listed)
-    points, positive = data.points[data.bags.offsets[bags] + positions[bags]], data.positive[bags]
-    defaults: dict[str, Any] = {
-        "colour": label_colours(positive),
-        "shape": label_shapes(positive),
-        "size": 5.2,
-        "outline": "ink",
-        "link": bag_links(bags),
-        "tip": Tip("The prototype of bag {0}\n{1}", data.ids[bags], spots(points)),
-        "legend": legend_entry("prototype of a positive bag", "triangle", "positive")
-        + legend_entry("of a negative bag", "circle", "negative"),
-    }
-    return Points("prototypes", points, key=bags, **defaults | style)
+    points = data.points[data.bags.offsets[bags] + positions[bags]]
+    tip = Tip("The prototype of bag {0}\n{1}", data.ids[bags], spots(points))
+    legend = legend_entry("prototype of a positive bag", "triangle", "positive")
+    legend += legend_entry("of a negative bag", "circle", "negative")
+    look = {"size": 5.2, "outline": "ink", "tip": tip, "legend": legend}
+    return bag_points(data, "prototypes", points, bags, **look | style)
 
 
 def witness_count(data: PreparedBags, positions: Indices) -> str:
@@ -281,26 +270,13 @@ class DensityRun:
     def _rows(self, with_prototypes: bool = False) -> Panel:
         """Each bag as a row, with its instances at their density."""
         data, bags = self.data, self.data.listed
-        line_of = np.full(len(data.bags), -1)
-        line_of[bags] = np.arange(len(bags))
-        rows = data.drawn[line_of[data.bags.owners[data.drawn]] >= 0]
-
-        def dots(name: str, own: Indices, **style: Any) -> Points:
-            owners = data.bags.owners[own]
-            look: dict[str, Any] = {
-                "colour": label_colours(data.positive[owners]),
-                "shape": label_shapes(data.positive[owners]),
-                "link": bag_links(owners),
-                "tip": Tip(
-                    "In bag {0}\nlog f(x) = {1}", data.ids[owners], numbers(self.log_f[own])
-                ),
-                **style,
-            }
-            xy = np.column_stack([self.log_f[own], line_of[owners]])
-            return Points(name, xy, key=own, **look)
-
-        layers = [dots("instances", rows, size=2.4, opacity=0.35 if with_prototypes else 0.7)]
+        dots = partial(along_rows, data, values=self.log_f, says="In bag {0}\nlog f(x) = {1}")
+        layers = [
+            dots("instances", rows=data.drawn, size=2.4, opacity=0.35 if with_prototypes else 0.7)
+        ]
         if with_prototypes:
-            layers.append(dots("chosen", data.bags.offsets[bags] + self.prototypes[bags], size=3.8))
+            layers.append(
+                dots("chosen", rows=data.bags.offsets[bags] + self.prototypes[bags], size=3.8)
+            )
         y = Axis(len(bags) + 0.5, -1.5, "bags, one row each", ticks=[], room=28)
         return Panel("The density at every instance", layers, self._axis, y, RIGHT, "heights")

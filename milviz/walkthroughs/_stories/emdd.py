@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 
 from milviz._numerics import typical
-from milviz._palette import label_colours, label_shapes
 from milviz._types import Floats, Seed
 from milviz._words import count, number, numbers, parameter, precise, spots, tex, tex_spot
 from milviz.drawing import LOWER, RIGHT, UPPER, Axis, Frame, Layer, Panel, Points, Segments, Tip
 from milviz.fitting import MilisTraining, train_emdd
 from milviz.maths.emdd import Concept, bag_likelihood
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
-from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.walkthroughs._parts.charts import bag_bars, bars, round_up
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames, Score
 from milviz.walkthroughs._parts.plane import (
-    bag_links,
+    bag_points,
     legend_entry,
     plane,
     pool_by_label,
@@ -26,18 +25,16 @@ from milviz.walkthroughs._parts.plane import (
 )
 from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.story import Story, frame
+from milviz.walkthroughs._run import PreparedBags
 from milviz.walkthroughs._run.controls import counter
-from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run.method import INSTANCES, Method
 
 _SHOWN_BAGS = (1, 2, 3, 4, 6, 8)
 _P_LEVELS, _DD_LEVELS = np.array([0.3, 0.42, 0.54, 0.66, 0.78, 0.9]), (0.1, 0.2, 0.4, 0.6, 0.8)
 
 
 @Method(
-    "EM-DD",
-    "baselines.EMDD",
     scene="needle",
     size={"n_bags": 16, "bag_size": 10},
     own_controls=(
@@ -46,12 +43,10 @@ _P_LEVELS, _DD_LEVELS = np.array([0.3, 0.42, 0.54, 0.66, 0.78, 0.9]), (0.1, 0.2,
     ),
     hint="Drag an instance, and the landscape follows.",
     most_instances=2000,
-    gallery=Gallery(
-        INSTANCES,
-        "Which place is near every positive bag, and far from every negative one?",
-        "Drag one triangle far out of the peak. What happens to the light?",
-        "landscape",
-    ),
+    family=INSTANCES,
+    question="Which place is near every positive bag, and far from every negative one?",
+    task="Drag one triangle far out of the peak. What happens to the light?",
+    thumbnail="landscape",
 )
 def emdd(
     data: PreparedBags,
@@ -76,20 +71,12 @@ def emdd(
     frames += [*named_frames("Climb", rounds, end="result"), shown.restarts()]
     lead = "A bag is called positive if one of its instances has P above one half, which"
     frames += [shown.best_of(data.focus), shown.boundary(lead), *shown.testing()]
-    return Story(
-        "EM-DD",
-        frames,
-        "landscape",
-        estimator_of(data, {}, **settings, random_state=random_state),
-        shown.trained,
-        limits={
-            "max_starts": cache(
-                lambda: len(train(max_starts=max(max_starts, 60), max_iter=1).climbs)
-            ),
-            "n_start_bags": lambda: int(data.positive.sum()),
-        },
-        misfit=shown.trained.misfit,
-    )
+    limits: dict[str, Any] = {
+        "max_starts": cache(lambda: len(train(max_starts=max(max_starts, 60), max_iter=1).climbs)),
+        "n_start_bags": lambda: int(data.positive.sum()),
+    }
+    trained = shown.trained
+    return Story("EM-DD", frames, "landscape", trained, limits=limits, misfit=trained.misfit)
 
 
 def _twice_p_less_one(concept: Concept, points: Floats) -> Floats:
@@ -189,20 +176,14 @@ class _Frames(InstanceFrames):
                 f"picks, and the loss {'ends at' if now is self.climb[-1] else 'is now'} "
                 f"{precise(now.loss)}."
             )
-        bags, kinds = data.listed, data.positive[data.listed]
-        P = np.exp(now.scores(data.points[picks[bags]])) / 2
-        tip = Tip("The pick of bag {0}\nP = {1}", data.ids[bags], numbers(P.round(3)))
-        look: dict[str, Any] = {"colour": label_colours(kinds), "link": bag_links(bags), "tip": tip}
-        marks = Points(
-            "picks",
-            data.points[picks[bags]],
-            key=bags,
-            shape=label_shapes(kinds),
-            size=5.5,
-            outline="ink",
-            legend=legend_entry("outlined: a bag's pick", "ring"),
-            **look,
-        )
+        P, bags = np.exp(now.scores(data.points[picks])) / 2, data.listed
+        tip = Tip("The pick of bag {0}\nP = {1}", data.ids[bags], numbers(P[bags].round(3)))
+        look = {
+            "size": 5.5,
+            "outline": "ink",
+            "legend": legend_entry("outlined: a bag's pick", "ring"),
+        }
+        marks = bag_points(data, "picks", data.points[picks[bags]], bags, tip=tip, **look)
         losses = np.array([concept.loss for concept in self.climb])
         curve = Curve("The loss", "loss = ", np.arange(len(losses)), losses)
         axis = Axis(0, 1, "P", room=40)
@@ -213,7 +194,7 @@ class _Frames(InstanceFrames):
             [
                 self._plane("M step" if has_moved else "E step", now, marks),
                 curve.panel(UPPER, i if has_moved else i + 1),
-                bars("picks", "Each bag's pick", LOWER, axis, P, texts=(), label="bags", **look),
+                bag_bars(data, "picks", "Each bag's pick", LOWER, axis, P, label="bags", tip=tip),
             ],
         )
 

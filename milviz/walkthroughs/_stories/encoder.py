@@ -7,18 +7,16 @@ import numpy as np
 from milviz._types import Floats, Seed
 from milviz._words import count, numbers, subscript, tex_vector
 from milviz.drawing import INNER, RIGHT, Axis, Frame, Panel, Slot, Tip
-from milviz.fitting import UsersEncoding
+from milviz.fitting import LinearModel, UsersEncoding, fit_svms
 from milviz.walkthroughs._parts.bag_list import all_bags
 from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.long_vectors import LongVector
 from milviz.walkthroughs._parts.plane import backdrop, plane, spotlight
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.story import Story, frame
 from milviz.walkthroughs._parts.svm_frames import SvmFrames
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run import CloseUp, PreparedBags, TrainedSVM
 from milviz.walkthroughs._run.controls import C_SLIDER
 from milviz.walkthroughs._run.method import Method
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import TrainedSVM
 
 _MOST_BARS = 60
 
@@ -33,12 +31,13 @@ def encoder(
     """
     given = _mean_and_deviation if encoder is None else encoder
     encoding = UsersEncoding(given, data.bags, data.positive.astype(np.intp), random_state)
-    shown = _EncoderFrames(TrainedSVM.on(data, encoding, C))
+    weights = fit_svms(encoding.encode(data.bags), data.positive, C)
+    shown = _EncoderFrames(TrainedSVM(data, LinearModel([encoding], weights), C))
     who = "Taking the mean and the deviation" if encoder is None else "Your encoder"
     frames = [all_bags(data), shown.one_bag(data.focus, who), shown.one_bag(data.other_bag, who)]
-    drawn = {"encoder": encoding}
-    model = estimator_of(data, drawn, encoder=given, C=C, random_state=random_state)
-    return Story("Your encoder", frames + shown.classifying(), "one-bag", model, shown.trained)
+    frames += shown.classifying()
+    settings, drawn = {"encoder": given}, {"encoder": encoding}
+    return Story("Your encoder", frames, "one-bag", shown.trained, settings=settings, drawn=drawn)
 
 
 def _mean_and_deviation(bag: Floats) -> Floats:

@@ -22,12 +22,11 @@ from milviz.walkthroughs._parts.plane import (
     spotlight,
     unlisted,
 )
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.story import Story, frame
 from milviz.walkthroughs._parts.sum_frames import Level, SumFrames
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run import CloseUp, PreparedBags
 from milviz.walkthroughs._run.controls import C_SLIDER, ROOT, START, UNIT_LENGTH, Control
-from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run.method import VECTORS, Method
 from milviz.walkthroughs._stories import gmm
 
 _FLAT_ENTRIES = ("π{}", "μ{} →", "μ{} ↑", "σ{} →", "σ{} ↑")
@@ -54,15 +53,11 @@ def _checked_blocks(_: str, blocks: Any) -> list[str]:
 
 
 @Method(
-    "miFV",
-    "MiFV",
     own_controls=(gmm.COMPONENTS, START, _BLOCKS, ROOT, UNIT_LENGTH, C_SLIDER),
     landmarks=gmm.Gaussians(),
-    gallery=Gallery(
-        VECTORS,
-        "How would this bag change the mixture?",
-        "Drag an orange instance away from its Gaussian, and watch the dashed ghost.",
-    ),
+    family=VECTORS,
+    question="How would this bag change the mixture?",
+    task="Drag an orange instance away from its Gaussian, and watch the dashed ghost.",
     checks={"blocks": _checked_blocks},
 )
 def fisher(
@@ -85,22 +80,17 @@ def fisher(
     kept = kept_entries(blocks, data.n_features)
     steps = embedding_steps(root, unit_length, kept, gmm=lambda *_: run.state, svm=fit_svms)
     mixture, weights = mifv.train(data.bags, data.positive, C=C, step=steps)
-    shown = FisherFrames(data, FisherEncoding(mixture, kept, root, unit_length), weights, C, blocks)
-    model = estimator_of(
-        data,
-        {"mixture": run.state},
-        n_components=run.K,
-        mixture=None if start is None and max_iter == 100 else run.state,
-        blocks=blocks,
-        root=root,
-        unit_length=unit_length,
-        C=C,
-        max_instances=None,
-        random_state=random_state,
+    shown = FisherFrames(data, FisherEncoding(mixture, kept, root, unit_length), weights, C)
+    given = None if start is None and max_iter == 100 else run.state
+    return Story(
+        "miFV",
+        [*run.frames(most_rounds=1), *shown.frames(), overview(shown)],
+        f"pull-{shown.kinds[-1]}",
+        shown.trained,
+        settings={"n_components": run.K, "mixture": given, "max_instances": None},
+        drawn={"mixture": run.state},
+        warning=run.warning,
     )
-    frames = [*run.frames(most_rounds=1), *shown.frames(), overview(shown)]
-    headline = f"pull-{shown.kinds[-1]}"
-    return Story("miFV", frames, headline, model, shown.trained, warning=run.warning)
 
 
 def _scaled(value: float, weight: float) -> str:
@@ -111,17 +101,15 @@ class FisherFrames(SumFrames):
     learnt = "Gaussians"
 
     def __init__(
-        self,
-        data: PreparedBags,
-        encoding: FisherEncoding,
-        weights: Floats,
-        C: float,
-        blocks: Sequence[str],
+        self, data: PreparedBags, encoding: FisherEncoding, weights: Floats, C: float
     ) -> None:
         super().__init__(data, encoding, weights, C)
         self.mixture = self.state = encoding.mixture
         self.K, self.d = self.mixture.means.shape
-        self.kept, self.kinds = self._entries_of(blocks), [b for b in FISHER_BLOCKS if b in blocks]
+        self.kept = np.tile(encoding.kept, self.K)
+        self.kinds = [
+            block for block in FISHER_BLOCKS if self.kept[self._entries_of([block])].all()
+        ]
         ks, entries = [subscript(k + 1) for k in range(self.K)], np.arange(encoding.length)
         self.entry_centres = entries // (1 + 2 * self.d)
         self.entry_names = [entry.format(k) for k in ks for entry in _FLAT_ENTRIES]

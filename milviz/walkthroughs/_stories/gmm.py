@@ -17,12 +17,11 @@ from milviz.walkthroughs._parts.charts import bars, centre_look
 from milviz.walkthroughs._parts.patch_frames import nearest_patches
 from milviz.walkthroughs._parts.plane import centre_links, legend_entry, plane
 from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames, shown_steps
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.story import Story, frame
 from milviz.walkthroughs._parts.thumbnails import centre_urls, pixel_shape
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run import CloseUp, PreparedBags
 from milviz.walkthroughs._run.controls import START, counter
-from milviz.walkthroughs._run.method import VECTORS, Gallery, Landmarks, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run.method import VECTORS, Landmarks, Method
 
 ELLIPSE_SIGMAS = 2
 COMPONENTS = counter("n_components", "K", 8, "mixture")
@@ -31,7 +30,7 @@ _NARROWEST = 0.004  # of the picture's width: a dragged Gaussian can be a needle
 
 class Gaussians(Landmarks):
     hint = "Drag a Gaussian's centre or any grip. Click a point to see its bag."
-    depend_on = ("n_components",)
+    count, depend_on = "n_components", ("n_components",)
 
     def checked(self, name: str, start: Any, n_features: int | None = None) -> Any:
         return [part.tolist() for part in check_mixture(name, start, n_features)]
@@ -46,11 +45,8 @@ class Gaussians(Landmarks):
             variances[key, axis] = max(abs(to - means[key])[axis] / ELLIPSE_SIGMAS, narrowest) ** 2
         return weights, means, variances
 
-    def at_random(
-        self, data: PreparedBags, settings: dict[str, Any], rng: np.random.Generator
-    ) -> Any:
-        K = settings["n_components"]
-        return em.round_start(data.pool, rng.choice(data.pool, K, replace=len(data.pool) < K))
+    def start_at(self, data: PreparedBags, instances: Floats) -> Any:
+        return em.round_start(data.pool, instances)
 
 
 @Method(
@@ -60,11 +56,9 @@ class Gaussians(Landmarks):
     classifies=False,
     own_controls=(COMPONENTS, START),
     landmarks=Gaussians(),
-    gallery=Gallery(
-        VECTORS,
-        "What if a landmark knew its own size and shape?",
-        "Stretch a Gaussian by its grips, then resume the fit and watch EM correct it.",
-    ),
+    family=VECTORS,
+    question="What if a landmark knew its own size and shape?",
+    task="Stretch a Gaussian by its grips, then resume the fit and watch EM correct it.",
 )
 def gmm(
     data: PreparedBags,
@@ -81,8 +75,8 @@ def gmm(
     """
     run = EMRun(data, n_components, start, max_iter, random_state)
     frames = [*run.frames(most_rounds=3, n_later=7), run.shared_mixture()]
-    model = estimator_of(data, {}, n_components=run.K, mixture=run.state)
-    return Story("A mixture by EM", frames, "mixture", model, warning=run.warning)
+    settings = {"n_components": run.K, "mixture": run.state}
+    return Story("A mixture by EM", frames, "mixture", settings=settings, warning=run.warning)
 
 
 def outlines(name: str, mixture: em.Mixture, **style: Any) -> Ellipses:

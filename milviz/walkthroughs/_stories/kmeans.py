@@ -31,11 +31,11 @@ from milviz.walkthroughs._parts.charts import bars, centre_look, round_up
 from milviz.walkthroughs._parts.patch_frames import nearest_patches
 from milviz.walkthroughs._parts.plane import centre_links, legend_entry, plane
 from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames, shown_steps
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.story import Story, frame
 from milviz.walkthroughs._parts.thumbnails import centre_urls
+from milviz.walkthroughs._run import PreparedBags
 from milviz.walkthroughs._run.controls import START, Control, whole_numbers
-from milviz.walkthroughs._run.method import VECTORS, Gallery, Landmarks, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run.method import VECTORS, Landmarks, Method
 
 
 def _read_clusters(settings: dict[str, Any], story: Story | None) -> tuple[dict[Any, str], int]:
@@ -55,7 +55,7 @@ CLUSTERS = Control("n_clusters", "K", shows_on=("codebook",), read=_read_cluster
 
 class Centroids(Landmarks):
     hint = "Drag a centroid or any point. Click a point to see its bag."
-    depend_on = ("n_clusters", "codebook")
+    count, depend_on = "n_clusters", ("n_clusters", "codebook")
 
     def checked(self, name: str, start: Any, n_features: int | None = None) -> Any:
         return check_centroids(name, start, n_features).tolist()
@@ -64,12 +64,6 @@ class Centroids(Landmarks):
         centroids = np.array(shown)
         centroids[key] = data.view.moved(centroids[key], to)
         return centroids
-
-    def at_random(
-        self, data: PreparedBags, settings: dict[str, Any], rng: np.random.Generator
-    ) -> Any:
-        K = settings["n_clusters"]
-        return rng.choice(data.pool, K, replace=len(data.pool) < K)
 
     def are_given(self, settings: dict[str, Any]) -> bool:
         return not is_kmeans(settings.get("codebook", "kmeans"))
@@ -91,11 +85,9 @@ class Centroids(Landmarks):
     classifies=False,
     own_controls=(CLUSTERS, START),
     landmarks=Centroids(),
-    gallery=Gallery(
-        VECTORS,
-        "How can different bags be described in the same words?",
-        "Drag a centroid far away, then resume the fit and watch it return.",
-    ),
+    family=VECTORS,
+    question="How can different bags be described in the same words?",
+    task="Drag a centroid far away, then resume the fit and watch it return.",
 )
 def kmeans(
     data: PreparedBags,
@@ -114,8 +106,10 @@ def kmeans(
     rounds = run.frames(most_rounds=8)
     frames = [all_bags(data), one_pool(data, "k-means"), *rounds, run.shared_codebook()]
     frames += nearest_patches(data, run.state, "centroid", rounds[-1])
-    model = estimator_of(data, {}, n_clusters=run.K, codebook=run.state)
-    return Story("A codebook by k-means", frames, "codebook", model, warning=run.warning)
+    settings = {"n_clusters": run.K, "codebook": run.state}
+    return Story(
+        "A codebook by k-means", frames, "codebook", settings=settings, warning=run.warning
+    )
 
 
 def cell_areas(data: PreparedBags, centroids: Floats, version: int = -1) -> list[Layer]:

@@ -5,40 +5,34 @@ from typing import Any
 
 import numpy as np
 
-from milviz._palette import label_colours
-from milviz._parameters import draw_seed
 from milviz._types import Floats, Seed
-from milviz._words import count, number, numbers, tex
-from milviz.drawing import INNER, OUTER, Axis, Frame, Panel, Points, Slot, Tip
+from milviz._words import count, number, percents, tex
+from milviz.drawing import INNER, OUTER, Axis, Frame, Panel, Points, Slot
 from milviz.fitting import classifier_origin, named_classifier, train_miboosting, weak_learner
 from milviz.maths import miboosting as maths
 from milviz.walkthroughs._parts.bag_list import all_bags
-from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.walkthroughs._parts.charts import bag_bars, round_up
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames, shaded
-from milviz.walkthroughs._parts.plane import bag_links, legend_entry, plane, pool_by_label
+from milviz.walkthroughs._parts.plane import legend_entry, plane, pool_by_label
 from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames
-from milviz.walkthroughs._parts.story import Story, estimator_of
+from milviz.walkthroughs._parts.story import Story
+from milviz.walkthroughs._run import PreparedBags
 from milviz.walkthroughs._run.controls import classifiers, counter
-from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run.method import INSTANCES, Method
 
 _IN_FULL, _LATER, _MOST_ROUNDS = 3, (10, 25), 50  # rounds
 
 
 @Method(
-    "MIBoosting",
-    "baselines.MIBoosting",
     size={"n_bags": 16},
     own_controls=(
         counter("n_estimators", "rounds", _MOST_ROUNDS, "result"),
         classifiers("depth 3", "linear", "stump", "depth 2", None, "depth 5"),
     ),
     is_live=False,
-    gallery=Gallery(
-        INSTANCES,
-        "Can weak learners correct each other’s mistakes?",
-        "Lower the rounds to 1, then raise them one by one. Which bags grow heavy?",
-    ),
+    family=INSTANCES,
+    question="Can weak learners correct each other’s mistakes?",
+    task="Lower the rounds to 1, then raise them one by one. Which bags grow heavy?",
 )
 def miboosting(
     data: PreparedBags, n_estimators: int = 20, classifier: Any = None, *, random_state: Seed = 0
@@ -47,9 +41,8 @@ def miboosting(
 
     `classifier` may also be "linear", "stump", "depth 2", "depth 3" or "depth 5".
     """
-    seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
-    settings = {"n_estimators": n_estimators, "classifier": named_classifier(classifier)}
-    shown = _BoostingFrames(data, **settings, seed=seed)
+    settings = {"classifier": named_classifier(classifier)}
+    shown = _BoostingFrames(data, n_estimators, settings["classifier"], random_state)
     last, round_frames = len(shown.rounds), []
     for r in range(1, last + 1):
         if r <= _IN_FULL:
@@ -59,15 +52,14 @@ def miboosting(
     frames = [all_bags(data), *named_frames("Boost", round_frames, end="result")]
     frames += [shown.average(data.focus), shown.average(data.other_bag)]
     frames += [shown.boundary(f"The mean vote of {count(last, 'weak learner')}"), *shown.testing()]
-    model = estimator_of(data, {}, **settings, random_state=seed)
     limits = {"n_estimators": cache(lambda: len(shown.boost(max(n_estimators, _MOST_ROUNDS))))}
-    return Story("MIBoosting", frames, "result", model, shown.trained, limits=limits)
+    return Story("MIBoosting", frames, "result", shown.trained, settings=settings, limits=limits)
 
 
 class _BoostingFrames(InstanceFrames):
     term, term_in_words = r"\sum c_t h_t(x_j)", "summed votes"
 
-    def __init__(self, data: PreparedBags, n_estimators: int, classifier: Any, seed: int) -> None:
+    def __init__(self, data: PreparedBags, n_estimators: int, classifier: Any, seed: Seed) -> None:
         self.origin, weak = classifier_origin(classifier, data.bags), weak_learner(classifier, seed)
         bags = data.bags.with_instances(data.points - self.origin)
         self.boost = partial(train_miboosting, bags, data.positive, weak)
@@ -149,17 +141,6 @@ class _BoostingFrames(InstanceFrames):
         self, name: str, title: str, slot: Slot, axis: Axis, values: Floats, **more: Any
     ) -> Panel:
         data, bags = self.data, self.data.listed
-        return bars(
-            name,
-            title,
-            slot,
-            axis,
-            values[bags],
-            [data.names[bag] if len(data.names[bag]) <= 4 else "" for bag in bags],
-            texts=[f"{value:.0%}" for value in values[bags]],
-            room=34,
-            colour=label_colours(data.positive[bags]),
-            link=bag_links(bags),
-            tip=Tip("Bag {0}: {1}", data.ids[bags], numbers(values[bags])),
-            **more,
-        )
+        names = [data.names[bag] if len(data.names[bag]) <= 4 else "" for bag in bags]
+        look = {"names": names, "texts": percents(values[bags]), "room": 34}
+        return bag_bars(data, name, title, slot, axis, values, **look, **more)

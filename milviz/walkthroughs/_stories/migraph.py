@@ -6,65 +6,48 @@ from typing import Any
 import numpy as np
 
 from milviz._numerics import in_blocks
-from milviz._palette import label_colours
-from milviz._parameters import generator
 from milviz._types import Floats, Seed
-from milviz._words import count, number, numbers, subscript, tex, tex_term
+from milviz._words import count, number, numbers, percents, tex, tex_term
 from milviz.bags import Bags
 from milviz.drawing import INNER, RIGHT, Axis, Frame, Heatmap, Panel, Points, Segments, Slot, Tip
 from milviz.fitting import train_migraph
 from milviz.maths import migraph as graphs
 from milviz.maths.kernel_svm import gaussian_kernel, scale_gamma
 from milviz.walkthroughs._parts.bag_list import all_bags
-from milviz.walkthroughs._parts.charts import bars, round_up
+from milviz.walkthroughs._parts.charts import bag_bars, bag_links, instance_bars, round_up
 from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.instance_frames import shaded
 from milviz.walkthroughs._parts.matrix import bags_by_columns
-from milviz.walkthroughs._parts.plane import (
-    backdrop,
-    bag_links,
-    legend_entry,
-    plane,
-    pool_by_label,
-    spotlight,
-)
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._parts.plane import backdrop, legend_entry, plane, pool_by_label, spotlight
+from milviz.walkthroughs._parts.story import Story, frame
+from milviz.walkthroughs._run import CloseUp, PreparedBags, Trained
 from milviz.walkthroughs._run.controls import log_slider
-from milviz.walkthroughs._run.method import LIKENESS, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import Trained
+from milviz.walkthroughs._run.method import LIKENESS, Method
 
 _MOST_PAIRS = 150
 _LEVELS = np.array([0, 1, 3])
 
 
 @Method(
-    "miGraph",
-    "baselines.MiGraph",
     size={"n_bags": 16},
     own_controls=(log_slider("gamma", "γ", "pair"), log_slider("C", "C", "result")),
     most_instances=7000,
-    gallery=Gallery(
-        LIKENESS,
-        "What if a crowd of similar instances counted as one?",
-        "Drag an instance out of its crowd, and watch its weight grow.",
-    ),
+    family=LIKENESS,
+    question="What if a crowd of similar instances counted as one?",
+    task="Drag an instance out of its crowd, and watch its weight grow.",
 )
 def migraph(
     data: PreparedBags, gamma: float | str = "scale", *, C: float = 100.0, random_state: Seed = 0
 ) -> Story:
     """From the links in one bag to the kernel and SVM of `MiGraph`, whose parameters these are."""
-    generator(random_state)  # unused, but checked like any other parameter
     shown = _GraphFrames(_GraphSVM(data, gamma, C))
     frames = [all_bags(data), shown.links(data.focus), shown.weights(data.focus)]
     frames += [shown.weights(data.other_bag), shown.pair(), shown.matrix(), shown.result()]
     frames += [shown.boundary("On this kernel between whole bags, the SVM"), *shown.testing()]
-    model = estimator_of(data, {}, gamma=gamma, C=C, random_state=random_state)
     scales = {"gamma": lambda: scale_gamma(data.points)}
     largest = np.abs(shown.trained.weights[:-1]).max()  # C is only a cap on these weights
     limits = {"C": lambda: largest} if largest < 0.999 * C else {}
-    return Story("miGraph", frames, "one-bag", model, shown.trained, scales=scales, limits=limits)
+    return Story("miGraph", frames, "one-bag", shown.trained, scales=scales, limits=limits)
 
 
 class _GraphSVM(Trained):
@@ -95,8 +78,7 @@ class _GraphFrames(ClassifierFrames):
     def close_up(self, bag: CloseUp, slot: Slot = INNER) -> tuple[Panel, Panel]:
         W = graphs.instance_weights(bag.instances)[bag.drawn]
         title = f"The weights in {bag.name}" if slot == RIGHT else "Its weights"
-        texts = [f"{share:.0%}" for share in W]
-        return self._graph(bag, _weighed(bag)), _bars(bag, title, slot, "W", W, texts)
+        return self._graph(bag, _weighed(bag)), _bars(bag, title, slot, "W", W, percents(W))
 
     def everything(self) -> Panel:
         layers = shaded(self.data, self._pool(legend=[]), self.trained.score_instances, _LEVELS)
@@ -191,17 +173,9 @@ class _GraphFrames(ClassifierFrames):
     def result(self) -> Frame:
         data, bags, a = self.data, self.data.listed, self.trained.weights[:-1]
         reach = round_up(1.04 * np.abs(a).max())
-        weights = bars(
-            "support",
-            "Each bag's weight in the SVM",
-            RIGHT,
-            Axis(-reach, reach, "a", room=40),
-            a[bags],
-            [f"bag {data.names[bag]}"[:10] for bag in bags],
-            colour=label_colours(data.positive[bags]),
-            link=bag_links(bags),
-            tip=Tip("Bag {0}: a = {1}", data.ids[bags], numbers(a[bags])),
-        )
+        title, axis = "Each bag's weight in the SVM", Axis(-reach, reach, "a", room=40)
+        look = {"names": [f"bag {data.names[bag]}"[:10] for bag in bags], "texts": numbers(a[bags])}
+        weights = bag_bars(data, "support", title, RIGHT, axis, a, says="Bag {0}: a = {1}", **look)
         return Frame(
             f"The SVM uses {np.count_nonzero(a)} of the {len(a)} training bags; the colours "
             "show what an instance would score if it were a bag by itself.",
@@ -231,8 +205,5 @@ def _weighed(bag: CloseUp) -> Points:
 def _bars(
     bag: CloseUp, title: str, slot: Slot, label: str, values: Floats, texts: list[str]
 ) -> Panel:
-    names = [f"x{subscript(j + 1)}" for j in bag.drawn]
     axis = Axis(0, round_up((1.15 if slot == RIGHT else 1.5) * values.max()), label, room=40)
-    look: dict[str, Any] = {"colour": "k2", "link": bag.links()}
-    look["tip"] = Tip("{0}: {1}", names, texts)
-    return bars("own", title, slot, axis, values, names, texts=texts, room=40, **look)
+    return instance_bars(bag, "own", title, slot, axis, values, texts=texts, colour="k2")

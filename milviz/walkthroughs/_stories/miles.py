@@ -20,30 +20,23 @@ from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.matrix import bags_by_columns
 from milviz.walkthroughs._parts.plane import backdrop, legend_entry, plane, pool_by_label, spotlight
 from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._parts.story import Story, frame
+from milviz.walkthroughs._run import CloseUp, Linear, PreparedBags, evenly
 from milviz.walkthroughs._run.controls import GAMMA, log_slider
-from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.method import LIKENESS, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import Linear
+from milviz.walkthroughs._run.method import LIKENESS, Method
 
 _MOST_COLUMNS, _WORTH = 160, 1 + 1e-6
 _ABOVE, _BELOW = Slot(1, 0, 0, 410, 230), Slot(1, 0, 230, 410, 126)
 
 
 @Method(
-    "MILES",
-    "baselines.MILES",
     size={"n_bags": 20, "bag_size": 6},
     own_controls=(log_slider("C", "C", "result"), GAMMA),
     most_instances=2000,
-    gallery=Gallery(
-        LIKENESS,
-        "What if every instance were a prototype?",
-        "Drag the largest star into a crowd, and watch another column take its place.",
-        "result",
-    ),
+    family=LIKENESS,
+    question="What if every instance were a prototype?",
+    task="Drag the largest star into a crowd, and watch another column take its place.",
+    thumbnail="result",
 )
 def miles(data: PreparedBags, *, gamma: float | str = "scale", C: float = 1.0) -> Story:
     """MILES from all its columns to the few that it keeps. The parameters are those of `MILES`."""
@@ -57,15 +50,9 @@ def miles(data: PreparedBags, *, gamma: float | str = "scale", C: float = 1.0) -
     if not len(run.kept):
         lead, shown.space = "With no column, the SVM scores all bags alike, and", ScoreSpace(run)
     frames += [shown.one_bag(data.focus), shown.boundary(lead), *shown.testing()]
-    return Story(
-        "MILES",
-        frames,
-        "result",
-        estimator_of(data, {}, gamma=gamma, C=C),
-        run,
-        warning="" if len(run.kept) else "No column is worth its cost, so raise C.",
-        scales={"gamma": lambda: MilisTraining(data.bags).gamma("scale")},
-    )
+    warning = "" if len(run.kept) else "No column is worth its cost, so raise C."
+    scales = {"gamma": lambda: MilisTraining(data.bags).gamma("scale")}
+    return Story("MILES", frames, "result", run, warning=warning, scales=scales)
 
 
 class _Run(Linear):

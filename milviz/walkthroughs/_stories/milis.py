@@ -15,18 +15,17 @@ from milviz.drawing import INNER, RIGHT, Frame, Layer, LazyFrame, Panel, Segment
 from milviz.maths.milis import MILISStep, Update
 from milviz.walkthroughs._parts import plane as marks
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
+from milviz.walkthroughs._parts.charts import bag_links
 from milviz.walkthroughs._parts.overview import Entries, Stages, overview
 from milviz.walkthroughs._parts.patch_frames import prototype_patches
-from milviz.walkthroughs._parts.plane import bag_links, legend_entry, plane
+from milviz.walkthroughs._parts.plane import legend_entry, plane
 from milviz.walkthroughs._parts.rounds import RoundFrame, named_frames
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.story import Story, frame
 from milviz.walkthroughs._parts.svm_frames import SvmFrames
 from milviz.walkthroughs._parts.thumbnails import picture_noun
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run import CloseUp, PreparedBags, TrainedSVM
 from milviz.walkthroughs._run.controls import BETA, C_SLIDER, GAMMA
-from milviz.walkthroughs._run.method import LIKENESS, Gallery, Landmarks, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import TrainedSVM
+from milviz.walkthroughs._run.method import LIKENESS, Landmarks, Method
 from milviz.walkthroughs._stories import milis_panels as panels
 from milviz.walkthroughs._stories.density import DensityRun, prototype_marks, witness_count
 from milviz.walkthroughs._stories.milis_run import MilisRun, ends_of
@@ -48,18 +47,14 @@ class Prototypes(Landmarks):
 
 
 @Method(
-    "MILIS",
-    "MILIS",
     scene="decoy",
     own_controls=(GAMMA, BETA, C_SLIDER),
     opens_on="result",
     most_instances=7000,
     landmarks=Prototypes(),
-    gallery=Gallery(
-        LIKENESS,
-        "Can the classifier correct a bad guess?",
-        "Step back to each hop of a prototype. Which of them land on a witness?",
-    ),
+    family=LIKENESS,
+    question="Can the classifier correct a bad guess?",
+    task="Step back to each hop of a prototype. Which of them land on a witness?",
 )
 def milis(
     data: PreparedBags,
@@ -77,7 +72,7 @@ def milis(
     if np.ndim(start) == 1 and len(start) == len(data.bags) + len(data.given.set_aside):
         start = np.delete(start, np.array(data.given.set_aside, int)).tolist()
     density = DensityRun(data, beta, squared=False)
-    run = MilisRun(data, density.training, density.density, start, gamma, C, max_iter)
+    run = MilisRun(density, start, gamma, C, max_iter)
     shown, first = _MilisFrames(run), run.start
     opening, warning = [all_bags(data)], shown.warning
     if start is None:
@@ -86,13 +81,13 @@ def milis(
     elif callable(start):
         opening.append(shown.chosen_by_the_user())
     opening = [one._replace(phase="Start") for one in opening] + [shown.one_bag(), shown.matrix()]
-    settings = {"gamma": gamma, "beta": beta, "C": C, "max_iter": max_iter, "start": start}
     return Story(
         "MILIS",
         [one._replace(state=first) for one in opening] + shown.frames(),
         shown.headline,
-        estimator_of(data, {"start": first}, **settings),
         shown.trained,
+        settings={"start": start},
+        drawn={"start": first},
         warning=warning,
         misfit=shown.trained.misfit,
         scales={"beta": density.scale, "gamma": partial(density.training.gamma, "scale")},

@@ -1,5 +1,6 @@
 """The right-hand panels of MILIS: the similarity matrix, scores, losses and the objective."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,11 @@ from milviz._types import Floats, Indices
 from milviz._words import numbers, parameter, precise
 from milviz.drawing import RIGHT, Axis, Boxes, Layer, Panel, Points, Slot, Texts, Tip, padded
 from milviz.maths.milis import MILISStep, Update
-from milviz.walkthroughs._parts.charts import bars
+from milviz.walkthroughs._parts.charts import bag_bars, bag_links
 from milviz.walkthroughs._parts.matrix import bags_by_columns
-from milviz.walkthroughs._parts.plane import bag_links
+from milviz.walkthroughs._parts.plane import bag_points
 from milviz.walkthroughs._parts.rounds import Curve
-from milviz.walkthroughs._run.close_up import CloseUp
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import shortfalls
+from milviz.walkthroughs._run import CloseUp, PreparedBags, shortfalls
 from milviz.walkthroughs._stories.milis_run import MilisRun, ends_of
 
 _MATRIX, _BESIDE = Slot(1, 0, 0, 222, 216), Slot(1, 222, 0, 188, 216)
@@ -51,21 +50,10 @@ def scores(run: MilisRun, step: MILISStep) -> Panel:
     data, bags = run.data, run.data.listed
     f = (run.similarities(step.prototypes) @ step.weights[:-1] + step.weights[-1])[bags]
     positive, n = data.positive[bags], len(bags)
-    dots = Points(
-        "bags",
-        np.column_stack([np.clip(f, -2.4, 2.4), np.arange(n) + 0.5]),
-        key=bags,
-        colour=label_colours(positive),
-        shape=label_shapes(positive),
-        size=3 if n > 24 else 4.2,
-        link=bag_links(bags),
-        tip=Tip(
-            "Bag {0}: f = {1}\nloss = max(0, 1 − y f)² ≈ {2}",
-            data.ids[bags],
-            numbers(f),
-            numbers(shortfalls(f, positive) ** 2),
-        ),
-    )
+    losses = numbers(shortfalls(f, positive) ** 2)
+    tip = Tip("Bag {0}: f = {1}\nloss = max(0, 1 − y f)² ≈ {2}", data.ids[bags], numbers(f), losses)
+    xy = np.column_stack([np.clip(f, -2.4, 2.4), np.arange(n) + 0.5])
+    dots = bag_points(data, "bags", xy, bags, size=3 if n > 24 else 4.2, tip=tip)
     margin = Boxes("margin", np.array([-1, -0.03 * n]), np.array([1, n]), colour="grey", fill=0.18)
     x, y = Axis(-2.5, 2.5, "f (grey: the margin)", room=36), Axis(n, -0.03 * n, ticks=[], room=12)
     return Panel("Each bag's score", [margin, dots], x, y, _BESIDE, "scores")
@@ -98,20 +86,21 @@ def losses(bag: CloseUp, move: Update) -> Panel:
 def columns(run: MilisRun, move: Update) -> list[Panel]:
     """Its column before and after a move, and what that adds to the scores. Each bag has a row."""
     data, bags = run.data, run.data.listed
-    (old, new), lifts = run.columns(move)[:, bags], run.lifts(move)[bags]
+    (old, new), lifts = run.columns(move), run.lifts(move)
     tip = Tip(
         "Bag {0}: the similarity goes from {1} to {2}\nits score changes by {3}",
         data.ids[bags],
-        *(numbers(values.round(3)) for values in (old, new, lifts)),
+        *(numbers(values[bags].round(3)) for values in (old, new, lifts)),
     )
-    look: dict[str, Any] = {"colour": label_colours(data.positive[bags]), "link": bag_links(bags)}
-    look |= {"texts": (), "tip": tip}
     similarity = Axis(0, 1.08, "similarity", [(0, "0"), (1, "1")], room=40)
-    change = padded(np.append(lifts, 0), "change in f", room=40)
+    change, column = (
+        padded(np.append(lifts[bags], 0), "change in f", 40),
+        partial(bag_bars, data, tip=tip),
+    )
     return [
-        bars("old", "Old column", _OLD, similarity, old, label="bags, positive first", **look),
-        bars("new", "New column", _NEW, similarity, new, room=12, **look),
-        bars("lifts", "Change in score", _LIFTS, change, lifts, room=12, **look),
+        column("old", "Old column", _OLD, similarity, old, label="bags, positive first"),
+        column("new", "New column", _NEW, similarity, new, room=12),
+        column("lifts", "Change in score", _LIFTS, change, lifts, room=12),
     ]
 
 
@@ -146,25 +135,8 @@ def similarity_bars(
     data: PreparedBags, slot: Slot, title: str, squared: Floats, gamma: float
 ) -> Panel:
     """One bag's vector, from its squared distance to every prototype."""
-    bags = data.listed
-    values = np.exp(-gamma * squared[bags])
-    return bars(
-        "vector",
-        title,
-        slot,
-        Axis(0, 1.04, "similarity", room=40),
-        values,
-        [""] * len(bags),
-        texts=[""] * len(bags),
-        label="prototypes, one from each bag",
-        colour=label_colours(data.positive[bags]),
-        fill=0.85,
-        link=bag_links(bags),
-        tip=Tip(
-            "To the prototype of bag {0}\nexp(−{1} × {2}²) ≈ {3}",
-            data.ids[bags],
-            parameter(gamma),
-            numbers(np.sqrt(squared[bags])),
-            numbers(values.round(3)),
-        ),
-    )
+    bags, values = data.listed, np.exp(-gamma * squared)
+    working = parameter(gamma), numbers(np.sqrt(squared[bags])), numbers(values[bags].round(3))
+    tip = Tip("To the prototype of bag {0}\nexp(−{1} × {2}²) ≈ {3}", data.ids[bags], *working)
+    axis, label = Axis(0, 1.04, "similarity", room=40), "prototypes, one from each bag"
+    return bag_bars(data, "vector", title, slot, axis, values, label=label, fill=0.85, tip=tip)

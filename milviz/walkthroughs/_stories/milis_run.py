@@ -8,23 +8,17 @@ import numpy as np
 from milviz._parameters import positive_number, whole_number
 from milviz._types import Floats, Indices
 from milviz._words import numbers
-from milviz.fitting import Density, MilisTraining, Similarities, similarity_model
+from milviz.fitting import Similarities, similarity_model
 from milviz.maths import milis, svm
 from milviz.maths.milis import MILISStep, Update
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._stories.density import DensityRun
 
 
 class MilisRun:
     def __init__(
-        self,
-        data: PreparedBags,
-        training: MilisTraining,
-        density: Density,
-        start: Any,
-        gamma: float | str,
-        C: float,
-        max_iter: int,
+        self, first: DensityRun, start: Any, gamma: float | str, C: float, max_iter: int
     ) -> None:
+        data, training, density = first.data, first.training, first.density
         self.data, self.distances = data, training.distances
         self.gamma, self.C = training.gamma(gamma), positive_number("C", C)
         self.history: list[MILISStep] = []

@@ -15,18 +15,15 @@ from milviz.walkthroughs._parts.bag_list import all_bags, bag_list
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames
 from milviz.walkthroughs._parts.plane import instance_tip, legend_entry, plane, pool
 from milviz.walkthroughs._parts.rounds import Curve, RoundFrame, named_frames
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.story import Story, frame
+from milviz.walkthroughs._run import PreparedBags, evenly
 from milviz.walkthroughs._run.controls import GAMMA, log_slider, menu
-from milviz.walkthroughs._run.inputs import evenly
-from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run.method import INSTANCES, Method
 
 _MOST_ROUNDS = 8
 
 
 @Method(
-    "mi-SVM",
-    "baselines.MiSVM",
     scene="ring",
     size={"n_bags": 16, "bag_size": 8},
     own_controls=(
@@ -37,12 +34,10 @@ _MOST_ROUNDS = 8
     ),
     hint="Drag an instance, and the guesses follow.",
     most_instances=2000,
-    gallery=Gallery(
-        INSTANCES,
-        "Can an SVM correct its own labels?",
-        "Press Home, then step forward, and watch the guesses flip from orange to blue.",
-        "result",
-    ),
+    family=INSTANCES,
+    question="Can an SVM correct its own labels?",
+    task="Press Home, then step forward, and watch the guesses flip from orange to blue.",
+    thumbnail="result",
 )
 def misvm(
     data: PreparedBags,
@@ -66,12 +61,10 @@ def misvm(
     frames = [all_bags(data), *named_frames("Guess and train", round_frames, end="result")]
     frames.append(shown.curves())
     frames += [shown.best_of(data.focus), shown.boundary("In that way the SVM"), *shown.testing()]
-    settings = {"variant": variant, "kernel": kernel, "gamma": gamma, "C": C, "max_iter": max_iter}
     return Story(
         "MI-SVM" if variant == "MI" else "mi-SVM",
         frames,
         "result",
-        estimator_of(data, {}, **settings),
         shown.trained,
         misfit=shown.trained.misfit,
         limits={"gamma": lambda: 0} if kernel == "linear" else {},

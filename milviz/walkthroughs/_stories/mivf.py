@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from milviz._parameters import draw_seed
 from milviz._types import Seed
 from milviz._words import count, number, numbers, tex, tex_vector
 from milviz.drawing import INNER, LOWER, RIGHT, UPPER, Axis, Frame, Layer, Panel, Slot, Tip
@@ -24,14 +23,12 @@ from milviz.walkthroughs._parts.charts import bars, round_up
 from milviz.walkthroughs._parts.long_vectors import LongVector
 from milviz.walkthroughs._parts.overview import Entries, Stages, overview
 from milviz.walkthroughs._parts.plane import backdrop, legend_entry, plane, spotlight
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.story import Story, frame
 from milviz.walkthroughs._parts.sum_frames import SumFrames
 from milviz.walkthroughs._parts.svm_frames import SvmFrames
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run import CloseUp, PreparedBags, TrainedSVM
 from milviz.walkthroughs._run.controls import C_SLIDER, counter
-from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
-from milviz.walkthroughs._run.trained import TrainedSVM
+from milviz.walkthroughs._run.method import VECTORS, Method
 from milviz.walkthroughs._stories.fisher import FisherFrames
 from milviz.walkthroughs._stories.gmm import EMRun, outlines
 from milviz.walkthroughs._stories.kmeans import KMeansRun, centroid_marks
@@ -41,19 +38,15 @@ _HALVES, _COLOURS, _MOST_BARS = ["VLAD", "Fisher"], ["k4", "k3"], 28
 
 
 @Method(
-    "miV&F",
-    "MiVF",
     scene="spread",
     own_controls=(
         counter("n_clusters", "centroids", 8, "codebook"),
         counter("n_components", "Gaussians", 8, "mixture"),
         C_SLIDER,
     ),
-    gallery=Gallery(
-        VECTORS,
-        "Why choose between two vectors, if a bag can have both?",
-        "Step forward once, then try each scene under Data. When does VLAD matter most?",
-    ),
+    family=VECTORS,
+    question="Why choose between two vectors, if a bag can have both?",
+    task="Step forward once, then try each scene under Data. When does VLAD matter most?",
 )
 def mivf(
     data: PreparedBags,
@@ -64,9 +57,8 @@ def mivf(
     random_state: Seed = 0,
 ) -> Story:
     """miV&F from its two vectors to a prediction. The parameters are those of `MiVF`."""
-    seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
-    k_means = KMeansRun(data, n_clusters, None, 100, seed)
-    em = EMRun(data, n_components, None, 100, seed)
+    k_means = KMeansRun(data, n_clusters, None, 100, random_state)
+    em = EMRun(data, n_components, None, 100, random_state)
     steps = embedding_steps(kmeans=lambda *_: k_means.state, gmm=lambda *_: em.state, svm=fit_svms)
     shown = _JoinedFrames(data, maths.train(data.bags, data.positive, C=C, step=steps), C)
     learnt = [k_means.frames(most_rounds=0)[-1], em.frames(most_rounds=0)[-1]]
@@ -74,13 +66,8 @@ def mivf(
     frames += [one._replace(phase="Landmarks", state=None) for one in learnt]
     frames += [shown.half("vlad", shown.vlad), shown.half("fisher", shown.fisher), shown.joined()]
     frames += [shown.halves(), *shown.classifying(), overview(shown)]
-    settings = {"n_clusters": n_clusters, "n_components": n_components, "C": C}
-    model = estimator_of(
-        data, {"codebook": k_means.state}, **settings, codebook="kmeans", random_state=seed
-    )
-    return Story(
-        "miV&F", frames, "joined", model, shown.trained, warning=k_means.warning or em.warning
-    )
+    drawn, warning = {"codebook": k_means.state}, k_means.warning or em.warning
+    return Story("miV&F", frames, "joined", shown.trained, drawn=drawn, warning=warning)
 
 
 class _JoinedFrames(SvmFrames):
@@ -94,7 +81,7 @@ class _JoinedFrames(SvmFrames):
         super().__init__(TrainedSVM(data, LinearModel([vlad, fisher], model.weights), C))
         views = self.trained.model.of_view(0), self.trained.model.of_view(1)
         self.vlad = VladFrames(data, vlad, views[0].weights, C)
-        self.fisher = FisherFrames(data, fisher, views[1].weights, C, FISHER_BLOCKS)
+        self.fisher = FisherFrames(data, fisher, views[1].weights, C)
         self.half_of = np.repeat([0, 1], [vlad.length, fisher.length])  # for each entry
 
     @property

@@ -5,64 +5,57 @@ from typing import Any
 
 import numpy as np
 
-from milviz._palette import label_colours, label_shapes
-from milviz._parameters import draw_seed
 from milviz._types import Floats, Seed
 from milviz._words import count, numbers, tex
-from milviz.drawing import RIGHT, Axis, Frame, Layer, Panel, Points, Segments, Tip
+from milviz.drawing import RIGHT, Axis, Frame, Layer, Panel, Segments, Tip
 from milviz.fitting import classifier_origin, named_classifier, train_miwrapper
 from milviz.maths.miwrapper import instance_weights
-from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
+from milviz.walkthroughs._parts.bag_list import all_bags, along_rows, bag_list_by_label
 from milviz.walkthroughs._parts.instance_frames import ByInstances, InstanceFrames
 from milviz.walkthroughs._parts.plane import (
-    bag_links,
+    bag_points,
     instance_tip,
     legend_entry,
     plane,
     pool_by_label,
 )
 from milviz.walkthroughs._parts.rounds import RoundFrame, named_frames
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.story import Story, frame
+from milviz.walkthroughs._run import PreparedBags
 from milviz.walkthroughs._run.controls import classifiers
-from milviz.walkthroughs._run.method import INSTANCES, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run.method import INSTANCES, Method
 
 _SHOWN_TREES = (1, 5)
 
 
 @Method(
-    "MIWrapper",
-    "baselines.MIWrapper",
     size={"n_bags": 20},
     own_controls=(classifiers("forest", "linear", "stump", "depth 2", "depth 5", None),),
     is_live=False,
-    gallery=Gallery(
-        INSTANCES,
-        "What if every instance simply takes its bag’s label?",
-        "Slide the classifier down to “depth 2”. Does the simpler one do worse?",
-    ),
+    family=INSTANCES,
+    question="What if every instance simply takes its bag’s label?",
+    task="Slide the classifier down to “depth 2”. Does the simpler one do worse?",
 )
 def miwrapper(data: PreparedBags, classifier: Any = None, *, random_state: Seed = 0) -> Story:
     """Instances labelled as their bags, a classifier of them, and its mean over each bag.
 
     `classifier` is as in `MIWrapper`, or "linear", "stump", "depth 2", "depth 3" or "depth 5".
     """
-    seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
     given = named_classifier(classifier)
-    shown = _WrapperFrames(data, given, seed)
+    shown = _WrapperFrames(data, given, random_state)
     sizes = [*_SHOWN_TREES, None] if given is None else [None]
     round_frames = [RoundFrame(f"trees-{n}", None, shown.learning, (n,)) for n in sizes]
     frames = [all_bags(data), shown.guess(), *named_frames("Learn", round_frames, end="result")]
     frames += [shown.average(data.focus), shown.average(data.other_bag)]
     frames += [shown.boundary("No guess is ever revised, and the mean probability")]
-    model = estimator_of(data, {}, classifier=given, random_state=seed)
-    return Story("MIWrapper", frames + shown.testing(), "result", model, shown.trained)
+    frames += shown.testing()
+    return Story("MIWrapper", frames, "result", shown.trained, settings={"classifier": given})
 
 
 class _WrapperFrames(InstanceFrames):
     term, term_in_words = r"(p(x_j) - 0.5)", "probability − 0.5"
 
-    def __init__(self, data: PreparedBags, given: Any, seed: int) -> None:
+    def __init__(self, data: PreparedBags, given: Any, seed: Seed) -> None:
         self.origin, self.is_forest = classifier_origin(given, data.bags), given is None
         bags = data.bags.with_instances(data.points - self.origin)
         self.classifier = train_miwrapper(bags, data.positive.astype(np.intp), given, seed)
@@ -119,34 +112,18 @@ class _WrapperFrames(InstanceFrames):
     def _rows(self, p: Floats) -> Panel:
         """A row for each bag, with its instances' probabilities and their mean."""
         data, bags = self.data, self.data.listed
-        rows = data.drawn[np.isin(data.bags.owners[data.drawn], bags)]
-        heights = np.zeros(len(data.bags))
-        heights[bags] = np.arange(len(bags))
-        owners, means = data.bags.owners[rows], data.bags.means(p[:, None])[bags, 0]
+        means, stands_out = data.bags.means(p[:, None])[bags, 0], bags == data.focus_index
+        look = {
+            "shape": "diamond",
+            "size": np.where(stands_out, 7.5, 5.5),
+            "outline": np.where(stands_out, "ink", "paper"),
+            "tip": Tip("Bag {0}: P = {1}", data.ids[bags], numbers(means)),
+            "legend": legend_entry("a bag's mean", "diamond"),
+        }
         layers: list[Layer] = [
             Segments("half", np.array([0.5, -1]), np.array([0.5, len(bags)]), colour="soft"),
-            Points(
-                "instances",
-                np.column_stack([p[rows], heights[owners]]),
-                key=rows,
-                colour=label_colours(data.positive[owners]),
-                shape=label_shapes(data.positive[owners]),
-                size=2.8,
-                opacity=0.5,
-                link=bag_links(owners),
-            ),
-            Points(
-                "means",
-                np.column_stack([means, heights[bags]]),
-                key=bags,
-                colour=label_colours(data.positive[bags]),
-                shape="diamond",
-                size=np.where(bags == data.focus_index, 7.5, 5.5),
-                outline=np.where(bags == data.focus_index, "ink", "paper"),
-                link=bag_links(bags),
-                tip=Tip("Bag {0}: P = {1}", data.ids[bags], numbers(means)),
-                legend=legend_entry("a bag's mean", "diamond"),
-            ),
+            along_rows(data, "instances", p, data.drawn, size=2.8, opacity=0.5),
+            bag_points(data, "means", np.column_stack([means, range(len(bags))]), bags, **look),
         ]
         x = Axis(-0.04, 1.04, "probability of positive", room=40)
         y = Axis(len(bags), -1, count(len(bags), "bag"), ticks=[], room=26)

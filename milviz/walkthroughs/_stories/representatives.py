@@ -10,17 +10,17 @@ from milviz._types import Seed
 from milviz._words import count, numbers, spots, tex
 from milviz.drawing import RIGHT, Axis, Frame, Layer, Panel, Points, Segments, Tip
 from milviz.fitting import Representatives
-from milviz.maths.representatives import Keep, Negatives, Pick, Reduce
+from milviz.maths.representatives import Codebook
 from milviz.walkthroughs._parts import plane as marks
 from milviz.walkthroughs._parts.bag_list import all_bags, bag_list_by_label
-from milviz.walkthroughs._parts.charts import bars, round_up
-from milviz.walkthroughs._parts.plane import bag_links, legend_entry, plane
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.charts import bag_links, bars, instance_bars, round_up
+from milviz.walkthroughs._parts.plane import bag_points, legend_entry, plane
+from milviz.walkthroughs._parts.story import Story, fitted_estimator, frame
+from milviz.walkthroughs._run import PreparedBags
 from milviz.walkthroughs._run.controls import C_SLIDER, Control, counter, menu, whole_numbers
-from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run.method import VECTORS, Method
 from milviz.walkthroughs._stories.kmeans import CLUSTERS, centroid_marks, faint_cells
-from milviz.walkthroughs._stories.vlad import VladFrames
+from milviz.walkthroughs._stories.vlad import vlad_frames
 
 _SOURCES = {"negative": "the representatives", "positive": "the picks", "pooled": "both together"}
 
@@ -46,11 +46,9 @@ _N_POSITIVES = Control(
         menu("method", "by", "kmeans farthest density random", "codebook", tab="Codebook"),
         C_SLIDER,
     ),
-    gallery=Gallery(
-        VECTORS,
-        "Can the labels choose a better codebook?",
-        "Under Codebook, change where the centroids come from.",
-    ),
+    family=VECTORS,
+    question="Can the labels choose a better codebook?",
+    task="Under Codebook, change where the centroids come from.",
 )
 def representatives(
     data: PreparedBags,
@@ -65,17 +63,17 @@ def representatives(
 ) -> Story:
     """miVLAD on the representative codebook. The parameters are `RepresentativeCodebook`'s."""
     options: dict[str, Any] = {"n_positives": n_positives, "source": source, "method": method}
-    steps = Representatives(n_negatives, **options).steps(
+    result = Representatives(n_negatives, **options).run(
         data.bags, data.positive, n_clusters, random_state
     )
-    shown = _Choice(data, steps)
-    encoding = VladFrames.trained_on(data, shown.result.centroids, C)
+    shown = _Choice(data, result)
+    encoding = vlad_frames(data, result.centroids, C)
     encoding.handle = "fixed"
 
     def model() -> Any:
         codebook = resolve_name("milviz:RepresentativeCodebook")(n_negatives, **options)
         own = {"n_clusters": n_clusters, "codebook": codebook, "C": C, "random_state": random_state}
-        return estimator_of(data, {"codebook": shown.result.centroids}, **own)()
+        return fitted_estimator(data, own, {"codebook": result.centroids})
 
     frames = [all_bags(data), shown.negatives(), shown.one_pick(), shown.all_picks()]
     frames += [shown.codebook(), *encoding.frames()]
@@ -83,8 +81,8 @@ def representatives(
         "The representative codebook",
         frames,
         "codebook",
-        model,
         encoding.trained,
+        model=model,
         warning=shown.shortage(n_clusters),
         limits={"n_negatives": lambda: int(data.bags.sizes[~data.positive].sum())},
         misfit=partial(encoding.trained.misfit, 0.0),
@@ -92,13 +90,9 @@ def representatives(
 
 
 class _Choice:
-    def __init__(self, data: PreparedBags, steps: list[Negatives | Pick | Keep | Reduce]) -> None:
-        self.data = data
-        self.chosen = next(s for s in steps if isinstance(s, Negatives)).representatives
-        self.picks = {s.bag: s for s in steps if isinstance(s, Pick)}
-        self.kept = next(s for s in steps if isinstance(s, Keep))
-        self.result = next(s for s in steps if isinstance(s, Reduce))
-        reach = round_up(1.15 * max(pick.distances.max() for pick in self.picks.values()))
+    def __init__(self, data: PreparedBags, result: Codebook) -> None:
+        self.data, self.result, self.chosen = data, result, result.representatives
+        reach = round_up(1.15 * result.distances[result.bags[0]].max())
         self.axis = Axis(0, reach, "summed distance D to the representatives", room=40)
 
     def shortage(self, K: int) -> str:
@@ -107,7 +101,7 @@ class _Choice:
         return (
             f"K = {K}, but there {'is' if len(self.result.centroids) == 1 else 'are'} only "
             f"{count(len(self.result.centroids), 'centroid')}: there are too few points, "
-            f"with n = {len(self.chosen)} and m = {len(self.kept.bags)}."
+            f"with n = {len(self.chosen)} and m = {len(self.result.bags)}."
         )
 
     @frame("Choose", "negatives")
@@ -129,8 +123,8 @@ class _Choice:
     def one_pick(self) -> Frame:
         data = self.data
         bag = data.focus if data.focus.positive else data.other_bag
-        pick = self.picks[bag.index or 0]
-        values, best = pick.distances[bag.drawn], bag.instances[pick.position]
+        distances = self.result.distances[bag.index or 0]
+        values, best = distances[bag.drawn], bag.instances[distances.argmax()]
         tip = marks.bag_tip(bag, "\nsummed distance D = {0}", numbers(values))
         lines = Segments(
             "lines", self.chosen, np.tile(best, (len(self.chosen), 1)), colour="soft", opacity=0.6
@@ -139,17 +133,16 @@ class _Choice:
         layers += [marks.spotlight(bag, tip=tip), marks.chosen_ring(best, "its pick")]
         parts = np.linalg.norm(self.chosen - best, axis=1)
         listed = " + ".join(map(tex, parts[:4])) + (r" + \ldots" if len(parts) > 4 else "")
-        right = bars(
+        look = {"colour": "positive", "fill": np.where(bag.drawn == distances.argmax(), 0.9, 0.3)}
+        right = instance_bars(
+            bag,
             "distances",
             f"The instances of {bag.name}",
             RIGHT,
             self.axis,
             values,
-            label="instances",
-            colour="positive",
-            fill=np.where(bag.drawn == pick.position, 0.9, 0.3),
-            link=bag.links(),
             tip=tip,
+            **look,
         )
         return Frame(
             f"From {bag.name}, which is positive, we pick the instance that is farthest from the "
@@ -160,7 +153,7 @@ class _Choice:
 
     @frame("Choose", "picks")
     def all_picks(self) -> Frame:
-        kept, n = self.kept, len(self.picks)
+        kept, n = self.result, len(self.result.distances)
         which = "all are kept" if len(kept.bags) == n else f"the farthest {len(kept.bags)} are kept"
         layers = [marks.backdrop(self.data), self._representatives(), self._picks()]
         return Frame(
@@ -197,15 +190,14 @@ class _Choice:
         return Points("representatives", self.chosen, size=6, opacity=opacity, tip=tip, **style)
 
     def _picks(self, opacity: float = 1.0) -> Points:
-        bags = self.kept.bags
-        style: dict[str, Any] = {"colour": "positive", "shape": "triangle", "link": bag_links(bags)}
-        style["legend"] = legend_entry("pick of a positive bag", "triangle", "positive")
-        tip = Tip("The pick of bag {0}", self.data.ids[bags])
-        return Points("picks", self.kept.picks, key=bags, size=5, opacity=opacity, tip=tip, **style)
+        bags = self.result.bags
+        legend = legend_entry("pick of a positive bag", "triangle", "positive")
+        look = {"size": 5, "tip": Tip("The pick of bag {0}", self.data.ids[bags]), "legend": legend}
+        return bag_points(self.data, "picks", self.result.picks, bags, opacity=opacity, **look)
 
     def _pick_bars(self) -> Panel:
         bags = self.data.listed[self.data.positive[self.data.listed]]
-        values = np.array([self.picks[bag].distances.max() for bag in bags])
+        values = np.array([self.result.distances[bag].max() for bag in bags])
         bags, values = bags[np.argsort(-values)], np.sort(values)[::-1]
         return bars(
             "distances",
@@ -215,7 +207,7 @@ class _Choice:
             values,
             label="positive bags",
             colour="positive",
-            fill=np.where(np.isin(bags, self.kept.bags), 0.85, 0.2),
+            fill=np.where(np.isin(bags, self.result.bags), 0.85, 0.2),
             link=bag_links(bags),
             tip=Tip("The pick of bag {0}\nD = {1}", self.data.ids[bags], numbers(values)),
         )

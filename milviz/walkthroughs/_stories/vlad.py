@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -27,12 +27,11 @@ from milviz.walkthroughs._parts.charts import centre_look
 from milviz.walkthroughs._parts.overview import Stages, overview
 from milviz.walkthroughs._parts.patch_frames import nearest_patches
 from milviz.walkthroughs._parts.plane import bag_tip, legend_entry, plane, spotlight
-from milviz.walkthroughs._parts.story import Story, estimator_of, frame
+from milviz.walkthroughs._parts.story import Story, frame
 from milviz.walkthroughs._parts.sum_frames import Level, SumFrames
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run import CloseUp, PreparedBags
 from milviz.walkthroughs._run.controls import C_SLIDER, ROOT, START, UNIT_LENGTH
-from milviz.walkthroughs._run.method import VECTORS, Gallery, Method
-from milviz.walkthroughs._run.prepared import PreparedBags
+from milviz.walkthroughs._run.method import VECTORS, Method
 from milviz.walkthroughs._stories.kmeans import (
     CLUSTERS,
     Centroids,
@@ -49,17 +48,13 @@ def _checked_codebook(name: str, codebook: Any) -> Any:
 
 
 @Method(
-    "miVLAD",
-    "MiVLAD",
     scene="between",
     own_controls=(CLUSTERS, START, ROOT, UNIT_LENGTH, C_SLIDER),
     landmarks=Centroids(),
-    gallery=Gallery(
-        VECTORS,
-        "How does a bag of any size become one vector?",
-        "Drag a numbered centroid, and watch the arrows and bars follow.",
-        "residuals",
-    ),
+    family=VECTORS,
+    question="How does a bag of any size become one vector?",
+    task="Drag a numbered centroid, and watch the arrows and bars follow.",
+    thumbnail="residuals",
     checks={"codebook": _checked_codebook},
 )
 def vlad(
@@ -88,22 +83,27 @@ def vlad(
         chosen = fit_centroids(data.bags, n_clusters, random_state, data.positive, codebook)
         run = KMeansRun(data, n_clusters, chosen, 0, random_state)
         frames = [all_bags(data), *run.chosen_by_the_user()]
-    shown = VladFrames.trained_on(data, run.state, C, root, unit_length)
-    model = estimator_of(
-        data,
-        {"codebook": run.state},
-        n_clusters=run.K,
-        codebook=codebook,
-        root=root,
-        unit_length=unit_length,
-        C=C,
-        max_instances=None,
-        random_state=random_state,
-    )
+    shown = vlad_frames(data, run.state, C, root, unit_length)
     frames += nearest_patches(data, run.state, "centroid", frames[-1]) + shown.frames()
-    frames.append(overview(shown))
-    misfit = partial(shown.trained.misfit, 0.0) if is_one_sided else None
-    return Story("miVLAD", frames, "sum", model, shown.trained, warning=run.warning, misfit=misfit)
+    return Story(
+        "miVLAD",
+        [*frames, overview(shown)],
+        "sum",
+        shown.trained,
+        settings={"n_clusters": run.K, "codebook": codebook, "max_instances": None},
+        drawn={"codebook": run.state},
+        warning=run.warning,
+        misfit=partial(shown.trained.misfit, 0.0) if is_one_sided else None,
+    )
+
+
+def vlad_frames(
+    data: PreparedBags, centroids: Floats, C: float, root: bool = True, unit_length: bool = True
+) -> "VladFrames":
+    """Trained on the `centroids` of the rounds that the first frames show."""
+    steps = embedding_steps(root, unit_length, kmeans=lambda *_: centroids, svm=fit_svms)
+    model = mivlad.train(data.bags, data.positive, C=C, step=steps)
+    return VladFrames(data, VladEncoding(model.centroids, root, unit_length), model.weights, C)
 
 
 class VladFrames(SumFrames):
@@ -121,20 +121,6 @@ class VladFrames(SumFrames):
         self.entry_features = data.feature_names * self.K
         self.blocks = dict(zip(names, np.arange(self.K * self.d).reshape(self.K, -1), strict=True))
         self.centres = {f"c{subscript(k + 1)}": c for k, c in enumerate(self.centroids)}
-
-    @classmethod
-    def trained_on(
-        cls,
-        data: PreparedBags,
-        centroids: Floats,
-        C: float,
-        root: bool = True,
-        unit_length: bool = True,
-    ) -> Self:
-        """The `centroids` are those of the rounds that the first frames show."""
-        steps = embedding_steps(root, unit_length, kmeans=lambda *_: centroids, svm=fit_svms)
-        model = mivlad.train(data.bags, data.positive, C=C, step=steps)
-        return cls(data, VladEncoding(model.centroids, root, unit_length), model.weights, C)
 
     def frames(self) -> list[LazyFrame]:
         encoding = [self._one_bag(), self._residuals(), self._head_to_tail(), self._sum()]
