@@ -11,11 +11,13 @@ from milviz._types import Floats, Indices
 from milviz.bags import Bags, against_the_rest
 from milviz.fitting import Pooling, train_attention
 from milviz.maths.attention import Model, Network
-from milviz.models._saving import Arrays, Saveable
+from milviz.models import _saving
+from milviz.models._classifier import BagClassifier
+from milviz.models._saving import Arrays
 
 
 @dataclass(eq=False, repr=False)
-class AttentionMIL(Saveable):
+class AttentionMIL(BagClassifier):
     """A small network that learns how much each instance counts (after Ilse et al. 2018).
     It also has `predict_proba(bags)` and `attention_weights(bags)`.
 
@@ -46,6 +48,8 @@ class AttentionMIL(Saveable):
     n_steps: int = 150
     n_init: int | str = "auto"
     pca_energy: float | None = None
+
+    save = _saving.save
 
     @property
     def objective_(self) -> float:

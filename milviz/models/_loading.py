@@ -9,12 +9,11 @@ import numpy as np
 
 from milviz.datasets import arrays_in, file_bytes
 from milviz.models._attention import AttentionMIL
-from milviz.models._mifv import MiFV
+from milviz.models._embedding import EmbeddingClassifier, MiFV, MiVF, MiVLAD
 from milviz.models._milis import MILIS
-from milviz.models._mivf import MiVF
-from milviz.models._mivlad import MiVLAD
-from milviz.models._saving import VERSION, Saveable
+from milviz.models._saving import VERSION, restore
 
+Saveable = EmbeddingClassifier | MILIS | AttentionMIL
 _KINDS = {kind.__name__: kind for kind in (MiVLAD, MiFV, MiVF, MILIS, AttentionMIL)}
 
 
@@ -28,7 +27,7 @@ def load_model(path: str | os.PathLike[str]) -> Saveable:
         if (version := int(arrays["milviz_model"])) <= VERSION:
             about = json.loads(str(arrays["about"]))
             model: Saveable = _KINDS[about["model"]]()
-            model._restore(about, arrays)
+            restore(model, about, arrays)
             # One bag shows whether the parts fit together.
             scores = model.decision_function([arrays["shift"][None]])
             if not np.isfinite(scores).all() or max(2, scores.size) != len(model.classes_):

@@ -18,7 +18,9 @@ from milviz.fitting import (
     similarity_model,
 )
 from milviz.maths import milis
-from milviz.models._saving import Arrays, Saveable
+from milviz.models import _saving
+from milviz.models._classifier import BagClassifier
+from milviz.models._saving import Arrays
 
 
 class History(list[milis.MILISStep]):
@@ -34,7 +36,7 @@ class History(list[milis.MILISStep]):
 
 
 @dataclass(eq=False, repr=False)
-class MILIS(Saveable):
+class MILIS(BagClassifier):
     """MILIS (Fu, Robles-Kelly and Zhou 2011): a linear SVM on similarities to chosen instances.
 
     Parameters
@@ -72,6 +74,8 @@ class MILIS(Saveable):
     n_neighbors: int | None = None
     pca_energy: float | None = None
     progress: bool = True
+
+    save = _saving.save
 
     @property
     def _objective(self) -> float:
