@@ -10,8 +10,6 @@ from milviz._types import BagList, Floats, Indices, Labels, Seed
 from milviz.maths import kernel_svm, kmeans, svm
 from milviz.maths.kmeans import assign
 
-__all__ = ["Member", "bits", "decide", "train", "vote"]
-
 
 class Member(NamedTuple):
     """A codebook, and an SVM of bags by their bits."""

@@ -17,8 +17,6 @@ from milviz._types import BagList, Floats, Indices, Labels, Mask, Seed
 from milviz.maths import kernel_svm, lbfgs
 from milviz.maths._steps import Step
 
-__all__ = ["bag_likelihood", "decide", "likeliest", "loss", "steps", "train"]
-
 _AT_ONCE = 200_000  # numbers in the picks of the restarts that run together
 _TINY = 1e-10  # keeps log(1 - P) finite where a negative instance sits on the concept
 

@@ -8,8 +8,6 @@ import numpy as np
 from milviz._numerics import squared_distances, typical
 from milviz._types import Floats
 
-__all__ = ["train"]
-
 _SAMPLE = 1000
 
 

@@ -9,8 +9,6 @@ from milviz._numerics import stack
 from milviz._types import BagList, Floats, Labels
 from milviz.maths.svm import Costs
 
-__all__ = ["Round", "decide", "log_loss", "train"]
-
 _LARGEST_SAY = 50.0
 
 

@@ -9,16 +9,6 @@ from milviz._numerics import squared_distances, stack
 from milviz._types import BagList, Floats, Indices, Labels, Mask
 from milviz.maths import kernel_svm, svm
 
-__all__ = [
-    "bag_kernel",
-    "decide",
-    "distances",
-    "instance_weights",
-    "links",
-    "mean_distance",
-    "train",
-]
-
 
 def distances(bag: Floats) -> Floats:
     """Between every two instances, (n, n)."""

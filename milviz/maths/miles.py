@@ -15,8 +15,6 @@ from milviz._types import BagList, Floats, Labels
 from milviz.maths import milis, svm
 from milviz.maths._steps import Step
 
-__all__ = ["decide", "objective", "promises", "steps", "train"]
-
 
 def objective(vectors: Floats, signs: Floats, prices: Floats, weights: Floats) -> float:
     """Q, with the bias last in `weights`."""

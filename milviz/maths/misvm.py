@@ -13,8 +13,6 @@ from milviz._numerics import in_blocks, stack
 from milviz._types import BagList, Floats, Indices, Labels, Mask
 from milviz.maths import kernel_svm, svm
 
-__all__ = ["best_only", "decide", "relabel", "train"]
-
 
 def relabel(scores: Floats, offsets: Indices, positive: Mask) -> Floats:
     """mi-SVM's next guesses: in a positive bag, what the SVM says, but at least one witness."""

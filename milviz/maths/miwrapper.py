@@ -7,8 +7,6 @@ import numpy as np
 from milviz._numerics import stack
 from milviz._types import BagList, Floats, Indices, Labels
 
-__all__ = ["decide", "instance_weights", "train"]
-
 
 def instance_weights(sizes: Indices) -> Floats:
     """All bags weigh the same. The weights sum to N, so that regularisation keeps its meaning."""
