@@ -7,6 +7,7 @@ and greys are translucent, so one design serves light and dark themes.
 from collections.abc import Iterator
 from functools import reduce
 from html import escape
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,8 +15,10 @@ from milviz._palette import EITHER
 from milviz._types import Indices
 from milviz._words import listed, shortened
 from milviz.bags import NO_LABEL
-from milviz.datasets._fields import Fields
 from milviz.datasets._positive import is_known
+
+if TYPE_CHECKING:
+    from milviz.datasets._data import BagData
 
 _POSITIVE, _NEGATIVE, _NEUTRAL = EITHER["positive"], EITHER["negative"], EITHER["grey"]
 _RULE = "1px solid rgba(128,136,150,0.35)"
@@ -24,7 +27,7 @@ _SECTION = f"margin-top:10px;padding-top:10px;border-top:{_RULE}"
 _MOST_CLASSES, _MOST_NAMES, _MOST_BARS = 5, 6, 24
 
 
-def card_html(data: Fields) -> str:
+def card_html(data: "BagData") -> str:
     sizes = np.array([len(bag) for bag in data.bags])
     classes = _classes(data)
     counts = {"bag": len(sizes), "instance": sizes.sum(), "feature": len(data.feature_names)}
@@ -47,7 +50,7 @@ def card_html(data: Fields) -> str:
     return f'<div class="milviz-data tex2jax_ignore mathjax_ignore">{card}</div>'
 
 
-def _classes(data: Fields) -> str:
+def _classes(data: "BagData") -> str:
     y, names = data.y, data._label_names or {}
     positive, note = data.positive, data.positive_note
     labels, counts = np.unique(y, return_counts=True)
@@ -86,7 +89,7 @@ def _sizes(sizes: Indices) -> str:
     return _div(f"display:flex;align-items:flex-end;height:54px;border-bottom:{_RULE}", bars) + axis
 
 
-def _facts(data: Fields) -> Iterator[str]:
+def _facts(data: "BagData") -> Iterator[str]:
     first = data.bags[0][0]
     varies = reduce(np.logical_or, ((bag != first).any(axis=0) for bag in data.bags))
     constant = [data.feature_names[column] for column in np.flatnonzero(~varies)]

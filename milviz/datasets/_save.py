@@ -20,7 +20,6 @@ import numpy as np
 from milviz._files import replacing
 from milviz._types import Labels
 from milviz.datasets import _limits
-from milviz.datasets._fields import Fields
 from milviz.datasets._options import Options
 from milviz.datasets._positive import other_than_flags, settled_positive
 from milviz.datasets._tables._delimited import delimited_table
@@ -30,10 +29,12 @@ from milviz.datasets._tables._rows import LabelledRows, labelled_rows
 if TYPE_CHECKING:
     import pandas as pd
 
+    from milviz.datasets._data import BagData
+
 VERSION = 1  # of the .npz file and of the typed CSV
 
 
-def dataframe(data: Fields) -> "pd.DataFrame":
+def dataframe(data: "BagData") -> "pd.DataFrame":
     import pandas as pd
 
     ids = np.array(_distinct(data.bag_ids), dtype=object)
@@ -43,7 +44,7 @@ def dataframe(data: Fields) -> "pd.DataFrame":
     return pd.concat([pd.DataFrame(columns), features], axis="columns")
 
 
-def save(data: Fields, path: str | os.PathLike[str]) -> None:
+def save(data: "BagData", path: str | os.PathLike[str]) -> None:
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".npz"):
         raise ValueError(
@@ -66,7 +67,7 @@ def save(data: Fields, path: str | os.PathLike[str]) -> None:
         ) from None
 
 
-def _write_npz(data: Fields, path: Path) -> None:
+def _write_npz(data: "BagData", path: Path) -> None:
     arrays: dict[str, Any] = {
         "milviz_format": np.int64(VERSION),
         "instances": np.concatenate(data.bags),
@@ -92,7 +93,7 @@ def _write_npz(data: Fields, path: Path) -> None:
         np.savez(file, **arrays)  # uncompressed, so that `read` never takes it for a bomb
 
 
-def _write_csv(data: Fields, path: Path) -> None:
+def _write_csv(data: "BagData", path: Path) -> None:
     text = "".join([*data.bag_ids, *data.feature_names, *map(str, data.y)])
     is_tame = text.isprintable() and not set(text) & set(";|")
     if any(fact is not None for fact in (data.groups, _positive_to_keep(data), data._witness)):
@@ -106,7 +107,7 @@ def _write_csv(data: Fields, path: Path) -> None:
         writer.writerows(_rows(data, data.feature_names, is_plain=is_plain))
 
 
-def _rows(data: Fields, names: list[str], *, is_plain: bool) -> Iterator[list[Any]]:
+def _rows(data: "BagData", names: list[str], *, is_plain: bool) -> Iterator[list[Any]]:
     """The header, then each instance with as many features as there are `names`."""
     columns = _label_columns(data)
     if (positive := _positive_to_keep(data)) is not None:
@@ -126,7 +127,7 @@ def _rows(data: Fields, names: list[str], *, is_plain: bool) -> Iterator[list[An
             yield [name, *next(cells), *instance]
 
 
-def _survives_plain_table(data: Fields) -> bool:
+def _survives_plain_table(data: "BagData") -> bool:
     """Whether the rules of ordinary tables give back every name and label, with no remark."""
     options = Options()
 
@@ -152,7 +153,7 @@ def _survives_plain_table(data: Fields) -> bool:
     )
 
 
-def _label_columns(data: Fields) -> dict[str, Labels]:
+def _label_columns(data: "BagData") -> dict[str, Labels]:
     columns = {"label": _per_instance(data.y, data)}
     if data.instance_y is not None:
         columns["instance_label"] = np.concatenate(data.instance_y)
@@ -161,13 +162,13 @@ def _label_columns(data: Fields) -> dict[str, Labels]:
     return columns
 
 
-def _positive_to_keep(data: Fields) -> Any:
+def _positive_to_keep(data: "BagData") -> Any:
     """The positive label, unless the other fields tell it anyway."""
     found = settled_positive(data.y, data.instance_y, None, data._witness)
     return None if data._positive == found else data._positive
 
 
-def _per_instance(per_bag: Labels, data: Fields) -> Labels:
+def _per_instance(per_bag: Labels, data: "BagData") -> Labels:
     return np.repeat(per_bag, [len(bag) for bag in data.bags])
 
 
