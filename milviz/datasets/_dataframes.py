@@ -1,6 +1,5 @@
 """To and from pandas: a table with one row per instance."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,14 +8,7 @@ from milviz._types import Floats, Labels
 from milviz._words import quoted
 from milviz.datasets._data import BagData
 from milviz.datasets._grouping import group
-from milviz.datasets._options import (
-    BY_HAND,
-    Column,
-    Options,
-    as_columns,
-    bag_columns,
-    feature_columns,
-)
+from milviz.datasets._options import BY_HAND, Column, Columns, Options, as_columns
 from milviz.datasets._positive import with_gaps
 from milviz.datasets._recipes import fitted_model
 from milviz.datasets._review import reviewed
@@ -32,11 +24,11 @@ if TYPE_CHECKING:
 def from_frame(
     frame: "pd.DataFrame",
     *,
-    bag: Column | Iterable[Column] | None = None,
+    bag: Columns = None,
     label: Column | None = None,
     instance_label: Column | None = None,
-    features: Column | Iterable[Column] | None = None,
-    ignore: Column | Iterable[Column] | None = None,
+    features: Columns = None,
+    ignore: Columns = None,
     positive: object = None,
     groups: Column | None = None,
     witness: object = None,
@@ -64,17 +56,14 @@ def from_frame(
         return None if given is None else list(map(by_name, as_columns(given) or ()))
 
     options = Options(
-        **bag_columns(by_names(bag)),
         label=by_name(label),
         instance_label=by_name(instance_label),
         groups=by_name(groups),
         positive=positive,
         witness=witness,
         like=None if like is None else fitted_model(like),
-        **feature_columns(features),
-        ignore=by_names(ignore),
     )
-    options.features = by_names(options.features)
+    options.set_columns(by_names(bag), by_names(features), by_names(ignore))
     top = list(zip(*(map(_text, column.iloc[:200]) for column in columns), strict=True))
     table = Table(list(map(str, own + levels)), lambda: enumerate(map(list, top)), row_noun="row")
     roles = find_roles(table, options)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 Column: TypeAlias = str | int  # a name, or a position counted from 0
+Columns: TypeAlias = Column | Iterable[Column] | None
 # Remedies that several messages end with.
 BY_HAND = (
     "Load the arrays yourself and call milviz.datasets.BagData(bags, y), with a list of "
@@ -47,6 +48,14 @@ class Options:
     quiet_notes: list[str] = field(default_factory=list)  # for the card only, with no warning
     notes: list[str] = field(default_factory=list)
 
+    def set_columns(self, bag: Columns, features: Columns, ignore: Columns) -> None:
+        """Several columns may name a bag together. `features` lists columns, or is "all"."""
+        if bag_columns := as_columns(bag):
+            *self.bag_within, self.bag = bag_columns
+        self.features, self.ignore = as_columns(features), as_columns(ignore)
+        if self.features == ["all"]:
+            self.features, self.keeps_features = None, True
+
     def note(self, text: str) -> None:
         """Record a decision that the user may want to overrule."""
         if text not in self.notes:
@@ -57,22 +66,10 @@ class Options:
             warnings.warn(prefix + text, stacklevel=3)
 
 
-def as_columns(given: Column | Iterable[Column] | None) -> list[Column] | None:
+def as_columns(given: Columns) -> list[Column] | None:
     if given is None:
         return None
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
-
-
-def feature_columns(given: Column | Iterable[Column] | None) -> dict[str, Any]:
-    """The options for ``features=``, which lists columns, or is "all"."""
-    columns = as_columns(given)
-    return {"keeps_features": True} if columns == ["all"] else {"features": columns}
-
-
-def bag_columns(given: Column | Iterable[Column] | None) -> dict[str, Any]:
-    """The options for a bag that one column names, or several together."""
-    columns = as_columns(given)
-    return {"bag": columns[-1], "bag_within": columns[:-1]} if columns else {}
 
 
 @contextmanager

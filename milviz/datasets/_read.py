@@ -1,23 +1,13 @@
 """`read`: check the arguments, pick the format's reader, and name the file in what it says."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from milviz._parameters import flag, one_of, whole_number
 from milviz.datasets._data import BagData
 from milviz.datasets._formats import _arff, _c45, _csv, _folder, _mat, _npz, _svm
-from milviz.datasets._options import (
-    BY_HAND,
-    RAW_FILES,
-    Column,
-    Options,
-    as_columns,
-    bag_columns,
-    errors_prefixed,
-    feature_columns,
-)
+from milviz.datasets._options import BY_HAND, RAW_FILES, Column, Columns, Options, errors_prefixed
 from milviz.datasets._recipes import fitted_model
 from milviz.datasets._review import reviewed
 from milviz.datasets._text import unpacked
@@ -63,11 +53,11 @@ _ADVICE = {
 def read(
     path: str | os.PathLike[str],
     *,
-    bag: Column | Iterable[Column] | None = None,
+    bag: Columns = None,
     label: Column | None = None,
     instance_label: Column | None = None,
-    features: Column | Iterable[Column] | None = None,
-    ignore: Column | Iterable[Column] | None = None,
+    features: Columns = None,
+    ignore: Columns = None,
     positive: object = None,
     groups: Column | None = None,
     header: bool | None = None,
@@ -111,15 +101,12 @@ def read(
         raise ValueError(f"path must name a file; got a {type(path).__name__}. See from_frame.")
     source = Path(path).expanduser()
     options = Options(
-        **bag_columns(bag),
         label=label,
         instance_label=instance_label,
         groups=groups,
         positive=positive,
         witness=witness,
         like=None if like is None else fitted_model(like),
-        **feature_columns(features),
-        ignore=as_columns(ignore),
         header=None if header is None else flag("header", header),
         skip_rows=None if skip_rows is None else whole_number("skip_rows", skip_rows, 0),
         sep=_separator(sep),
@@ -130,6 +117,7 @@ def read(
         transpose=None if transpose is None else flag("transpose", transpose),
         labels=None if labels is None else Path(labels).expanduser(),
     )
+    options.set_columns(bag, features, ignore)
     data = read_with_options(source, options, format=format)
     options.warn(f"{source.name}: ")
     return data
