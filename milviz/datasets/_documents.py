@@ -14,7 +14,7 @@ from milviz._words import listed
 from milviz.datasets._data import BagData
 from milviz.datasets._options import Column, Options, errors_prefixed
 from milviz.datasets._origins import Passages
-from milviz.datasets._recipes import Recipe, arguments_like, code_of, described, fitted_model
+from milviz.datasets._recipes import Recipe, arguments_like, described, fingerprint, fitted_model
 from milviz.datasets._sources import Kind, checked_features, gathered
 from milviz.datasets._text import Text, file_bytes
 
@@ -62,27 +62,21 @@ def text_bags(
         one_of("passage, unless it is a number of words,", passage, (None, "line"))
     else:
         passage = whole_number("passage", passage)
-    options = Options(bag, label, groups=groups, positive=positive, encoding=encoding)
-    return bags_of_passages(documents, y, embed, passage, words, options, like)
+    options = Options(bag, label, groups=groups, positive=positive, encoding=encoding, like=like)
+    return bags_of_passages(documents, y, embed, passage, words, options)
 
 
 def bags_of_passages(
-    documents: Any,
-    y: Any,
-    embed: Any,
-    passage: int | str | None,
-    words: str,
-    options: Options,
-    like: Any = None,
+    documents: Any, y: Any, embed: Any, passage: int | str | None, words: str, options: Options
 ) -> BagData:
-    sources = gathered(documents, y, Kind("documents", (".txt", ".md")), options, like)
+    sources = gathered(documents, y, Kind("documents", (".txt", ".md")), options)
     origins = []
     for index, item in enumerate(sources.items):
         with errors_prefixed(f"{item}:" if isinstance(item, Path) else f"Document {index}:"):
             origins.append(_passages(item, options.encoding, passage))
     uncut = [origin.passages[0] for origin in origins if len(origin) == 1]
     could_be_cut = any("\n" in text or len(text) > 40 for text in uncut)
-    if passage is None and like is None and could_be_cut and len(uncut) > len(origins) / 2:
+    if passage is None and options.like is None and could_be_cut and len(uncut) > len(origins) / 2:
         options.note(
             f"{len(uncut):,} of {len(origins):,} documents have no blank line, so each is one "
             "instance. Cut them with passage='line', or into 100 words with passage=100."
@@ -99,8 +93,8 @@ def bags_of_passages(
     settings = {"passage": passage, "embed": described(embed)}
     if embed is None and words != TOPIC_WORDS:
         settings["words"] = words
-    recipe = Recipe("text_bags", settings, code=code_of(embed), function=embed)
-    data = sources.with_bags(bags, [*origins], None, recipe, options, like)
+    recipe = Recipe("text_bags", settings, code=fingerprint(embed), function=embed)
+    data = sources.with_bags(bags, [*origins], None, recipe)
     options.warn()
     return data
 

@@ -15,7 +15,7 @@ from milviz.datasets._options import Column, Options, errors_prefixed
 from milviz.datasets._origins import Origin, Patches, contact_sheet
 from milviz.datasets._patch_features import FEATURES
 from milviz.datasets._pixels import SUFFIXES, pixels_of
-from milviz.datasets._recipes import Recipe, arguments_like, code_of, described, fitted_model
+from milviz.datasets._recipes import Recipe, arguments_like, described, fingerprint, fitted_model
 from milviz.datasets._sources import Kind, checked_features, files_in, gathered, without_masks
 
 _PIXELS_AT_ONCE = 400_000
@@ -75,8 +75,8 @@ def image_bags(
         if callable(features)
         else FEATURES[one_of("features, unless it is a function,", features, FEATURES)]
     )
-    options = Options(bag, label, groups=groups, positive=positive, encoding=encoding)
-    sources = gathered(pictures, y, Kind("pictures", SUFFIXES, side is None), options, like)
+    options = Options(bag, label, groups=groups, positive=positive, encoding=encoding, like=like)
+    sources = gathered(pictures, y, Kind("pictures", SUFFIXES, side is None), options)
     bags: list[Floats] = []
     origins: list[Origin] = []
     sizes: set[tuple[int, ...]] = set()  # of ready-cut patches
@@ -103,8 +103,8 @@ def image_bags(
         origins.append(Patches(item, size, boxes))
     settings = {"patch": side, "stride": step, "features": described(features)}
     common_size = list(next(iter(sizes))) if len(sizes) == 1 else None
-    recipe = Recipe("image_bags", settings, common_size, code_of(features), function)
-    data = sources.with_bags(bags, origins, names, recipe, options, like)
+    recipe = Recipe("image_bags", settings, common_size, fingerprint(features), function)
+    data = sources.with_bags(bags, origins, names, recipe)
     options.warn()
     return data
 

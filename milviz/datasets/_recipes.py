@@ -1,12 +1,19 @@
 """How pictures or documents were made into bags. A data set hands this on to its model."""
 
+import dis
+import hashlib
+import sys
 from dataclasses import dataclass, field
+from functools import partial
+from types import CodeType, FunctionType, MethodType
 from typing import Any
 
+import numpy as np
+
 from milviz.bags import Schema
-from milviz.datasets._fingerprint import PYTHON, fingerprint
 
 _OWN = "your function "
+_DEEPEST = 8  # closures and objects may refer to themselves
 
 
 @dataclass(frozen=True)
@@ -57,10 +64,6 @@ def described(value: Any) -> Any:
     return _OWN + getattr(value, "__name__", type(value).__name__) if callable(value) else value
 
 
-def code_of(value: Any) -> str | None:
-    return f"{PYTHON} {fingerprint(value)}" if callable(value) else None
-
-
 def fitted_model(like: Any) -> Any:
     """The estimator of ours that reads the bags, also inside a search or a pipeline."""
     if hasattr(like, "best_estimator_"):
@@ -97,5 +100,59 @@ def arguments_like(model: Any, maker: str, given: dict[str, Any]) -> dict[str, A
             arguments[name] = function = given.get(name, recipe.function)
             if function is None:
                 raise ValueError(f"A saved model holds no code. Pass {learnt} again, as {name}=.")
-            recipe.check_function(function, code_of(function))
+            recipe.check_function(function, fingerprint(function))
     return arguments
+
+
+def fingerprint(function: Any) -> str | None:
+    """Tells two of the user's functions apart where their names cannot, without calling them."""
+    if not callable(function):
+        return None
+    digest = hashlib.sha256(repr(_contents(function, 0)).encode()).hexdigest()[:16]
+    return f"{sys.version_info.major}.{sys.version_info.minor} {digest}"
+
+
+def _contents(value: Any, depth: int) -> Any:
+    """Plain values as they are, and anything else as the plain values that it holds."""
+    if isinstance(value, str | bytes | int | float | slice | np.generic | None):
+        return value
+    if isinstance(value, np.ndarray):
+        return value.shape, value.flat[:100].tolist()
+    if isinstance(value, set | frozenset):
+        return sorted(map(str, value))
+    return [_contents(part, depth + 1) for part in _parts(value)] if depth < _DEEPEST else []
+
+
+def _parts(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return list(value)
+    if isinstance(value, dict):
+        return list(value.items())
+    if isinstance(value, partial):
+        return [value.func, value.args, value.keywords]
+    if isinstance(value, MethodType):
+        return [value.__self__]  # the method itself may be a library's, which upgrades change
+    if isinstance(value, FunctionType):
+        closure = [cell.cell_contents for cell in value.__closure__ or ()]
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, closure]
+    if isinstance(value, CodeType):
+        return [_operand(value, instruction) for instruction in _telling_instructions(value)]
+    settings = getattr(value, "__dict__", {}).items()
+    plain = [(k, v) for k, v in settings if isinstance(v, str | int | float) and k[0] != "_"]
+    return [getattr(value, "__name__", type(value).__name__), *plain]
+
+
+def _telling_instructions(code: CodeType) -> list[dis.Instruction]:
+    """Names, constants and operators. The rest differs between a script and a notebook."""
+    return [
+        instruction
+        for instruction in dis.get_instructions(code)
+        if instruction.opcode in (*dis.hasname, *dis.hasconst)
+        or instruction.opname.startswith(("BINARY", "COMPARE", "UNARY"))
+    ]
+
+
+def _operand(code: CodeType, instruction: dis.Instruction) -> Any:
+    if instruction.opcode in dis.hasconst:
+        return code.co_consts[instruction.arg or 0]
+    return instruction.opname if instruction.argval is None else instruction.argval

@@ -37,26 +37,21 @@ class Sources(NamedTuple):
     y: Any
     ids: list[str]
     name: str
-    groups: Any = None
+    groups: Any
+    options: Options
 
     def with_bags(
-        self,
-        bags: list[Floats],
-        origins: list[Origin],
-        feature_names: Any,
-        recipe: Recipe,
-        options: Options,
-        like: Any,
+        self, bags: list[Floats], origins: list[Origin], feature_names: Any, recipe: Recipe
     ) -> BagData:
         # `BagData` would stack the bags, and so need their memory twice. They are checked already.
         named = {"bag_ids": self.ids, "name": self.name, "groups": self.groups}
         data = BagData([bag[:1] for bag in bags], self.y, feature_names=feature_names, **named)
         data.bags, data.origins, data._made_by = bags, list(origins), recipe
-        if options.positive is not None and data._has_labels:
-            data.positive = options.positive
-        elif like is not None:
-            label_like(data, like)
-        data._notes = options.notes + options.quiet_notes
+        if self.options.positive is not None and data._has_labels:
+            data.positive = self.options.positive
+        elif self.options.like is not None:
+            label_like(data, self.options.like)
+        data._notes = self.options.notes + self.options.quiet_notes
         return data
 
 
@@ -66,7 +61,7 @@ class Kind(NamedTuple):
     is_cut: bool = False  # whether a bag is a folder of them
 
 
-def gathered(given: Any, y: Any, kind: Kind, options: Options, like: Any) -> Sources:
+def gathered(given: Any, y: Any, kind: Kind, options: Options) -> Sources:
     """With a model to be `like`, they need no labels."""
     if isinstance(given, str | os.PathLike):
         folder = Path(given).expanduser()
@@ -76,7 +71,7 @@ def gathered(given: Any, y: Any, kind: Kind, options: Options, like: Any) -> Sou
                 f"Got {str(given)[:200]!r}, {'without' if y is None else 'with'} y."
             )
         with errors_prefixed(f"{folder}:"):
-            return _in_folder(folder.resolve(), kind, options, like)
+            return _in_folder(folder.resolve(), kind, options)
     if hasattr(given, "columns"):
         raise ValueError(f"Got a whole table. Pass the column of {kind.name}, as table['name'].")
     if (
@@ -85,7 +80,7 @@ def gathered(given: Any, y: Any, kind: Kind, options: Options, like: Any) -> Sou
         or not (items := list(given))
     ):
         raise ValueError(f"There are no {kind.name} in a list. Pass a list of them, or one folder.")
-    if y is None and like is not None:
+    if y is None and options.like is not None:
         y = [NO_LABEL] * len(items)
     if y is None or not hasattr(y, "__len__") or len(y) != len(items):
         raise ValueError(
@@ -106,7 +101,7 @@ def gathered(given: Any, y: Any, kind: Kind, options: Options, like: Any) -> Sou
         return is_named_so and (len(item.split()) == 1 or os.path.isfile(item))  # noqa: PTH113
 
     items = [Path(item).expanduser().absolute() if is_path(item) else item for item in items]
-    return Sources(items, y, _ids(items, kind), kind.name, groups)
+    return Sources(items, y, _ids(items, kind), kind.name, groups, options)
 
 
 def checked_features(name: str, values: Any, n: int, what: str, width: int | None) -> Floats:
@@ -160,7 +155,7 @@ def without_masks(folder: Path, files: list[Path], options: Options) -> list[Pat
     return [file for file in files if file not in masks]
 
 
-def _in_folder(folder: Path, kind: Kind, options: Options, like: Any) -> Sources:
+def _in_folder(folder: Path, kind: Kind, options: Options) -> Sources:
     every = files_in(folder)
     tables = _tables([file for file in every if file.parent == folder], options)
     files = [
@@ -181,11 +176,11 @@ def _in_folder(folder: Path, kind: Kind, options: Options, like: Any) -> Sources
             remedy += " If it names folders of ready-cut patches, pass patch=None."
         chosen, y, groups = read_labels(tables[0], by_name(folder, found), options, remedy)
     else:
-        chosen, y = _by_subfolder(folder, found, kind, options, like)
+        chosen, y = _by_subfolder(folder, found, kind, options)
         groups = None
     if unlabelled := listed(item.name for item in sorted({*found} - {*chosen})):
         options.note(f"Left out, having no label: {unlabelled}.")
-    return Sources(list(chosen), y, _ids(chosen, kind), folder.name, groups)
+    return Sources(list(chosen), y, _ids(chosen, kind), folder.name, groups, options)
 
 
 def _tables(files: list[Path], options: Options) -> list[Path]:
@@ -203,15 +198,16 @@ def _tables(files: list[Path], options: Options) -> list[Path]:
 
 
 def _by_subfolder(
-    folder: Path, found: list[Path], kind: Kind, options: Options, like: Any
+    folder: Path, found: list[Path], kind: Kind, options: Options
 ) -> tuple[list[Path], list[Any]]:
     """Those that are in a subfolder, and its name as their label."""
     parts = {item: item.relative_to(folder).parts for item in found}
     chosen = [item for item in found if len(parts[item]) > 1]
     y = [parts[item][0] for item in chosen]
     names = sorted(set(y))
-    if like is not None:  # the model knows what a class is called
-        known = {str(label): label for label in getattr(like, "classes_", np.empty(0)).tolist()}
+    if options.like is not None:  # the model knows what a class is called
+        classes = getattr(options.like, "classes_", np.empty(0))
+        known = {str(label): label for label in classes.tolist()}
         if names and set(names) <= set(known):
             return chosen, [known[name] for name in y]
         if names:
