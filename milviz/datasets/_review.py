@@ -2,7 +2,7 @@
 
 from math import comb
 from statistics import mode
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +17,6 @@ from milviz.datasets._tables._columns import position
 
 _AGREEMENT = 0.9  # not 1: Elephant's column contradicts its own labels on a few rows
 LIKE_IDS = "looks like the instances' ids"
-
-
-class _Column(NamedTuple):
-    values: Floats  # (N,)
-    lows: Floats  # (n_bags,)
-    highs: Floats
 
 
 def reviewed(data: BagData, options: Options) -> BagData:
@@ -150,11 +144,10 @@ def _review_features(data: BagData, options: Options) -> None:
     for at in np.flatnonzero(may_label | may_count):
         if options.label_column is False and at == len(few) - 1:
             break
-        column = _Column(
-            np.concatenate([bag[:, at] for bag in data.bags]), lows[:, at], highs[:, at]
-        )
-        what = _as_labels(column, codes, int(few.sum())) if may_label[at] else ""
-        if what := what or _as_ids(column, sizes, codes):
+        values = np.concatenate([bag[:, at] for bag in data.bags])
+        low, high = lows[:, at], highs[:, at]
+        what = _as_labels(values, low, high, codes, int(few.sum())) if may_label[at] else ""
+        if what := what or _as_ids(values, low, high, sizes, codes):
             found.setdefault(what, []).append(int(at))
     suspects = [column for columns in found.values() for column in columns]
     has_others = len(suspects) < len(data.feature_names)
@@ -170,8 +163,8 @@ def left_out(names: list[str], reason: str) -> str:
     return f"The feature {listed(names)} {reason}, so it is left out. Keep it with features='all'."
 
 
-def _as_labels(column: _Column, codes: Indices, n_rivals: int) -> str:
-    values, lows, highs = column
+def _as_labels(values: Floats, lows: Floats, highs: Floats, codes: Indices, n_rivals: int) -> str:
+    """`values` is one column, (N,); `lows` and `highs` are its extremes in each bag, (n_bags,)."""
     counts, agreement = np.bincount(codes), max(_agreement(lows, codes), _agreement(highs, codes))
     if agreement < _AGREEMENT or not 1 < len(counts) < len(codes) - 1:
         return ""
@@ -184,8 +177,7 @@ def _as_labels(column: _Column, codes: Indices, n_rivals: int) -> str:
     return "repeats the label" if (lows == highs).all() else "looks like the instances' labels"
 
 
-def _as_ids(column: _Column, sizes: Indices, codes: Indices) -> str:
-    values, lows, highs = column
+def _as_ids(values: Floats, lows: Floats, highs: Floats, sizes: Indices, codes: Indices) -> str:
     n, n_values, span = len(values), len(np.unique(values)), np.ptp(values) + 1
     if (values % 1).any():
         return ""
