@@ -34,6 +34,5 @@ from milviz.drawing._marks import (
     Texts,
     Tip,
 )
-from milviz.drawing._packing import THEME, Packer, mathml
-from milviz.drawing._png import png_url
+from milviz.drawing._packing import THEME, Packer, mathml, png_url
 from milviz.drawing._regions import above_levels, corners_of, grid, half_of, voronoi_cells

@@ -1,17 +1,21 @@
 """Frames as JSON for the player, with every column and layer sent once."""
 
+import base64
 import json
 import marshal
 import re
+import zlib
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import count
 from typing import Any
 from xml.etree.ElementTree import tostring
 
+import numpy as np
 from latex2mathml.converter import convert_to_element
 
 from milviz._palette import SHAPES
+from milviz._types import Floats
 from milviz.drawing._frames import HEIGHT, SIDE_WIDTHS, Frame
 from milviz.drawing._layout import Placed, place
 
@@ -37,6 +41,19 @@ def mathml(formula: str, display: str = "inline") -> str:
     markup = _SIGN.sub(r'\1<mo form="prefix">', markup)
     markup = markup.replace("<mi>log</mi><m", '<mi>log</mi><mspace width="0.17em"/><m')
     return markup.replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
+
+
+def png_url(pixels: Floats) -> str:
+    """(height, width, 3) bytes as a PNG's address, or "" if empty. The engine has no pillow."""
+    if not pixels.size:
+        return ""
+    height, width, _ = pixels.shape
+    steps = np.diff(pixels, axis=1, prepend=np.uint8(0)).reshape(height, -1)  # they pack better
+    rows = np.insert(steps, 0, 1, axis=1)  # 1 tells a reader to add the steps up
+    header = width.to_bytes(4) + height.to_bytes(4) + bytes([8, 2, 0, 0, 0])
+    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows.tobytes()), b"IEND")
+    body = b"".join((len(c) - 4).to_bytes(4) + c + zlib.crc32(c).to_bytes(4) for c in chunks)
+    return "data:image/png;base64," + base64.b64encode(b"\x89PNG\r\n\x1a\n" + body).decode()
 
 
 class Packer:
