@@ -139,9 +139,8 @@ class Bags:
         with np.errstate(over="ignore", invalid="ignore"):
             result = function(rows).astype(self.dtype, copy=False)
         if not computable(result):
-            raise self.too_far(
-                owner(next(i for i, row in enumerate(result) if not computable(row)))
-            )
+            first = next(i for i, row in enumerate(result) if not computable(row))
+            raise self.too_far(owner(first))
         return result
 
     def too_far(self, bag: int) -> ValueError:

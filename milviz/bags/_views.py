@@ -33,9 +33,8 @@ def check_views(bags: Any, schemas: Sequence[Schema] | None = None) -> list[Bags
     checked = []
     for index, view in enumerate(views):
         with naming_view(index, len(views)):
-            checked.append(
-                check_bags(view, trained=schemas[index] if schemas else None, to_compute=True)
-            )
+            trained = schemas[index] if schemas else None
+            checked.append(check_bags(view, trained=trained, to_compute=True))
     checked[0].index = pandas_index(bags)
     return checked
 

@@ -8,6 +8,7 @@ from milviz.fitting._baselines import (
     classifier_origin,
     named_classifier,
     new_classifier,
+    solve_miles,
     train_cce,
     train_emdd,
     train_miboosting,
@@ -21,13 +22,11 @@ from milviz.fitting._codebooks import (
     MAX_INSTANCES,
     check_centroids,
     check_mixture,
-    codebook_rows,
     fit_centroids,
     fit_mixture,
     is_kmeans,
     kmeans_start,
     mixture_start,
-    quick_kmeans,
     reads_labels,
 )
 from milviz.fitting._encodings import (
@@ -59,6 +58,5 @@ from milviz.fitting._rescaling import (
     has_unit_length,
     principal_axes,
 )
-from milviz.fitting._solvers import solve_miles
 from milviz.fitting._svm import LinearModel, fit_svms, train_svm
 from milviz.fitting._users import UsersEncoding, returned_numbers, seeded_copy

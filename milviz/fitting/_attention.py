@@ -49,10 +49,12 @@ class Pooling(Encoding):
     def inputs(self, instances: Floats) -> Floats:
         return np.asarray((instances - self.fitted.origin) / self.fitted.unit)
 
+    def forward(self, bags: Bags) -> tuple[Floats, Floats, Floats]:
+        """Each instance's h and weight a, and each bag's z."""
+        return attention.forward(self.network, self.inputs(bags.instances), bags.sizes, self.kind)
+
     def encode(self, bags: Bags) -> Floats:
-        return attention.forward(self.network, self.inputs(bags.instances), bags.sizes, self.kind)[
-            2
-        ]
+        return self.forward(bags)[2]
 
     def decide(self, bags: Bags, weights: Floats) -> Floats:
         return attention.decide(self.fitted, bags)[:, None]
@@ -81,9 +83,7 @@ class Pooling(Encoding):
         if self.kind == "attention":
             h, a, _ = attention.attend(self.network, self.inputs(bag))
         else:
-            h, a, _ = attention.forward(
-                self.network, self.inputs(bag), np.array([len(bag)]), self.kind
-            )
+            h, a, _ = self.forward(Bags(bag, np.array([0, len(bag)])))
         return a, h @ self.network.w + self.network.b
 
 
@@ -128,16 +128,12 @@ def train_attention(
         return AttentionRun(np.array(objectives), networks, Pooling(model, objectives[-1]))
 
     n_starts = whole_number_or_auto("n_init", n_init)
-    runs = [run()]
-    while len(runs) < (n_starts or _MOST_STARTS):
-        if not n_starts and not _has_memorised(min(runs, key=_objective).last, bags, positive):
+    best = run()
+    for _ in range(1, n_starts or _MOST_STARTS):
+        if not n_starts and not _has_memorised(best.last, bags, positive):
             break
-        runs.append(run())
-    return min(runs, key=_objective)
-
-
-def _objective(run: AttentionRun) -> float:
-    return run.last.objective
+        best = min(best, run(), key=lambda one: one.last.objective)
+    return best
 
 
 def _has_memorised(trained: Pooling, bags: Bags, positive: Mask) -> bool:
@@ -148,8 +144,7 @@ def _has_memorised(trained: Pooling, bags: Bags, positive: Mask) -> bool:
     """
     if trained.kind == "mean":
         return False
-    points = trained.inputs(bags.instances)
-    weights = attention.forward(trained.network, points, bags.sizes, trained.kind)[1]
+    weights = trained.forward(bags)[1]
     heaviest = bags.offsets[:-1] + np.array([own.argmax() for own in bags.split(weights)])
     has_more = bags.sizes > 1
     offsets = np.cumsum([0, *(bags.sizes - has_more)])

@@ -10,8 +10,15 @@ from milviz._numerics import in_blocks
 from milviz._parameters import flag, one_of
 from milviz._types import Floats, Mask
 from milviz.bags import Bags
-from milviz.fitting._batches import batches_by_size, normalize_in_place, sums_of
-from milviz.fitting._fast_sums import SumFunction, fisher_sums, sums_by_definition, vlad_sums
+from milviz.fitting._fast_sums import (
+    SumFunction,
+    batches_by_size,
+    fisher_sums,
+    normalize_in_place,
+    sums_by_definition,
+    sums_of,
+    vlad_sums,
+)
 from milviz.fitting._instance_scores import Toggled, by_pooling, by_trying
 from milviz.maths import embedding, fisher, gmm, mifv, mivlad, normalize, svm, vlad
 

@@ -42,12 +42,8 @@ def density_of_negatives(
 
 def first_prototypes(densities: list[Floats], positive: Mask) -> Indices:
     """The least negative-looking instance of each positive bag; the most, of each negative bag."""
-    return np.array(
-        [
-            f.argmin() if wanted else f.argmax()
-            for f, wanted in zip(densities, positive, strict=True)
-        ]
-    )
+    bags = zip(densities, positive, strict=True)
+    return np.array([f.argmin() if is_positive else f.argmax() for f, is_positive in bags])
 
 
 def scale_beta(bag_distances: Floats, positive: Mask, *, squared: bool = False) -> float:

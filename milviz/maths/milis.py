@@ -193,11 +193,8 @@ class Recorder:
 
     def _move(self, *arguments: Any) -> Indices:
         before, q = self.last, self.last.objective
-        chosen, weights, iteration = (
-            np.array(before.prototypes),
-            before.weights,
-            before.iteration + 1,
-        )
+        chosen, weights = np.array(before.prototypes), before.weights
+        iteration = before.iteration + 1
         for j, (best, losses) in enumerate(self.progress(moves(*arguments, costs=self.costs))):
             previous, chosen[j] = int(chosen[j]), best
             q -= self._C * (losses[previous] - losses[best])

@@ -23,18 +23,6 @@ from milviz.models._classifier import BagClassifier
 from milviz.models._saving import Arrays
 
 
-class History(list[milis.MILISStep]):
-    """The trainings of the SVM. The moves between them may be very many."""
-
-    def add(self, step: milis.MILISStep) -> None:
-        if isinstance(step, milis.Train):
-            self.append(step)
-
-    @property
-    def objectives(self) -> Floats:
-        return np.array([step.objective for step in self])
-
-
 @dataclass(eq=False, repr=False)
 class MILIS(BagClassifier):
     """MILIS (Fu, Robles-Kelly and Zhou 2011): a linear SVM on similarities to chosen instances.
@@ -87,13 +75,20 @@ class MILIS(BagClassifier):
         C, rounds = positive_number("C", self.C), whole_number("max_iter", self.max_iter, minimum=0)
         training = MilisTraining(bags, Progress(flag("progress", self.progress)))
         self.gamma_, self._models, self._facts = training.gamma(self.gamma), [], []
+        trainings: list[milis.MILISStep] = []
+
+        def watch(step: milis.MILISStep) -> None:
+            if isinstance(step, milis.Train):  # the moves between them may be very many
+                trainings.append(step)
+
         for positive in against_the_rest(codes):
+            trainings.clear()
             density = Density(training, positive, self.beta, self.squared, self.n_neighbors)
-            history = History()
-            steps = training.steps(density, self.start, history.add, C, costs)
+            steps = training.steps(density, self.start, watch, C, costs)
             model = milis.train(bags, positive, self.gamma_, density.beta, C, rounds, steps)
+            objectives = np.array([step.objective for step in trainings])
             self._models.append(similarity_model(model))
-            self._facts.append((history[-1].prototypes, history.objectives, density.beta))
+            self._facts.append((trainings[-1].prototypes, objectives, density.beta))
         self._set_attributes()
 
     def _bytes_needed(self, bags: Bags) -> float:

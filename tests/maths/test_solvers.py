@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 from milviz.bags import check_bags
 from milviz.datasets import SCENES, toy
 from milviz.fitting import MilisTraining
-from milviz.fitting._solvers import _by_scipy
+from milviz.fitting._baselines import _by_scipy
 from milviz.maths import emdd, kernel_svm, lbfgs, miles, milis
 from milviz.maths.kernel_svm import gaussian_kernel
 

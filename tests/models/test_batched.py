@@ -11,7 +11,7 @@ from sklearn.base import clone
 from milviz import FisherEncoder, MiFV, MiVLAD, VLADEncoder
 from milviz.bags import _streams
 from milviz.baselines import MiGraph
-from milviz.fitting import _batches, _codebooks, _encodings, kept_entries
+from milviz.fitting import _codebooks, _encodings, _fast_sums, kept_entries
 from milviz.maths import fisher_vector, gmm, kmeans, normalize, vlad_vector
 from milviz.maths.normalization import signed_root, unit_length
 from tests.marks import last
@@ -25,7 +25,7 @@ def as_if_large(monkeypatch):
     """Send small data down the paths for large data, in many batches."""
     monkeypatch.setattr(_streams, "STACK_UP_TO", 0)
     monkeypatch.setattr(_encodings, "_FEW_NUMBERS", 0)
-    monkeypatch.setattr(_batches, "BATCH_BYTES", 8_000)
+    monkeypatch.setattr(_fast_sums, "BATCH_BYTES", 8_000)
     monkeypatch.setattr("milviz.bags._bags._BLOCK", 200)
 
 
