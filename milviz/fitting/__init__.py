@@ -49,7 +49,6 @@ from milviz.fitting._instance_scores import (
 from milviz.fitting._memory import DENSE, QUADRATIC, dense_bytes, refuse_if_too_big
 from milviz.fitting._milis import Density, MilisTraining, Similarities, similarity_model
 from milviz.fitting._positive import misfit
-from milviz.fitting._progress import Progress
 from milviz.fitting._representatives import CHOOSERS, SOURCES, Representatives
 from milviz.fitting._rescaling import (
     Rescaling,

@@ -1,10 +1,11 @@
 """MILIS on training bags: its density, first prototypes and steps, and the vectors it makes."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,12 +15,13 @@ from milviz._types import Floats, Indices, Mask
 from milviz.bags import Bags
 from milviz.fitting._encodings import Encoding
 from milviz.fitting._instance_scores import Toggled, by_pooling
-from milviz.fitting._progress import SILENT, Progress
 from milviz.fitting._svm import LinearModel, train_svm
 from milviz.fitting._users import returned_numbers
 from milviz.maths import density, miles, milis, svm
 
+_Item = TypeVar("_Item")
 _RUN = 1024  # instances whose distances are worked out in one go
+_PATIENCE = 3.0  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +57,9 @@ class Similarities(Encoding):
 class MilisTraining:
     """What all two-class problems on these bags share: the distances, and so the cost."""
 
-    def __init__(self, bags: Bags, progress: Progress = SILENT) -> None:
-        self.bags, self._progress = bags, progress
+    def __init__(self, bags: Bags, progress: bool = False) -> None:
+        self.bags = bags
+        self._bar_due = time.monotonic() + _PATIENCE if progress else np.inf  # for all the stages
 
     @property
     def bytes_needed(self) -> int:
@@ -77,7 +80,17 @@ class MilisTraining:
 
     def runs(self, stage: str) -> Iterator[slice]:
         runs = [slice(start, start + _RUN) for start in range(0, self.bags.n_instances, _RUN)]
-        return self._progress.over(runs, len(runs), f"MILIS: {stage}")
+        return self._with_progress(runs, len(runs), stage)
+
+    def _with_progress(self, items: Iterable[_Item], total: int, stage: str) -> Iterator[_Item]:
+        """The items, with a bar that appears only once a fit has turned out to be long."""
+        remaining = iter(items)
+        for done, item in enumerate(remaining, start=1):
+            yield item
+            if time.monotonic() >= self._bar_due:
+                from tqdm import tqdm  # which the engine otherwise does without
+
+                yield from tqdm(remaining, f"MILIS: {stage}", total, initial=done, leave=False)
 
     def gamma(self, given: object) -> float:
         return number_or_scale("gamma", given) or milis.scale_gamma(self.distances)
@@ -91,7 +104,7 @@ class MilisTraining:
         def solve(vectors: Floats, signs: Floats, so_far: Floats) -> Floats:
             return train_svm(vectors, signs, C, np.array(so_far), costs)
 
-        progress = partial(self._progress.over, total=len(self.bags), stage="MILIS: prototypes")
+        progress = partial(self._with_progress, total=len(self.bags), stage="prototypes")
         return milis.Recorder(solve, watch, costs, progress).steps(
             lambda *_: density.first_prototypes(start),
             distances=lambda _: self.distances,

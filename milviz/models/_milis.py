@@ -13,7 +13,6 @@ from milviz.fitting import (
     Density,
     LinearModel,
     MilisTraining,
-    Progress,
     Similarities,
     similarity_model,
 )
@@ -73,7 +72,7 @@ class MILIS(BagClassifier):
         """What `fit` does, once it has checked and rescaled the bags."""
         generator(self.random_state)  # unused, but refused if it is no seed, as everywhere
         C, rounds = positive_number("C", self.C), whole_number("max_iter", self.max_iter, minimum=0)
-        training = MilisTraining(bags, Progress(flag("progress", self.progress)))
+        training = MilisTraining(bags, flag("progress", self.progress))
         self.gamma_, self._models, self._facts = training.gamma(self.gamma), [], []
         trainings: list[milis.MILISStep] = []
 

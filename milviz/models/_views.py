@@ -11,8 +11,8 @@ from milviz._types import Floats, Indices
 from milviz.bags import Bags, Schema, check_views, naming_view
 from milviz.fitting import Encoding, LinearModel, UsersEncoding, fit_svms, reads_labels
 from milviz.models._classifier import squeezed
+from milviz.models._embedding import LinearClassifier, vector_bytes
 from milviz.models._encoders import FisherEncoder, VLADEncoder
-from milviz.models._linear import LinearClassifier, vector_bytes
 
 
 @dataclass(eq=False, repr=False)

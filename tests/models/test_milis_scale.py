@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from milviz import MILIS
 from milviz.bags import check_bags
-from milviz.fitting import _milis, _progress
+from milviz.fitting import _milis
 
 
 def noise(n_bags, size, d=12):
@@ -54,7 +54,7 @@ def test_progress_shows_on_long_fits_only(monkeypatch, capsys):
     bags, y = noise(10, 3)
     expected = MILIS().fit(bags, y).objective_history_
     assert capsys.readouterr() == ("", "")
-    monkeypatch.setattr(_progress, "PATIENCE", 0)
+    monkeypatch.setattr(_milis, "_PATIENCE", 0)
     MILIS(progress=False).fit(bags, y)
     assert capsys.readouterr() == ("", "")
     assert_allclose(MILIS().fit(bags, y).objective_history_, expected)
