@@ -113,7 +113,7 @@ def _read_sets(arguments: argparse.Namespace) -> tuple[dict[str, Any], dict[str,
             try:
                 name, data = word, (original := data_called(word))
             except ValueError as error:
-                scenes = ", ".join(datasets.SCENES)
+                scenes = ", ".join([*datasets.SCENES, *datasets.RULES])
                 message = f"{word!r} is not a file or a toy scene ({scenes}). {error}"
                 raise ValueError(message) from None
         sets[name], about[name] = data, _description(data, original.y)

@@ -9,7 +9,7 @@ _MEANINGS = {
     "Blue circle: a negative bag, or an instance in one": [("circle", "negative")],
     "Star: a witness, when we show the truth": [("star", "positive")],
     "Grey: an instance, with its label ignored": [("circle", "grey")],
-    "Other colours: one for each cluster": _CENTRES,
+    "Other colours: one for each cluster, or for each concept where there is no witness": _CENTRES,
     "Cross: an instance of the bag being tested": [("spark", "ink")],
 }
 

@@ -17,12 +17,15 @@ from milviz.datasets._recipes import Recipe as Recipe
 from milviz.datasets._records import Record as Record
 from milviz.datasets._records import from_records as from_records
 from milviz.datasets._records import records_of as records_of
+from milviz.datasets._shift import shifted as shifted
 from milviz.datasets._smears import smears
 from milviz.datasets._text import file_bytes as file_bytes
-from milviz.datasets._toy import SCENES, toy
+from milviz.datasets._toy import MARKER as MARKER
+from milviz.datasets._toy import RULES, SCENES, toy
 from milviz.datasets._toy import toy_arguments_of as toy_arguments_of
 
 __all__ = [
+    "RULES",
     "SCENES",
     "BagData",
     "digit_bags",

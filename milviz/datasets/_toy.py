@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from milviz._parameters import call, generator, one_of, positive_number, whole_number
+from milviz._parameters import call, flag, generator, one_of, positive_number, whole_number
 from milviz._types import Floats, Labels, Seed
 from milviz.datasets._data import BagData
 from milviz.datasets._witnesses import witness_counts
@@ -81,6 +81,36 @@ _SCENES = {
     "strays": _Scene(_blobs(0.5, (-2, 0), (2, 0)), _blobs(0.2, (0, 1)), 1 / 6, 6, 1.0, _strays),
 }
 SCENES = tuple(_SCENES)
+MARKER = 3  # its instance label
+_MARKERS = _blobs(0.2, (0, -10))
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """No single instance decides a bag's label, but how many it holds of each concept does."""
+
+    concepts: tuple[Source, ...]  # their instance labels are 1 and 2
+    negative: tuple[tuple[int, ...], ...]  # the counts that such a bag may hold
+    positive: tuple[tuple[int, ...], ...]
+
+    def draw(self, rng: Generator, size: int, label: int, noise: float) -> tuple[Floats, Labels]:
+        """Concepts replace ordinary instances, so that a bag's size says nothing."""
+        options = self.positive if label else self.negative
+        counts = options[rng.integers(len(options))]
+        counts = (size - sum(counts), *counts)
+        sources = (_SCENES["witness"].background, *self.concepts)
+        bag = np.vstack([draw(rng, n, noise) for draw, n in zip(sources, counts, strict=True)])
+        order = rng.permutation(size)
+        return bag[order], np.repeat(range(len(counts)), counts)[order]
+
+
+_ABOVE = (_SCENES["witness"].witnesses,)
+_RULES = {
+    "both": _Rule((_blobs(0.3, (-4, 4)), _blobs(0.3, (4, 4))), ((2, 0), (0, 2)), ((1, 1),)),
+    "count": _Rule(_ABOVE, ((0,), (1,), (2,)), ((3,), (4,), (5,))),
+    "absence": _Rule(_ABOVE, ((2,),), ((0,),)),
+}
+RULES = tuple(_RULES)
 
 
 def toy(
@@ -91,6 +121,7 @@ def toy(
     witness_rate: float | None = None,
     noise: float = 1.0,
     n_noise: int = 0,
+    marker: bool = False,
     random_state: Seed = 0,
 ) -> BagData:
     """Two-dimensional bags, labelled 0, 1, 0, 1, ...; ``instance_y`` marks the witnesses.
@@ -98,11 +129,16 @@ def toy(
     Parameters
     ----------
     scene : "between", "witness", "spread", "needle", "decoy", "ring" or "strays"; or your own
-        ``make(positive, rng)``, which returns one bag, or a bag and its instances' labels.
+        ``make(positive, rng)``, which returns one bag, or a bag and its instances' labels. Three
+        more have no witness, but concepts A and B, with the instance labels 1 and 2. A bag is
+        positive in "both" if it holds an A and a B, in "count" if it holds three or more of A,
+        and in "absence" if it holds no A.
     bag_size : instances per bag; None is the scene's own (12; 20 in "needle", 6 in "strays").
     witness_rate : the witnesses' share of a positive bag; None is the scene's own.
     noise : multiplies the width of every blob.
     n_noise : adds this many features of standard normal noise; the others stay as they are.
+    marker : puts one far instance, with the instance label 3, in each negative bag. It gives
+        the label away, though it has no part in the rule.
     """
     noise = positive_number("noise", noise, or_zero=True)
     is_int = isinstance(random_state, int | np.integer)
@@ -113,19 +149,30 @@ def toy(
     }
     rng = generator(seed)
     if callable(scene):
-        if (bag_size, witness_rate, noise) != (None, None, 1):
+        if (bag_size, witness_rate, noise) != (None, None, 1) or marker:
             raise ValueError(
-                "bag_size, witness_rate and noise apply to named scenes. Leave them out."
+                "bag_size, witness_rate, noise and marker apply to named scenes. Leave them out."
             )
         data = _own_scene(scene, n_bags, rng)
+    elif one_of("scene", scene, (*SCENES, *RULES)) in RULES:
+        if witness_rate is not None:
+            raise ValueError(f"The scene {scene!r} has no witnesses. Leave witness_rate out.")
+        size = 12 if bag_size is None else whole_number("bag_size", bag_size, minimum=6)
+        y = [bag % 2 for bag in range(n_bags)]
+        bags, truths = zip(*(_RULES[scene].draw(rng, size, one, noise) for one in y), strict=True)
+        data = BagData(bags, y, instance_y=truths, name=scene, positive=1, witness=[])
+        arguments |= {"bag_size": size, "witness_rate": None, "noise": noise}
     else:
-        design = _SCENES[one_of("scene", scene, SCENES)]
+        design = _SCENES[scene]
         size = design.bag_size if bag_size is None else bag_size
         rate = design.witness_rate if witness_rate is None else witness_rate
         counts = witness_counts(n_bags, size, rate)
         bags, truths = zip(*(design.draw(rng, size, n, noise) for n in counts), strict=True)
         data = BagData(bags, np.sign(counts), instance_y=truths, name=scene)
         arguments |= {"bag_size": int(size), "witness_rate": float(rate), "noise": noise}
+    if flag("marker", marker):
+        _add_markers(data, noise, rng)
+        arguments["marker"] = True
     if whole_number("n_noise", n_noise, minimum=0):
         _add_noise(data, n_noise, rng)
         arguments["n_noise"] = int(n_noise)
@@ -140,6 +187,14 @@ def toy_arguments_of(data: BagData) -> dict[str, Any] | None:
     """The arguments of `toy` that drew these bags, unless they have been changed since."""
     arguments = dict(data._toy_arguments or {})
     return arguments if arguments and arguments.pop("digest") == _digest(data) else None
+
+
+def _add_markers(data: BagData, noise: float, rng: Generator) -> None:
+    """Each takes the place of an ordinary instance."""
+    data.positive, data.witness = 1, data.witness  # the markers would leave both in doubt
+    for bag, truth in list(zip(data.bags, data.instance_y or (), strict=True))[::2]:
+        row = rng.choice(np.flatnonzero(truth == 0))
+        bag[row], truth[row] = _MARKERS(rng, 1, noise)[0], MARKER
 
 
 def _add_noise(data: BagData, n_noise: int, rng: Generator) -> None:

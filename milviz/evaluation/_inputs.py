@@ -39,7 +39,8 @@ def named_methods(methods: Any) -> dict[str, Any]:
 
 
 def data_called(name: str) -> datasets.BagData:
-    return datasets.toy(name) if name in datasets.SCENES else datasets.load(name)
+    is_toy = name in (*datasets.SCENES, *datasets.RULES)
+    return datasets.toy(name) if is_toy else datasets.load(name)
 
 
 def named_data(data: Any, positive: Any, groups: Any) -> dict[str, Labelled]:

@@ -8,11 +8,11 @@ import numpy as np
 
 from milviz._methods import ESTIMATORS, NamedMethod
 from milviz._words import parameter, short_names, shortened
-from milviz.datasets import ON_THE_LIVE_SITE, SCENES
+from milviz.datasets import ON_THE_LIVE_SITE, RULES, SCENES
 from milviz.session import _edits as edits
 from milviz.session._result import IN_A_BROWSER, RunResult
 from milviz.session._setup import Setup
-from milviz.walkthroughs import WALKTHROUGHS, Control, whole_numbers
+from milviz.walkthroughs import SHIFTS, WALKTHROUGHS, Control, whole_numbers
 
 Options = dict[Any, str]  # from each value to what is shown for it; empty disables the control
 State = tuple[Options, Any]  # and the value
@@ -20,8 +20,10 @@ State = tuple[Options, Any]  # and the value
 # They follow the menu of views while that says "two features".
 FEATURE_MENUS = {name: Control(name, name, "menu") for name in ("across", "up")}
 _VIEWS = {"pca": "principal components", "classifier": "classifier's direction"}
+_ON_OR_OFF = {False: "off", True: "on"}
+_FACTORS = (1, 1.25, 1.5, 2, 3, 4, 5, 6, 8, 10)
 _FEW_FEATURES = 200  # with more, finding the components takes too long for a slider
-_TOY_ARGUMENTS = {name: name for name in ("scene", "witness_rate", "noise", "n_noise")}
+_TOY_ARGUMENTS = {name: name for name in ("scene", "witness_rate", "noise", "n_noise", "marker")}
 _TOY_ARGUMENTS["seed"] = "random_state"
 
 
@@ -51,6 +53,8 @@ def turned(setup: Setup, name: str, value: Any) -> Setup:
         return edits.restarted(setup, value)
     if name == "methods":
         return edits.comparing(setup, value)
+    if name in SHIFTS and setup.settings["unseen_bag"] is None:  # the overview stays on it
+        setup = setup.with_settings(unseen_bag=setup.prepared().new_bag_index)
     write = setup.method.controls[name].write
     return edits.changed(setup, **{name: write(value) if write else value})
 
@@ -132,7 +136,7 @@ def _view(name: str, result: RunResult) -> State:
 
 
 def _standardize(_: str, result: RunResult) -> State:
-    return {False: "off", True: "on"}, bool(result.data.standardize)
+    return _ON_OR_OFF, bool(result.data.standardize)
 
 
 def _energy(name: str, result: RunResult) -> State:
@@ -150,7 +154,7 @@ def _energy(name: str, result: RunResult) -> State:
 def _scenes(name: str, result: RunResult) -> State:
     """A teacher who has chosen the controls means the toy scenes."""
     setup = result.setup
-    offered = SCENES if setup.controls else (*SCENES, *ON_THE_LIVE_SITE)
+    offered = (*SCENES, *RULES, *(() if setup.controls else ON_THE_LIVE_SITE))
     scene = setup.toy_arguments[name] if setup.toy_arguments else setup.train._named
     options = {scene: scene for scene in offered}
     if scene in offered:
@@ -160,9 +164,12 @@ def _scenes(name: str, result: RunResult) -> State:
 
 def _toy_argument(name: str, result: RunResult) -> State:
     toy_arguments = result.setup.toy_arguments
-    value = ({"n_noise": 0} | toy_arguments).get(_TOY_ARGUMENTS[name]) if toy_arguments else None
+    unless_given = {"n_noise": 0, "marker": False}
+    value = (unless_given | toy_arguments).get(_TOY_ARGUMENTS[name]) if toy_arguments else None
     if toy_arguments is None or value is None:
         return {}, "–"
+    if name == "marker":
+        return _ON_OR_OFF, value
     if name in ("seed", "n_noise"):
         usual = range(21) if name == "seed" else (0, 1, 2, 3, 5, 10, 20, 50)
         return {n: str(n) for n in sorted({*usual, value})}, value
@@ -173,9 +180,28 @@ def _toy_argument(name: str, result: RunResult) -> State:
     return _slider_values(rates, value, "{:.0%}".format), value
 
 
+def _test_bags(name: str, result: RunResult) -> State:
+    """What cannot be done to these unseen bags is not offered."""
+    data, value, unseen = result.data, result.setup.settings[name], result.setup.unseen
+    if unseen is None or not data.is_tested:
+        return {}, "–"
+    if name == "unseen_bag":
+        signs = np.where(data.unseen_positive, "+", "−")
+        pairs = zip(short_names(unseen.bag_ids, 16), signs, strict=True)
+        return {None: "–"} | {at: f"{bag} ({sign})" for at, (bag, sign) in enumerate(pairs)}, value
+    if name == "size_factor":
+        return _slider_values(map(float, _FACTORS), value, "×{:g}".format), value
+    if name == "move_marker":
+        return _ON_OR_OFF if data.has_marker else {}, value
+    most = max((int(bag.sum()) for bag in unseen.witnesses or ()), default=0)
+    counts = {*range(1, most, 1 + most // 25), *([value] if value else [])}
+    return ({n: str(n) for n in sorted(counts)} | {None: "all"}, value) if counts else ({}, "–")
+
+
 _READERS: dict[str, Callable[[str, RunResult], State]] = {
     **dict.fromkeys(_TOY_ARGUMENTS, _toy_argument),
     **dict.fromkeys(["view", *FEATURE_MENUS], _view),
+    **dict.fromkeys([*SHIFTS, "unseen_bag"], _test_bags),
     "scene": _scenes,
     "start": _starts,
     "bag": _bags,

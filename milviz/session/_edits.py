@@ -10,7 +10,7 @@ from milviz._types import Floats
 from milviz.datasets import ON_THE_LIVE_SITE, BagData, Record, from_records, load, records_of, toy
 from milviz.session._settings import defaults
 from milviz.session._setup import Setup, on_bags
-from milviz.walkthroughs import PreparedBags, choose_view
+from milviz.walkthroughs import SHIFTS, PreparedBags, choose_view
 
 
 def whole_data(setup: Setup) -> BagData:
@@ -75,12 +75,16 @@ def redrawn(setup: Setup, /, **changes: Any) -> Setup:
     """New toy bags, or a named set. A new scene has its own bag size and witness rate."""
     toy_arguments, settings = dict(setup.toy_arguments or {}), released(setup).settings
     if "scene" in changes:
-        carried = ("n_bags", "noise", "n_noise", "random_state")
+        carried = ("n_bags", "noise", "n_noise", "marker", "random_state")
         toy_arguments = {key: toy_arguments[key] for key in carried if key in toy_arguments}
     is_named = changes.get("scene") in ON_THE_LIVE_SITE
     data = load(changes["scene"]) if is_named else toy(**toy_arguments | changes)
     if "scene" in changes or settings["bag"] >= len(data):
         settings["bag"] = None
+    if changes.keys() & {"scene", "marker"} and setup.method.classifies:
+        settings |= {"most_witnesses": None, "move_marker": False}  # the new bags may have neither
+    if is_named and setup.method.classifies:  # it has fewer unseen bags
+        settings["unseen_bag"] = None
     if data.feature_names != setup.train.feature_names and isinstance(settings["view"], list):
         settings["view"] = None
     kept = ("controls", "frame", "own_methods", "start_rule", "map_method")
@@ -122,6 +126,10 @@ def _instance_moved(setup: Setup, data: PreparedBags, row: int, to: Floats) -> S
     if beyond >= 0 and setup.test_bag is not None:
         return replace(setup, test_bag=moved(setup.test_bag, beyond))
     if beyond >= 0 and setup.unseen is not None:
+        if data.shifts:
+            raise ValueError(
+                "The controls under Test bags have changed this bag. Set them back first."
+            )
         records = with_it_moved(setup.unseen, data.new_bag_index, beyond)
         return replace(setup, unseen=from_records(records, setup.unseen))
     return _trained_on(setup, with_it_moved(setup.train, *data.locate(row)))
@@ -217,7 +225,11 @@ def cleared(setup: Setup) -> Setup:
     ]
     train = BagData(spots, setup.classes, feature_names=setup.train.feature_names, name="my bags")
     train.positive = setup.classes[1]
+    untested = {n: v for n, v in (SHIFTS | {"unseen_bag": None}).items() if n in setup.settings}
     blank = replace(
-        released(setup).with_settings(bag=1), test_bag=None, remark="", positive_is_guess=False
+        released(setup).with_settings(bag=1, **untested),
+        test_bag=None,
+        remark="",
+        positive_is_guess=False,
     )
     return replace(blank, train=train, unseen=None, set_aside=(), toy_arguments=None)

@@ -12,7 +12,7 @@ import numpy as np
 from milviz._methods import ESTIMATORS
 from milviz._parameters import flag, is_code, one_of, positive_number, share, whole_number
 from milviz.bags import check_bags
-from milviz.datasets import NAMES, SCENES, BagData, Passages, Recipe, load
+from milviz.datasets import NAMES, RULES, SCENES, BagData, Passages, Recipe, load
 from milviz.drawing import Axis
 from milviz.fitting import has_unit_length, returned_numbers
 from milviz.session._edits import released
@@ -182,10 +182,11 @@ def _axis(record: dict[str, Any]) -> Axis:
 def checked_toy_arguments(record: Any) -> dict[str, Any] | None:
     if record is None:
         return None
-    if set(record) - {"n_noise"} != _TOY_ARGUMENTS:
+    if set(record) - {"n_noise", "marker"} != _TOY_ARGUMENTS:
         raise ValueError(f"recipe must have exactly {', '.join(sorted(_TOY_ARGUMENTS))}.")
-    one_of("recipe's scene", record["scene"], SCENES)
-    share("recipe's witness_rate", record["witness_rate"])
+    if one_of("recipe's scene", record["scene"], (*SCENES, *RULES)) in SCENES:
+        share("recipe's witness_rate", record["witness_rate"])
+    flag("recipe's marker", record.get("marker", False))
     positive_number("recipe's noise", record["noise"], or_zero=True)
     for name, minimum in [("n_bags", 2), ("bag_size", 1), ("random_state", 0)]:
         whole_number(f"recipe's {name}", record[name], minimum)

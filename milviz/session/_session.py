@@ -128,7 +128,7 @@ class Session:
         old = read(control, self.result)[1]
         if control.kind == "toggles" and not value:
             raise ValueError("At least one of these must stay on. Switch on another one first.")
-        if name == "reveal" and value and not np.any(self.result.data.witnesses):
+        if name == "reveal" and value and not np.any(self.result.data.marked):
             raise ValueError("There is nothing to reveal: no instance is labelled as a witness.")
         if name == "bag" or value != old:  # "your bags" is on the menu only while it is chosen
             view = self.result.data.view

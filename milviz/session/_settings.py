@@ -64,7 +64,10 @@ def _as_plain(_: str, value: Any) -> Any:
 
 
 _COMMON_CHECKS: dict[str, Callable[[str, Any], Any]] = {
-    **dict.fromkeys(("bag", "max_iter", "random_state"), partial(check.whole_number, minimum=0)),
+    **dict.fromkeys(
+        ("bag", "unseen_bag", "max_iter", "random_state"), partial(check.whole_number, minimum=0)
+    ),
+    "most_witnesses": check.whole_number,
     "view": _as_plain,
     "standardize": check_standardize,
     "pca_energy": check.share,

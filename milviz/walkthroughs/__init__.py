@@ -11,6 +11,12 @@ reveal
 unseen
     Bags to test on, or only to predict if they have no labels. By default a toy scene draws 100
     fresh ones; other data sets a fifth aside.
+size_factor, most_witnesses, move_marker
+    These change only the unseen bags, so the model stays as it is. Ordinary instances are added
+    until each bag is `size_factor` times as large; they replace all but `most_witnesses` of its
+    witnesses; and the marker of ``toy(marker=True)`` moves to the positive bags.
+unseen_bag
+    The position of the unseen bag to predict. The overview then shows that bag.
 view
     "pca", "classifier", or two features by position or name. It changes no number, and 2-D bags
     are always drawn as they are.
@@ -40,7 +46,7 @@ from milviz.walkthroughs._run import (
     split,
     why_untested,
 )
-from milviz.walkthroughs._run.controls import MAP_TAB, Control, whole_numbers
+from milviz.walkthroughs._run.controls import MAP_TAB, SHIFTS, Control, whole_numbers
 from milviz.walkthroughs._run.method import INSTANCES, LIKENESS, TOGETHER, VECTORS, Method
 from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 

@@ -132,8 +132,9 @@ export class Controls {
     const box = addHtml("input", "", node, { type: "checkbox" });
     setText(addHtml("span", "", node), label);
     afterChoosing(box, this.root, () => this.act({ type: "turn", name, value: box.checked }));
-    return ({ value }) => {
-      box.checked = value;
+    return ({ options, value }) => {
+      box.checked = value === true;
+      box.disabled = !options.length;
     };
   }
 

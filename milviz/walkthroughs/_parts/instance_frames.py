@@ -102,7 +102,7 @@ class InstanceFrames(ClassifierFrames):
     def best_of(self, bag: CloseUp) -> Frame:
         f = self.trained.score(bag.instances).max()
         return Frame(
-            f"One witness is enough, so a bag scores as its best instance: {bag.name}, which is "
+            f"If one witness is enough, a bag scores as its best instance: {bag.name}, which is "
             f"{bag.kind}, gets {number(f)} and is called {label_colours(f > 0)}.",
             self.score_in_tex(bag),
             self.close_up(bag, RIGHT),

@@ -69,7 +69,7 @@ class Stages(NamedTuple):
 @frame("Overview", "overview")
 def overview(method: Any) -> Frame:
     """`method` is a `ClassifierFrames` with `stages`, `entries(bag)` and `among_landmarks(bag)`."""
-    bag, stages, bias = method.data.focus, method.stages, float(method.trained.weights[-1])
+    bag, stages, bias = method.data.followed, method.stages, float(method.trained.weights[-1])
     entries: Entries = method.entries(bag)
     products, rows = entries.products, entries.shown
     total = float(products.sum())
@@ -92,6 +92,8 @@ def overview(method: Any) -> Frame:
 
 def _verdict_on(bag: CloseUp, f: float) -> str:
     said = str(label_colours(f > 0))
+    if bag.positive is None:
+        return f"calls it {said}"
     return f"calls it {said}, which is {'right' if said == bag.kind else 'wrong'}"
 
 

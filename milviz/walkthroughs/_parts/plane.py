@@ -185,15 +185,16 @@ def _hides_an_instance(data: PreparedBags, points: Floats) -> Floats:
 
 def _witness_rings(data: PreparedBags, layers: tuple[Layer, ...]) -> list[Layer]:
     """Rings round the witnesses of the bag in the spotlight or, without one, of all bags."""
-    if data.witnesses is None:
+    if data.marked is None:
         return []
     lit = [layer for layer in layers if isinstance(layer, Points) and layer.id == "spotlight"]
     keys, points = (lit[0].key, lit[0].xy) if lit else (data.drawn, data.points[data.drawn])
-    truth = data.witnesses
+    truth = data.marked
     if data.new_bag:
         unknown = np.zeros(len(data.new_bag.instances), bool)
         known = data.new_bag.witnesses
         truth = np.concatenate([truth, unknown if known is None else known])
-    ringed, legend = truth[keys], legend_entry("true witness", "ring")
+    ringed = truth[keys]
+    legend = legend_entry("true concept" if data.rule else "true witness", "ring")
     style: dict[str, Any] = {"size": 9.5, "opacity": 1.0} if lit else {"size": 6.0, "opacity": 0.55}
     return [Points("truth", points[ringed], key=keys[ringed], hollow=True, legend=legend, **style)]

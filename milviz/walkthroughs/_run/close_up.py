@@ -24,12 +24,13 @@ class CloseUp:
     weights: Floats | None = None  # if it has any, a large bag is thinned to its heaviest
     role: str = "one"  # or "other", for the bag that it is compared with
     is_test_bag: bool = False  # which the reader drew
+    most: int = MOST_IN_A_BAG
 
     @cached_property
     def drawn(self) -> Indices:
         if self.weights is not None:
-            return np.sort(np.argsort(-self.weights, kind="stable")[:MOST_IN_A_BAG])
-        return evenly(np.arange(len(self.instances)), MOST_IN_A_BAG)
+            return np.sort(np.argsort(-self.weights, kind="stable")[: self.most])
+        return evenly(np.arange(len(self.instances)), self.most)
 
     @property
     def points(self) -> Floats:

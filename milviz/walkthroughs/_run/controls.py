@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-MAP_TAB = "Accuracy map"
+MAP_TAB, _TEST_TAB = "Accuracy map", "Test bags"
+# The options that change only the unseen bags, with the values that change nothing.
+SHIFTS: dict[str, Any] = {"size_factor": 1.0, "most_witnesses": None, "move_marker": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,7 @@ GAMMA = log_slider("gamma", "γ", "result")
 ROOT = switch("root", "root", "root", "unit-length", "one-point", tab="Vector")
 UNIT_LENGTH = switch("unit_length", "unit length", "unit-length", "one-point", tab="Vector")
 
+_TESTING = "overview", "prediction", "accuracy"
 # Every explorer has these, except any that cannot work on its bags.
 COMMON = (
     Control("bag", "bag", "menu", "Bag", ("shared", "choice", "one-mean", "one-bag")),
@@ -71,9 +74,14 @@ COMMON = (
     Control("seed", "seed", tab="Data"),
     Control("witness_rate", "witness rate", tab="Data"),
     Control("noise", "noise", tab="Data"),
+    switch("marker", "marker", "bags", tab="Data"),
     Control("n_noise", "noise features", tab="Features"),
     switch("standardize", "standardise", tab="Features"),
     Control("pca_energy", "PCA energy", tab="Features"),
+    Control("size_factor", "bag size", "slider", _TEST_TAB, _TESTING),
+    Control("most_witnesses", "witnesses", "slider", _TEST_TAB, _TESTING),
+    switch("move_marker", "move the marker", *_TESTING, tab=_TEST_TAB),
+    Control("unseen_bag", "test bag", "menu", _TEST_TAB, _TESTING),
     Control("draw", "", "tab", "Draw"),
     Control("share", "", "tab", "Share"),
 )

@@ -8,7 +8,7 @@ from typing import Any
 
 from milviz._methods import ESTIMATORS
 from milviz._types import Floats
-from milviz.walkthroughs._run.controls import COMMON, Control
+from milviz.walkthroughs._run.controls import COMMON, SHIFTS, Control
 
 # The families of the gallery, in its order.
 VECTORS, LIKENESS = "A bag becomes a vector", "Bags are compared by their instances"
@@ -80,15 +80,19 @@ class Method:
     @property
     def options(self) -> list[Parameter]:
         """Beside the story's own parameters: those that belong to the bags and the picture."""
-        usual = {"bag": None, "reveal": False, "view": None, "standardize": None}
+        usual: dict[str, Any] = {"bag": None, "reveal": False, "view": None, "standardize": None}
         if "pca_energy" in self.controls:
             usual["pca_energy"] = None
+        if self.classifies:
+            usual |= SHIFTS | {"unseen_bag": None}
         return [Parameter(name, Parameter.KEYWORD_ONLY, default=usual[name]) for name in usual]
 
     @property
     def controls(self) -> dict[str, Control]:
         has_pca = not self.estimator.startswith("baselines.")
         wanted = {"bag": self.has_spotlight, "pca_energy": has_pca}
+        wanted |= dict.fromkeys(SHIFTS, self.classifies)
+        wanted["unseen_bag"] = self.classifies and self.has_spotlight
         return {c.name: c for c in (*self.own_controls, *COMMON) if wanted.get(c.name, True)}
 
 

@@ -7,10 +7,23 @@ from milviz.bags import most_folds
 from milviz.walkthroughs._run.close_up import MOST_IN_A_BAG
 from milviz.walkthroughs._run.prepared import PreparedBags
 
+_RULES = {
+    "both": "No single witness: a positive bag holds both an A and a B.",
+    "count": "No single witness: a positive bag holds three or more of A.",
+    "absence": "No witness: a positive bag holds no A.",
+}
+
 
 def note_on(data: PreparedBags) -> str:
     """What the reader must know about every frame."""
-    notes = []
+    notes = [_RULES[data.rule]] if data.rule else []
+    if data.has_marker:
+        moved = ", but in the positive test bags" if "move_marker" in data.shifts else ""
+        notes.append(f"A marker lies in the negative training bags{moved}.")
+    if factor := data.shifts.get("size_factor"):
+        notes.append(f"Test bags are {factor:g} times as large.")
+    if most := data.shifts.get("most_witnesses"):
+        notes.append(f"Test bags keep at most {most} of their witnesses.")
     if data.train.variance_share is not None:
         notes.append(f"A 2-D projection with {data.train.variance_share:.0%} of the variance.")
     if len(data.classes) > 2 or data.positive_label != 1:

@@ -12,16 +12,18 @@ from milviz._parameters import flag, whole_number
 from milviz._types import Floats, Indices, Labels, Mask, Seed
 from milviz._words import short_names
 from milviz.bags import Bags, check_bags, check_labels
-from milviz.datasets import is_known
+from milviz.datasets import RULES, BagData, is_known, shifted
 from milviz.drawing import Axis
 from milviz.fitting import fit_rescaling, has_unit_length, kmeans_start
 from milviz.walkthroughs._run.close_up import MOST_IN_A_BAG, CloseUp
+from milviz.walkthroughs._run.controls import SHIFTS
 from milviz.walkthroughs._run.inputs import MOST_NUMBERS, Split, checked_view, evenly
 from milviz.walkthroughs._run.method import Method
 from milviz.walkthroughs._run.sample import Sample, sample_of
 from milviz.walkthroughs._run.view import View
 
 MOST_INSTANCES, MOST_LISTED, MOST_BAGS = 900, 48, 200
+_MOST_IN_A_GROWN_BAG = 200
 
 
 class FrozenView(NamedTuple):
@@ -60,9 +62,14 @@ class PreparedBags:
         self.positive_label = editing.positive if editing else given.train.positive
         self.reveal = flag("reveal", settings.get("reveal", False))
         self.wanted_view = checked_view(settings.get("view"), given.train.feature_names)
-        bag = self._checked_position(settings.get("bag"))
+        bag = _checked_position("bag", settings.get("bag"), given.train)
+        self.unseen_bag = _checked_position("unseen_bag", settings.get("unseen_bag"), given.unseen)
         self.sample = self._sample(bag, settings.get("start"))
-        self.train, self.unseen = self.sample.data, given.unseen
+        scene = given.toy_arguments or {}
+        self.rule = scene["scene"] if scene.get("scene") in RULES else None
+        self.has_marker = bool(scene.get("marker"))
+        self.shifts = {n: settings[n] for n in SHIFTS if settings.get(n, SHIFTS[n]) != SHIFTS[n]}
+        self.train, self.unseen = self.sample.data, self._shifted(given.unseen)
 
         checked = check_bags(self.train.bags, names=self.train.bag_ids)
         self.standardize, self.pca_energy = settings.get("standardize"), settings.get("pca_energy")
@@ -170,7 +177,9 @@ class PreparedBags:
 
     @property
     def new_bag_index(self) -> int:
-        """The first unseen bag of the same class as the focus, whatever is predicted for it."""
+        """By default the first of the same class as the focus, whatever is predicted for it."""
+        if self.unseen_bag is not None:
+            return self.unseen_bag
         return int(np.argmax(self.unseen_positive == self.focus.positive))
 
     @cached_property
@@ -182,18 +191,35 @@ class PreparedBags:
             )
         if self.unseen is None or self.unseen_bags is None:
             return None
-        index, truth = self.new_bag_index, self.unseen.witnesses if self.reveal else None
+        index, truth = self.new_bag_index, self._marked(self.unseen) if self.reveal else None
         return CloseUp(
             "the unseen bag",
             np.asarray(self.unseen_bags[index], dtype=float),
             None if truth is None else truth[index],
             bool(self.unseen_positive[index]) if self.is_tested else None,
             first_row=len(self.points),
+            most=_MOST_IN_A_GROWN_BAG if self.shifts else MOST_IN_A_BAG,
         )
+
+    @property
+    def followed(self) -> CloseUp:
+        """The bag that the overview shows."""
+        is_testing = self.shifts or self.unseen_bag is not None
+        return self.new_bag if is_testing and self.new_bag else self.focus
 
     @cached_property
     def witnesses(self) -> Mask | None:
         return None if (truth := self.train.witnesses) is None else np.concatenate(truth)
+
+    @cached_property
+    def marked(self) -> Mask | None:
+        """The instances that decide the labels: witnesses or, under another rule, concepts."""
+        return None if (truth := self._marked(self.train)) is None else np.concatenate(truth)
+
+    def _marked(self, bags: BagData) -> list[Mask] | None:
+        if self.rule and bags.instance_y:
+            return [np.isin(truth, [1, 2]) for truth in bags.instance_y]
+        return bags.witnesses
 
     @cached_property
     def is_labelled(self) -> Mask:
@@ -267,13 +293,16 @@ class PreparedBags:
         looks = np.hstack([means, widths * apart])[bags]
         return int(bags[np.linalg.norm(looks - looks.mean(axis=0), axis=1).argmin()])
 
-    def _checked_position(self, bag: object) -> int | None:
-        if bag is None:
-            return None
-        index, n_bags = whole_number("bag", bag, minimum=0), len(self.given.train)
-        if index >= n_bags:
-            raise ValueError(f"bag={index}, but the training bags are 0 to {n_bags - 1}.")
-        return index
+    def _shifted(self, unseen: BagData | None) -> BagData | None:
+        if not self.shifts:
+            return unseen
+        if unseen is None or not unseen._has_labels:
+            raise ValueError(f"{min(self.shifts)} needs unseen bags with labels. Pass unseen=.")
+        if "move_marker" in self.shifts and not self.has_marker:
+            raise ValueError("These bags have no marker to move. Use datasets.toy(marker=True).")
+        unseen = copy.copy(unseen)
+        unseen._positive = self.positive_label
+        return shifted(unseen, **self.shifts)
 
     def _sample(self, bag: int | None, start: Any) -> Sample:
         """Whoever names a first prototype in every bag wants every bag to take part."""
@@ -284,3 +313,14 @@ class PreparedBags:
         if names_instances and len(start) != len(sample.bags):
             return Sample.all_of(self.given.train)
         return sample
+
+
+def _checked_position(name: str, position: object, bags: BagData | None) -> int | None:
+    if position is None:
+        return None
+    index, kind = whole_number(name, position, minimum=0), "training" if name == "bag" else "unseen"
+    if bags is None:
+        raise ValueError(f"{name}={index}, but there are no {kind} bags.")
+    if index >= len(bags):
+        raise ValueError(f"{name}={index}, but the {kind} bags are 0 to {len(bags) - 1}.")
+    return index

@@ -5,15 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from milviz._types import Floats, Mask
+from milviz._types import Floats, Labels, Mask
 from milviz._words import count, spots, tex, tex_share, tex_spot, tex_term
 from milviz.bags import Bags
+from milviz.datasets import MARKER
 from milviz.drawing import (
     RIGHT,
     Areas,
     Axis,
     Frame,
     Layer,
+    LegendItem,
     Panel,
     Points,
     Segments,
@@ -41,6 +43,22 @@ from milviz.walkthroughs._run import CloseUp, PreparedBags, TrainedSVM
 from milviz.walkthroughs._run.controls import C_SLIDER
 from milviz.walkthroughs._run.method import VECTORS, Method
 
+_KINDS = {  # of instances, each with its shape and colour
+    "witness": ("star", "positive"),
+    "concept A": ("square", "k0"),
+    "concept B": ("diamond", "k1"),
+    "marker": ("hexagon", "k3"),
+    "ordinary instance": ("circle", "grey"),
+}
+_RULES = {
+    "both": (
+        "a positive bag holds an A and a B. A negative bag holds two of A, or two of B.",
+        r"n_A \geq 1 \text{ and } n_B \geq 1",
+    ),
+    "count": ("a positive bag holds three or more of A, and a negative bag fewer.", r"n_A \geq 3"),
+    "absence": ("a bag is positive if it holds no A, so no instance is a witness.", "n_A = 0"),
+}
+
 
 @Method(
     "Bags",
@@ -56,7 +74,9 @@ def bags(data: PreparedBags, *, C: float = 1.0) -> Story:
     means = _MeanFrames(_svm_on_means(data, C))
     frames = [*falling_apart(data), _one_bag(data, data.focus), _one_bag(data, data.other_bag)]
     frames.append(all_bags(data))
-    if data.witnesses is not None and data.is_labelled[data.positive[data.bags.owners]].any():
+    if data.rule and data.train.instance_y:
+        frames.append(_concepts(data, np.concatenate(data.train.instance_y)))
+    elif data.witnesses is not None and data.is_labelled[data.positive[data.bags.owners]].any():
         frames.append(_truth(data, data.witnesses))
     headline = frames[-1].name
     frames += [means.one_mean(), means.all_means()]
@@ -95,29 +115,46 @@ def _truth(data: PreparedBags, witnesses: Mask) -> Frame:
     in_positive = data.positive[data.bags.owners]
     n, among = int(np.sum(witnesses & in_positive)), int(np.sum(in_positive & data.is_labelled))
     which = "instances" if data.is_labelled.all() else "labelled instances"
-    colours, shapes = np.where(witnesses, "positive", "grey"), np.where(witnesses, "star", "circle")
-    shown = data.drawn
-    kinds = np.where(witnesses[shown], "a witness", "not a witness")
-    kinds = np.where(data.is_labelled[shown], kinds, "it has no label")
-    instances = pool(
-        data,
-        colour=colours[shown],
-        shape=shapes[shown],
-        size=np.where(witnesses[shown], 4.6, 3.3),
-        tip=instance_tip(data, "\n{0}", kinds),
-        legend=legend_entry("witness", "star", "positive")
-        + legend_entry("ordinary instance", "circle", "grey"),
-    )
+    kinds = np.where(witnesses, "witness", "ordinary instance")
+    if data.has_marker:
+        kinds = np.where(np.concatenate(data.train.instance_y or ()) == MARKER, "marker", kinds)
     return Frame(
         f"The truth, which no method sees: {'only' if n < among else 'here all'} {n} of the "
         f"{among} {which} in positive bags are witnesses, the ones that make a bag positive.",
         r"y = +1 \Leftrightarrow \text{the bag holds a witness}, \qquad "
         rf"\text{{witness rate}} = {tex_share(n, among)}",
-        [
-            plane(data, "Instances, by the hidden truth", instances),
-            bag_list(data, "The bags, one row each", colours, shapes),
-        ],
+        _by_kind(data, np.where(data.is_labelled, kinds, "it has no label")),
     )
+
+
+@frame("Truth", "truth")
+def _concepts(data: PreparedBags, labels: Labels) -> Frame:
+    words, formula = _RULES[str(data.rule)]
+    names = {1: "concept A", 2: "concept B", MARKER: "marker"}
+    kinds = np.array([names.get(label, "ordinary instance") for label in labels.tolist()])
+    return Frame(
+        f"The truth, which no method sees: {words}",
+        rf"y = +1 \Leftrightarrow {formula}",
+        _by_kind(data, kinds),
+    )
+
+
+def _by_kind(data: PreparedBags, kinds: Labels) -> list[Panel]:
+    """The instances by the hidden truth, in the plane and bag by bag."""
+    looks = [_KINDS.get(kind, _KINDS["ordinary instance"]) for kind in kinds.tolist()]
+    (shapes, colours), shown = np.array(looks).T, data.drawn
+    instances = pool(
+        data,
+        colour=colours[shown],
+        shape=shapes[shown],
+        size=np.where(colours[shown] == "grey", 3.3, 4.6),
+        tip=instance_tip(data, "\n{0}", kinds[shown]),
+        legend=[LegendItem(kind, *look) for kind, look in _KINDS.items() if kind in kinds],
+    )
+    return [
+        plane(data, "Instances, by the hidden truth", instances),
+        bag_list(data, "The bags, one row each", colours, shapes),
+    ]
 
 
 class CentredMean:

@@ -111,7 +111,7 @@ class DensityRun:
         data = self.data
         instances = marks.pool_by_label(data, opacity=0.85 * self.in_negative[data.drawn])
         return Frame(
-            f"One thing is certain: a negative bag holds no witness, so these "
+            f"If a negative bag holds no witness, as MILIS assumes, these "
             f"{count(len(self.negatives), 'instance')} show what ordinary looks like.",
             rf"M = {len(self.negatives)}\text{{ instances }} x^- \text{{ in negative bags}}",
             [
@@ -218,7 +218,7 @@ class DensityRun:
             )
         if bag.positive:
             return (
-                f"{bag.title} is positive, so it should hold a witness, and our best guess is its "
+                f"{bag.title} is positive, so MILIS expects a witness in it, and guesses its "
                 "instance of lowest density: that one becomes its prototype.",
                 rf"p = \mathrm{{argmin}} \, f(x), \qquad \log f(p) = {{{tex(log_f.min())}}}",
             )

@@ -122,7 +122,9 @@ class _Frames(InstanceFrames):
                 f"{count(np.sum(flips & (now.guesses[: self.N] > 0)), 'bag')} that is a new one."
             )
         elif n_forced:
-            caption = f"{flipped}; but each bag needs a witness, which keeps {n_forced} orange."
+            caption = (
+                f"{flipped}; but mi-SVM wants a witness in each, which keeps {n_forced} orange."
+            )
         rows = data.drawn[flips[data.drawn]]
         look: dict[str, Any] = {"hollow": True, "size": 6.5, "opacity": 0.6}
         legend = legend_entry("just changed", "ring") if len(rows) else []

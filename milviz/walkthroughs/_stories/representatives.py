@@ -157,7 +157,7 @@ class _Choice:
         which = "all are kept" if len(kept.bags) == n else f"the farthest {len(kept.bags)} are kept"
         layers = [marks.backdrop(self.data), self._representatives(), self._picks()]
         return Frame(
-            f"Each of the {count(n, 'positive bag')} gives one pick, its likeliest witness, "
+            f"Each of the {count(n, 'positive bag')} gives one pick, its least ordinary instance, "
             f"and {which}.",
             rf"m = {len(kept.bags)}\text{{ picks}}, \qquad "
             rf"n = {len(self.chosen)}\text{{ representatives}}",
