@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from milviz._palette import LIGHT
+from milviz._parameters import one_of
 from milviz.charts._style import (
     METRIC_NAMES,
     add_numbered_cells,
@@ -13,13 +14,30 @@ from milviz.charts._style import (
     new_figure,
     text,
 )
-from milviz.evaluation import SCORES, score_table, with_guessing
+from milviz.evaluation import PASS_MARK, RULE_TESTS, SCORES, score_table, with_guessing
 
 _PANELS_IN_A_ROW = 6
+# It jumps at the pass mark, and as far below chance, so that neither needs a fine eye for colour.
+_FROM_REVERSED_TO_PASSED = [
+    [0, "#f5955b"],
+    [1 - PASS_MARK, "#f7a876"],
+    [1 - PASS_MARK, "#fbd3b9"],
+    [0.45, "#f3f3f3"],
+    [0.55, "#f3f3f3"],
+    [PASS_MARK - 1e-9, "#cfe3f4"],
+    [PASS_MARK - 1e-9, "#86bde7"],
+    [1, "#62a9df"],
+]
 
 
 def scores(results: pd.DataFrame, metric: str = "accuracy") -> go.Figure:
-    """`evaluation.compare`'s results as a shaded table of methods by data sets, best mean first."""
+    """`evaluation.compare`'s results as a shaded table of methods by data sets, best mean first.
+
+    It also draws the grid of `evaluation.rule_tests`, in its own order and on a fixed scale.
+    """
+    if isinstance(results, pd.DataFrame) and set(results) <= set(RULE_TESTS):
+        one_of("metric", metric, ["accuracy"])
+        return _rule_grid(results)
     table = _ordered_table(with_guessing(results, metric), metric)
     if table.shape[1] > 1:
         table.insert(
@@ -41,6 +59,30 @@ def scores(results: pd.DataFrame, metric: str = "accuracy") -> go.Figure:
     labels = np.where(best, "<b>" + numbers + "</b>", numbers)
     add_numbered_cells(figure, shades.to_numpy(), labels.tolist(), hover)
     return figure
+
+
+def _rule_grid(grid: pd.DataFrame) -> go.Figure:
+    accuracies = grid.to_numpy(dtype=float).round(9)
+    if grid.empty or np.any((accuracies < 0) | (accuracies > 1)):
+        raise ValueError("The grid must hold accuracies from 0 to 1. Pass what rule_tests returns.")
+    figure = new_figure(
+        "Which tests does each method pass?",
+        f"Accuracy (%) on test bags. A pass, {100 * PASS_MARK:.0f} or more, is bold on deep blue.",
+        height=140 + 33 * len(grid),
+        xaxis=named_axis(grid.columns, side="top", fixedrange=True),
+        yaxis=named_axis(grid.index, autorange="reversed", fixedrange=True, ticklabelstandoff=8),
+        margin={"t": 116},
+    )
+    numbers = (100 * grid).map(lambda value: _number(value, "accuracy")).to_numpy()
+    labels = np.where(accuracies >= PASS_MARK, "<b>" + numbers + "</b>", numbers)
+    hover = [[f"{text(row)}, {text(column)}" for column in grid] for row in grid.index]
+    add_numbered_cells(figure, accuracies, labels.tolist(), hover)
+    key = {"tickvals": [0.07, 0.5, 0.93], "ticktext": ["reversed", "chance", "pass"]}
+    return figure.update_traces(
+        colorscale=_FROM_REVERSED_TO_PASSED,
+        showscale=len(grid) > 2,  # a lower grid has no room for the key
+        colorbar={"thickness": 14, "outlinewidth": 0, "ypad": 0, **key},
+    )
 
 
 def fold_scores(results: pd.DataFrame, metric: str = "accuracy") -> go.Figure:

@@ -7,6 +7,9 @@ from milviz.evaluation._inputs import named_methods as named_methods
 from milviz.evaluation._latex import latex_table
 from milviz.evaluation._paired import PairedTest, paired_test
 from milviz.evaluation._ranks import Ranking, friedman
+from milviz.evaluation._rules import PASS_MARK as PASS_MARK
+from milviz.evaluation._rules import RULE_TESTS as RULE_TESTS
+from milviz.evaluation._rules import rule_tests
 from milviz.evaluation._stored import stored_results
 from milviz.evaluation._tables import METRICS as METRICS
 from milviz.evaluation._tables import SCORES as SCORES
@@ -24,6 +27,7 @@ __all__ = [
     "friedman",
     "latex_table",
     "paired_test",
+    "rule_tests",
     "score_table",
     "speedups",
     "stored_results",
