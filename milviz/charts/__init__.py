@@ -1,6 +1,7 @@
 """Charts worth zooming or turning. Each function returns a plotly ``Figure``."""
 
 from milviz.charts._bags import projection, terrain
+from milviz.charts._deletion import deletion
 from milviz.charts._digits import digits
 from milviz.charts._evidence import evidence
 from milviz.charts._ranks import critical_difference
@@ -12,6 +13,7 @@ from milviz.charts._tuning import parameter_map, tuning
 
 __all__ = [
     "critical_difference",
+    "deletion",
     "digits",
     "evidence",
     "fit_times",

@@ -4,6 +4,7 @@ from milviz.evaluation._compare import compare
 from milviz.evaluation._inputs import METHODS
 from milviz.evaluation._inputs import data_called as data_called
 from milviz.evaluation._inputs import named_methods as named_methods
+from milviz.evaluation._instances import deletion
 from milviz.evaluation._latex import latex_table
 from milviz.evaluation._paired import PairedTest, paired_test
 from milviz.evaluation._ranks import Ranking, friedman
@@ -23,6 +24,7 @@ __all__ = [
     "PairedTest",
     "Ranking",
     "compare",
+    "deletion",
     "fit_times",
     "friedman",
     "latex_table",
