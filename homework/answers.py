@@ -173,3 +173,26 @@ def weighed_bags(rng, n, K, d):
 @asked_on(weighed_bags)
 def miles_objective(vectors, y, w, b, C):
     return np.abs(w).sum() + C * np.maximum(0, 1 - y * (vectors @ w + b)).sum()
+
+
+# Class 5
+
+
+@asked_on(lambda rng, n, K, d: (rng.integers(3, size=(n, K)), rng.integers(2, size=n)))
+def best_single_concept(counts, y):
+    return np.mean((counts > 0) == y[:, None], axis=0).max()
+
+
+@asked_on(lambda rng, n, K, d: (rng.integers(5, size=n + K) / 2, rng.permutation(n + K) < K))
+def instance_auc(scores, is_witness):
+    gaps = scores[is_witness, None] - scores[~is_witness]
+    return np.mean((gaps > 0) + (gaps == 0) / 2)
+
+
+@asked_on(lambda rng, n, K, d: (rng.uniform(0.1, 5, n), rng.permutation(n)))
+def gains_in_order(values, order):
+    gains, score = np.zeros(len(values)), 0.0
+    for instance in order:
+        gains[instance] = max(0, values[instance] - score)
+        score += gains[instance]
+    return gains

@@ -40,6 +40,7 @@ def frames():
         "14_guess_the_witnesses": (walkthroughs.emdd(), "bag-2"),
         "15_where_they_came_from": (walkthroughs.miles(datasets.toy("witness", 16)), "matrix"),
         "16_build_it_yourself": (course.draw(fit_mixture), -1),
+        "17_which_rule_did_it_learn": (walkthroughs.fisher(unseen_bag=1, reveal=True), "overview"),
     }
 
 

@@ -19,6 +19,7 @@ _FOLDER = Path(__file__).with_name("quizzes")
 _RELEASED = json.loads((_FOLDER / "released.json").read_bytes())
 _HEADINGS = {
     "predict": "Predict: commit to an answer before you go on",
+    "predict-again": "Predict again: commit to an answer before you go on",
     "by-hand": "By hand: work it out on paper, then choose",
 }
 

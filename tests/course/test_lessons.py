@@ -229,6 +229,13 @@ def lesson_16(ran):
     assert "def my_milis" in ran.shown("as_file")
 
 
+def lesson_17(ran):
+    assert ran.grid.shape == (13, 6)
+    assert (ran.grid.min(axis=1) < 0.8).all()
+    assert (ran.grid.one >= 0.9).sum() >= 11
+    assert (ran.grid.drop(columns="one").agg(np.ptp) > 0.25).all()
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_lesson_runs_and_shows_what_it_says(path, tmp_path):

@@ -12,9 +12,7 @@ RNG = np.random.default_rng(0)
 
 
 def steps(n_clusters=4, **options):
-    return RepresentativeCodebook(**options).run(
-        check_bags(DATA.bags), DATA.y == 1, n_clusters, 0
-    )
+    return RepresentativeCodebook(**options).run(check_bags(DATA.bags), DATA.y == 1, n_clusters, 0)
 
 
 def test_the_steps_follow_the_definition():

@@ -160,6 +160,18 @@ CASES: dict[str, list[Any]] = {
         (_FIVE, _scattered(4, 2), 2.5, 0.1),
         (_scattered(6, 3), _scattered(5, 3), 4.0, 0.05),
     ],
+    "follows_rule": _digits("11 11 99, 20 11 99, 0 0 0, 2 0 0, 42 30 95, 15 11 34", int, int, int),
+    "instances_to_turn": [
+        (_floats(3, -0.5, -0.5), -0.5),
+        (_floats(4, 2, -1, -0.5), -2.0),
+        (_floats(5, -1, 0.5, 3, -0.25), -0.75),
+    ],
+    "removal_scores": [_floats(1, 5, 2), _floats(4, 1, 4, 3), _floats(-2, -0.5, -3, -1, -4)],
+    "deletion_curve": [
+        (_floats(1, 5, 2), _floats(0, 9, 3)),
+        (_floats(4, 1, 6, 3), _floats(0.5, 2, 1, -1)),
+        (_floats(-2, 0.5, 3, -1, 2), _floats(3, -1, 0, 1, 2)),
+    ],
 }
 
 

@@ -198,3 +198,22 @@ def link_weights(bag: Floats, limit: float) -> Floats:
 def bag_kernel(one: Floats, other: Floats, limit: float, gamma: float) -> float:
     squared = np.sum((one[:, None] - other) ** 2, axis=2)
     return float(link_weights(one, limit) @ np.exp(-gamma * squared) @ link_weights(other, limit))
+
+
+def follows_rule(counts: Indices, least: Indices, most: Indices) -> int:
+    too_few, too_many = (counts < least).any(), (counts > most).any()
+    return int(not (too_few or too_many))
+
+
+def instances_to_turn(scores: Floats, ordinary: float) -> int:
+    return int(np.ceil(scores.sum() / -ordinary))  # the mean has the sign of the sum
+
+
+def removal_scores(values: Floats) -> Floats:
+    without = [np.delete(values, j).max() for j in range(len(values))]
+    return np.array(values.max() - np.array(without))
+
+
+def deletion_curve(values: Floats, scores: Floats) -> Floats:
+    order = np.argsort(-scores)
+    return np.array([values[order[n:]].max() for n in range(len(order))])
