@@ -9,9 +9,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks import accuracy_tables, tuning
@@ -21,6 +19,7 @@ from milviz import MILIS, AttentionMIL, MiFV, MiVLAD, RepresentativeCodebook, da
 from milviz._methods import GRIDS
 from milviz._parameters import draw_seed
 from milviz.evaluation._checkpoint import Checkpoint
+from milviz.evaluation._instances import witness_scores
 
 SETS = accuracy_tables.SETS
 SLOW = ["EM-DD", "MIBoosting"]
@@ -122,10 +121,9 @@ def witnesses(checkpoint):
             unseen = unseen.subset(unseen.y == 1)
             for method, new in SCORERS.items():
                 model = new(random_state=seed).fit(training.bags, training.y)
-                pairs = zip(unseen.instance_y, model.instance_scores(unseen.bags), strict=True)
-                found = [(t[s.argmax()], roc_auc_score(t, s), t.mean()) for t, s in pairs]
-                rows.append((name, method, seed, *np.mean(found, axis=0)))
-    columns = ["dataset", "method", "seed", "top_is_witness", "auc", "chance"]
+                found = witness_scores(model.instance_scores(unseen.bags), unseen.instance_y)
+                rows.append((name, method, seed, *found.values()))
+    columns = ["dataset", "method", "seed", "top_is_witness", "chance", "auc"]
     return pd.DataFrame(rows, columns=columns)
 
 

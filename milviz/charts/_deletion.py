@@ -24,7 +24,7 @@ def deletion(curves: pd.DataFrame | Mapping[str, pd.DataFrame]) -> go.Figure:
     n_columns = 2 if len(named) == 4 else min(len(named), _PANELS_IN_A_ROW)
     n_rows = -(-len(named) // n_columns)
     figure = new_figure(
-        "Does the bag's score fall when its top instances are removed?",
+        "Does removing the top instances lower the score?",
         "Good instance scores put the solid line below the dashed one.",
         height=200 + 230 * n_rows,
         margin={"t": 104},
@@ -32,7 +32,8 @@ def deletion(curves: pd.DataFrame | Mapping[str, pd.DataFrame]) -> go.Figure:
         hovermode="x unified",
     )
     titles = [text(name) for name in named]
-    figure.set_subplots(n_rows, n_columns, subplot_titles=titles, vertical_spacing=0.36 / n_rows)
+    spacing = {"vertical_spacing": 0.36 / n_rows, "horizontal_spacing": 0.08}
+    figure.set_subplots(n_rows, n_columns, subplot_titles=titles, **spacing)
     for panel, table in enumerate(named.values()):
         require_columns(table, _LINES, "evaluation.deletion")
         place = {"row": panel // n_columns + 1, "col": panel % n_columns + 1}
@@ -48,6 +49,6 @@ def deletion(curves: pd.DataFrame | Mapping[str, pd.DataFrame]) -> go.Figure:
                 hovertemplate="%{y:.3g}",
                 **place,
             )
-    figure.update_xaxes(title_text="Instances removed", ticksuffix="%", dtick=25, range=[0, 100])
+    figure.update_xaxes(title_text="Instances removed", ticksuffix="%", dtick=25, tickangle=0)
     figure.update_yaxes(zeroline=True, zerolinecolor=LIGHT["grey"], zerolinewidth=2)
     return figure.update_yaxes(title_text="Mean score of positive bags", col=1)

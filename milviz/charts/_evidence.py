@@ -1,10 +1,10 @@
-"""Instance scores, put back on the pictures or documents that the instances came from."""
+"""Instance scores, put back on the instances: as patches, as passages or as points."""
 
 import re
 import textwrap
 from collections.abc import Sequence
 from os.path import commonprefix
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -15,8 +15,9 @@ from milviz._types import Floats, Indices, Labels
 from milviz._words import count, short_names, shortened
 from milviz.bags import NO_LABEL
 from milviz.charts._bags import bag_positions, check_data
+from milviz.charts._points import Shown, points
 from milviz.charts._style import new_figure, text
-from milviz.datasets import BagData, Passages, Patches
+from milviz.datasets import BagData, Passages, Patches, is_known
 from milviz.models import BagClassifier
 
 _ACROSS, _MOST_PIXELS = 4, 400
@@ -30,14 +31,6 @@ _HEAT = [
 ]
 
 
-class _Shown(NamedTuple):
-    origin: Any
-    scores: Floats
-    witnesses: Any
-    name: str
-    verdict: str
-
-
 def evidence(
     data: BagData,
     scores: Any,
@@ -46,11 +39,13 @@ def evidence(
     bags: Sequence[int] | None = None,
     title: str | None = None,
 ) -> go.Figure:
-    """A heat map over each picture, or each document with its passages highlighted.
+    """A heat map over each picture, each document with its passages highlighted, or else points.
+
+    Bags of more than two features are projected on a plane. Tooltips give any instance labels.
 
     Parameters
     ----------
-    data : from `datasets.image_bags` or `text_bags`, or a subset or projection of it.
+    data : any data set. Those of `datasets.image_bags` and `text_bags` show their origins.
     scores : a fitted model; or an array for each bag, as ``model.instance_scores(data)`` gives.
         With many classes, a bag shows the scores for its predicted class, or else for its label.
     predicted : a label for each bag, to show beside its own; None asks the model, if there is one.
@@ -58,9 +53,11 @@ def evidence(
     title : in place of the usual question.
     """
     origins = check_data(data).origins or [None] * len(data)
-    if isinstance(scores, BagClassifier):
-        predicted = scores.predict(data).tolist() if predicted is None else predicted
-        scores = scores.instance_scores(data)
+    model = getattr(scores, "best_estimator_", scores)
+    if hasattr(model, "instance_scores"):
+        given = data if isinstance(model, BagClassifier) else data.bags
+        predicted = model.predict(given) if predicted is None else predicted
+        scores = model.instance_scores(given)
     if not hasattr(scores, "__len__") or [np.shape(s)[:1] for s in scores] != [
         (len(bag),) for bag in data.bags
     ]:
@@ -81,14 +78,9 @@ def evidence(
     columns = classes or (np.union1d(data.y, said) if is_labelled else np.unique(said)).tolist()
     labels = sorted({*map(str, data.y), *map(str, said)} - {NO_LABEL})
     short = dict(zip(labels, map(text, _kept_apart(labels, 12)), strict=True))
-    shown = []
-    for bag in bag_positions("bags", usual if bags is None else bags, data):
+    shown, positions = [], bag_positions("bags", usual if bags is None else bags, data)
+    for bag in positions:
         name, label, origin = data.bag_ids[bag], data.y[bag], origins[bag]
-        if origin is None or len(origin) != len(data.bags[bag]):
-            raise ValueError(
-                f"Bag {name!r} does not know where its instances came from. Make the data with "
-                "datasets.image_bags or text_bags; a saved .csv or .npz file holds only numbers."
-            )
         verdict = f"label <b>{short[str(label)]}</b>" if is_labelled else "no label"
         if predicted is not None:
             verdict += f"<br>predicted <b>{short[str(said[bag])]}</b>"
@@ -96,7 +88,8 @@ def evidence(
                 verdict += " ✓" if said[bag] == label else " ✗"
         own = _one_column(scores[bag], said[bag], columns, name)
         truth = np.zeros(len(own), bool) if witnesses is None else witnesses[bag]
-        shown.append(_Shown(origin, own, truth, name, verdict))
+        tooltips = _tooltips(own, data.instance_y[bag] if data.instance_y else None)
+        shown.append(Shown(origin, own, truth, tooltips, name, verdict))
     if not shown:
         raise ValueError("bags is empty. List at least one position.")
     reach = max(np.abs(one.scores).max() for one in shown) or 1.0
@@ -110,11 +103,24 @@ def evidence(
     if witnesses is not None:
         key += " ▲ marks a true witness."
     record = _record(data.y, said) if is_labelled and predicted is not None else ""
-    if isinstance(shown[0].origin, Passages):
+    if any(one.origin is None or len(one.origin) != len(one.scores) for one in shown):
+        names = _kept_apart([one.name for one in shown], 15)
+        figure = points(data.subset(positions), shown, names, reach, key + record)
+    elif isinstance(shown[0].origin, Passages):
         figure = _documents(shown, reach, key + record)
     else:
         figure = _pictures(shown, reach, f"{key} The top patch is framed.{record}")
     return figure if title is None else figure.update_layout(title_text=text(title))
+
+
+def _tooltips(scores: Floats, labels: Labels | None) -> list[str]:
+    tooltips = [f"score {score:.3g}" for score in scores]
+    if labels is not None:
+        for row in np.flatnonzero(is_known(labels)):
+            is_name = labels.dtype.kind == "U"
+            name = text(labels[row]) if is_name else f"instance label {labels[row]:.12g}"
+            tooltips[row] = f"<b>{name}</b><br>{tooltips[row]}"
+    return tooltips
 
 
 def _record(y: Labels, predicted: Labels) -> str:
@@ -141,7 +147,7 @@ def _one_column(scores: Any, label: Any, classes: list[Any], name: str) -> Float
     return values if values.ndim == 1 else values[:, classes.index(label)]
 
 
-def _pictures(shown: list[_Shown], reach: float, key: str) -> go.Figure:
+def _pictures(shown: list[Shown], reach: float, key: str) -> go.Figure:
     """Each picture as it is, and under it in grey with its heat map, which would hide it."""
     names = _kept_apart([one.name for one in shown], 15)
     across, lines = min(len(shown), _ACROSS), -(-len(shown) // _ACROSS)
@@ -181,7 +187,7 @@ def _pictures(shown: list[_Shown], reach: float, key: str) -> go.Figure:
             hovertext=text(one.name),
         )
         middles = (origin.boxes[:, :2] + origin.boxes[:, 2:]) / 2 * unit + [x, below]
-        _add_heat(figure, origin.boxes, one.scores, unit, (x, below))
+        _add_heat(figure, one, unit, (x, below))
         left, top, right, bottom = origin.boxes[one.scores.argmax()] * unit + [x, y, x, y]
         if one.scores.max() > 0:
             frame = {"color": f"rgb({_FOR})", "width": 3}
@@ -199,15 +205,15 @@ def _pictures(shown: list[_Shown], reach: float, key: str) -> go.Figure:
     )
 
 
-def _add_heat(
-    figure: go.Figure, boxes: Indices, scores: Floats, unit: float, corner: tuple[float, float]
-) -> None:
+def _add_heat(figure: go.Figure, one: Shown, unit: float, corner: tuple[float, float]) -> None:
     """A cell on each patch; smaller than the patch where patches overlap."""
+    boxes = one.origin.boxes
     (xs, columns), (ys, rows) = _cells(*boxes[:, ::2].T), _cells(*boxes[:, 1::2].T)
     cells = np.full((len(ys) - 1, len(xs) - 1), np.nan)
-    cells[rows, columns] = scores
+    tooltips = np.full(cells.shape, "", dtype=object)
+    cells[rows, columns], tooltips[rows, columns] = one.scores, one.tooltips
     x, y = (corner[0] + unit * xs).tolist(), (corner[1] + unit * ys).tolist()
-    hover = {"hovertemplate": "score %{z:.3g}<extra></extra>", "hoverongaps": False}
+    hover = {"hovertext": tooltips.tolist(), "hoverinfo": "text", "hoverongaps": False}
     figure.add_heatmap(x=x, y=y, z=cells, coloraxis="coloraxis", **hover)
 
 
@@ -235,7 +241,7 @@ def _is_wide(words: str) -> bool:
     return bool(np.mean([letter >= "\u2e80" for letter in words or " "]) > 0.3)
 
 
-def _documents(shown: list[_Shown], reach: float, key: str) -> go.Figure:
+def _documents(shown: list[Shown], reach: float, key: str) -> go.Figure:
     figure, y = new_figure("Which passage made the difference?", key, 200), 0.0
 
     def write(words: str, x: float, **style: Any) -> None:
@@ -259,7 +265,7 @@ def _documents(shown: list[_Shown], reach: float, key: str) -> go.Figure:
             box = {"x0": 0, "x1": 1, "y0": y, "y1": y + len(lines) + 0.25, "line_width": 0}
             figure.add_shape(type="rect", fillcolor=fill, layer="below", **box)
             write("▲ " * int(one.witnesses[row]) + written, 0, xshift=76, xanchor="right")
-            write("<br>".join(map(text, lines)), 0, xshift=88)
+            write("<br>".join(map(text, lines)), 0, xshift=88, hovertext=one.tooltips[row])
             y += len(lines) + 0.4
         y += 0.8
     return figure.update_layout(

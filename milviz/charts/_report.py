@@ -9,7 +9,7 @@ import milviz
 from milviz._palette import LIGHT
 from milviz.charts._ranks import critical_difference
 from milviz.charts._scores import fold_scores, scores
-from milviz.evaluation import METRICS, summarize
+from milviz.evaluation import has_hit_rates, summarize
 
 _LONGEST = 18  # letters of a data set's name that fit above a chart's column
 _STYLE = f"""
@@ -39,7 +39,9 @@ def report_page(
     figures = [scores(results), fold_scores(results)]
     with suppress(ValueError):  # one data set, or one method, has no ranks to test
         figures.append(critical_difference(results))
-    figures += [scores(results, metric) for metric in METRICS[1:]]
+    of_instances = ["hit_rate", "instance_auc"] if has_hit_rates(results) else []
+    metrics = ["f1", "auc", *of_instances, "fit_time", "predict_time"]
+    figures += [scores(results, metric) for metric in metrics]
     charts = [
         figure.to_html(full_html=False, include_plotlyjs=index == 0, config={"displaylogo": False})
         for index, figure in enumerate(figures)

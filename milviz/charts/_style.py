@@ -13,6 +13,9 @@ METRIC_NAMES = {
     "accuracy": "Accuracy (%)",
     "f1": "F1 (%)",
     "auc": "AUC (%)",
+    "hit_rate": "Hit rate of the top instance (%)",
+    "hit_chance": "Hit rate of a random pick (%)",
+    "instance_auc": "Instance AUC (%; chance is 50)",
     "fit_time": "Fit time (s)",
     "predict_time": "Predict time (s)",
 }

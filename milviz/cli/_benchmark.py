@@ -16,7 +16,7 @@ from milviz._methods import GRIDS
 from milviz._words import count
 from milviz.charts import report_page
 from milviz.cli._read_options import add_read_options, in_our_words, read_options
-from milviz.evaluation import data_called, named_methods, with_guessing
+from milviz.evaluation import data_called, has_hit_rates, named_methods, with_guessing
 
 _OUTPUTS = ("folds.csv", "summary.csv", "report.html")
 _PASSED_OVER = "--tune skipped settings that failed, such as more centres than instances."
@@ -81,16 +81,23 @@ def _run(arguments: argparse.Namespace, said: list[str]) -> int:
         files = [_csv(results), _csv(evaluation.summarize(results)), page.encode()]
         kept = _copies_of_earlier(folder, files[0])
         _write_all(kept | {folder / name: file for name, file in zip(_OUTPUTS, files, strict=True)})
-        table = 100 * evaluation.score_table(with_guessing(results, "accuracy"))
-        table = table.rename_axis(index=None, columns="accuracy (%)")
-        _say(table.to_string(float_format="{:.1f}".format, na_rep="no result"))
-        _say(f"\nWrote {', '.join(_OUTPUTS)} in {folder}")
+        _say(_table(results, "accuracy", "accuracy (%)"))
+        if has_hit_rates(results):
+            _say(_table(results, "hit_rate", "hit rate (%)"))
+            _say(_table(results, "instance_auc", "instance AUC (%)"))
+        _say(f"Wrote {', '.join(_OUTPUTS)} in {folder}")
         if kept:
             _say(f"Kept the earlier results as {', '.join(path.name for path in kept)}")
     if results.attrs["interrupted"]:
         print("Run the same command again to go on from here.", file=sys.stderr)
         return 130
     return int((results.error != "").any())
+
+
+def _table(results: Any, metric: str, heading: str) -> str:
+    table = 100 * evaluation.score_table(with_guessing(results, metric), metric)
+    table = table.rename_axis(index=None, columns=heading)
+    return table.to_string(float_format="{:.1f}".format, na_rep="no result") + "\n"
 
 
 def _read_sets(arguments: argparse.Namespace) -> tuple[dict[str, Any], dict[str, str]]:

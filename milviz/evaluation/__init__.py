@@ -12,8 +12,8 @@ from milviz.evaluation._rules import PASS_MARK as PASS_MARK
 from milviz.evaluation._rules import RULE_TESTS as RULE_TESTS
 from milviz.evaluation._rules import rule_tests
 from milviz.evaluation._stored import stored_results
-from milviz.evaluation._tables import METRICS as METRICS
 from milviz.evaluation._tables import SCORES as SCORES
+from milviz.evaluation._tables import has_hit_rates as has_hit_rates
 from milviz.evaluation._tables import require_columns as require_columns
 from milviz.evaluation._tables import score_table, summarize
 from milviz.evaluation._tables import with_guessing as with_guessing

@@ -29,7 +29,7 @@ from milviz.evaluation._splits import (
     splits,
     with_inner_folds,
 )
-from milviz.evaluation._tables import METRICS, summarize
+from milviz.evaluation._tables import WITNESS_SCORES, summarize
 from milviz.fitting import seeded_copy
 
 _COLUMNS = [
@@ -37,7 +37,11 @@ _COLUMNS = [
     "method",
     "repeat",
     "fold",
-    *METRICS,
+    "accuracy",
+    "f1",
+    "auc",
+    "fit_time",
+    "predict_time",
     "parameters",
     "error",
     "majority",
@@ -88,6 +92,10 @@ def compare(
     (seconds), parameters (those that tuning chose, as JSON), error, majority (the accuracy of
     always guessing the commonest class), split (equal for folds that test the same bags) and
     effective_groups (how many groups of equal size the groups are worth; 0 without groups).
+
+    Where witnesses are known, three more columns are means over the positive test bags: hit_rate
+    (how often the top-scoring instance is a witness), hit_chance (the same for a random pick) and
+    instance_auc (the AUC within a bag). A method without `instance_scores` has NaN there.
     """
     n_folds, n_repeats = whole_number("n_folds", n_folds, 2), whole_number("n_repeats", n_repeats)
     inner_folds, seed = whole_number("inner_folds", inner_folds, 2), draw_seed(random_state)
@@ -126,11 +134,18 @@ def compare(
         how = "Interrupted" if isinstance(cause, KeyboardInterrupt) else "A worker process died"
         warnings.warn(f"{how}: returning {len(rows)} of {len(keys)} folds.", stacklevel=2)
 
-    results = pd.DataFrame([rows[key] for key in keys if key in rows], columns=_COLUMNS)
+    has_witnesses = any(labelled.witnesses for labelled in sets.values())
+    columns = [*_COLUMNS, *WITNESS_SCORES] if has_witnesses else _COLUMNS
+    results = pd.DataFrame([rows[key] for key in keys if key in rows], columns=columns)
     results.attrs["interrupted"] = len(rows) < len(keys)
     for failure in results[results.error != ""].drop_duplicates(["dataset", "method"]).itertuples():
         message = f"{failure.method!s} failed on {failure.dataset!s}. {failure.error!s}"
         warnings.warn(message, stacklevel=2)
+    unscored = {
+        row["method"]: row["scoring_error"] for row in rows.values() if "scoring_error" in row
+    }
+    for name, error in unscored.items():
+        warnings.warn(f"The instance scores of {name} failed on some folds. {error}", stacklevel=2)
     for name in results[(results.error == "") & results.f1.isna()].dataset.unique():
         message = f"Some test folds of {name!r} lack a class, so have no F1 or AUC. Lower n_folds."
         warnings.warn(message, stacklevel=2)

@@ -10,6 +10,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from milviz._types import Indices, Labels
 from milviz.evaluation._inputs import Labelled
+from milviz.evaluation._instances import scores_for, witness_scores
 
 Row = dict[str, Any]
 
@@ -51,7 +52,24 @@ def _measure(model: Any, data: Labelled, train: Indices, test: Indices) -> Row:
         "fit_time": fitted - started,
         "predict_time": finished - fitted,
         "parameters": "" if chosen is None else json.dumps(chosen, default=_plain),
+        **_find_witnesses(getattr(model, "best_estimator_", model), data._replace(bags=bags), test),
     }
+
+
+def _find_witnesses(model: Any, data: Labelled, test: Indices) -> Row:
+    """A method whose instance scores fail still keeps its other figures."""
+    truths = data.witnesses or {}
+    judged = [bag for bag in test.tolist() if bag in truths]
+    if not judged or not hasattr(model, "instance_scores"):
+        return {}
+    try:
+        bags = [data.bags[bag] for bag in judged]
+        scores = scores_for(model, bags, data.y[judged], np.unique(data.y))
+        return witness_scores(scores, [truths[bag] for bag in judged])
+    except NotImplementedError:
+        return {}
+    except Exception as error:
+        return {"scoring_error": describe(error)}
 
 
 def _dense(bag: Any) -> Any:

@@ -9,8 +9,9 @@ from sklearn.base import clone
 
 from milviz import datasets
 from milviz._methods import BY_NAME, ESTIMATORS, name_of
-from milviz._types import Labels
+from milviz._types import Floats, Labels
 from milviz.bags import check_labels, check_views, class_numbers, in_bag_order, pandas_index
+from milviz.evaluation._instances import known_witnesses
 
 METHODS = tuple(ESTIMATORS)
 
@@ -21,6 +22,7 @@ class Labelled(NamedTuple):
     positive: Any  # None with more than two classes
     groups: Labels | None
     is_guess: bool = False  # whether only the sort order chose `positive`
+    witnesses: dict[int, Floats] | None = None  # as `known_witnesses` gives them
 
 
 def named_methods(methods: Any) -> dict[str, Any]:
@@ -88,7 +90,8 @@ def _labelled(name: str, item: Any, positive: Any, groups: Any) -> Labelled:
         labels, positive = codes + 1, None if has_many else 2
     tables = [view.compact() for view in views]
     bags = tables[0] if len(views) == 1 else list(zip(*tables, strict=True))
-    return Labelled(bags, labels, positive, facts.groups, bool(facts.positive_note))
+    witnesses = None if _is_pair(item) else known_witnesses(item)
+    return Labelled(bags, labels, positive, facts.groups, bool(facts.positive_note), witnesses)
 
 
 def _is_pair(item: Any) -> bool:

@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from milviz._parameters import generator, whole_number
-from milviz._types import Floats, Indices, Labels, Seed
+from milviz._types import Floats, Indices, Labels, Mask, Seed
 from milviz.bags import NO_LABEL
-from milviz.datasets import BagData
+from milviz.datasets import BagData, is_known
+from milviz.evaluation._tables import WITNESS_SCORES
 from milviz.models import BagClassifier
 
 _SHARES = np.arange(20) / 20
@@ -58,6 +60,42 @@ def deletion(
     ]
     index = pd.Index(_SHARES, name="share removed")
     return pd.DataFrame({"top": top, "random": np.mean(random, axis=0)}, index=index)
+
+
+def known_witnesses(data: BagData) -> dict[int, Floats]:
+    """By position, the positive bags with a known witness: 1 for it, 0 for others, NaN if unknown.
+
+    Of more than two classes each counts as positive for its own bags, unless one has been named.
+    """
+    is_one_class = len(np.unique(data.y)) == 2 or data._settled_positive is not None
+    is_positive = data.y == data.positive if is_one_class else np.ones(len(data), bool)
+    pairs = zip(data.witnesses or (), data.instance_y or (), strict=False)
+    return {
+        bag: np.where(is_known(labels), witnesses, np.nan)
+        for bag, (witnesses, labels) in enumerate(pairs)
+        if is_positive[bag] and witnesses.any()
+    }
+
+
+def witness_scores(scores: list[Floats], truths: list[Floats]) -> dict[str, float]:
+    """Means over the bags, on the instances whose labels are known."""
+    rows = []
+    for own, truth in zip(scores, truths, strict=True):
+        if own.shape != truth.shape or np.isnan(own).any():
+            raise ValueError("instance_scores must return a number for each instance of each bag.")
+        known = ~np.isnan(truth)
+        rows.append(_within_a_bag(own[known], truth[known] == 1))
+    means = pd.DataFrame(rows, columns=WITNESS_SCORES).mean()
+    return {name: float(means[name]) for name in WITNESS_SCORES}
+
+
+def _within_a_bag(scores: Floats, is_witness: Mask) -> tuple[float, float, float]:
+    hit = is_witness[scores == scores.max()].mean()  # instances that tie share the pick
+    auc = np.nan
+    if not is_witness.all():  # from the ranks, since roc_auc_score takes longer than many a fit
+        ranks = rankdata(scores)
+        auc = 0.5 + (ranks[is_witness].mean() - ranks[~is_witness].mean()) / len(scores)
+    return hit, is_witness.mean(), auc
 
 
 def scores_for(

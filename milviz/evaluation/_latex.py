@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from milviz._parameters import one_of
-from milviz.evaluation._tables import SCORES, require_columns, summarize
+from milviz.evaluation._tables import SCORES, require_columns, score_table, summarize, with_guessing
 
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -21,12 +21,14 @@ def latex_table(results: pd.DataFrame, metric: str = "accuracy") -> str:
 
     A cell is the mean ± the standard deviation over folds, in percent. Each column's best means
     are bold, and a method that failed has a dash. An unfinished run has nothing in bold, and says
-    under the table that it is unfinished.
+    under the table that it is unfinished. Hit rates end with a row for their chance level.
     """
     require_columns(results, [one_of("metric", metric, SCORES)], "compare")
-    summary = summarize(results)
+    summary = summarize(with_guessing(results, metric) if metric == "hit_rate" else results)
+    summary = summary[summary.dataset.isin(score_table(results, metric).columns)]
     means = (100 * summary[metric]).round(1)
-    is_best = means == means.groupby(summary.dataset).transform("max")
+    of_methods = means.where(summary.method.isin(results.method))
+    is_best = of_methods == of_methods.groupby(summary.dataset).transform("max")
     footer = [r"\hline"]
     if _is_unfinished(results):
         warnings.warn("The run was interrupted. Let compare run to the end.", stacklevel=2)

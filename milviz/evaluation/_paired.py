@@ -9,7 +9,7 @@ from scipy import stats
 from milviz._methods import usual_name
 from milviz._parameters import one_of, positive_number
 from milviz._types import Floats
-from milviz.evaluation._tables import SCORES, require_columns
+from milviz.evaluation._tables import SCORES, WITNESS_SCORES, errors, require_columns
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,16 @@ def _gaps(results: pd.DataFrame, first: str, second: str, metric: str) -> tuple[
     )
     repeats = one.index.intersection(other.index)
     gaps: Floats = (one - other).loc[repeats].to_numpy(float)
-    if results.attrs.get("interrupted") or not gaps[:, 1:].size or np.isnan(gaps).any():
+    is_missing = np.isnan(gaps)
+    if metric in WITNESS_SCORES and not errors(both).any():
+        if np.sum(~is_missing) < 2:
+            raise ValueError(
+                f"{names[0]!r} and {names[1]!r} do not both have the {metric} on two folds or "
+                "more. It needs instance scores, and test bags with known witnesses."
+            )
+        # A fold without a known witness judges neither method.
+        is_missing &= (one.notna() | other.notna()).loc[repeats].to_numpy()
+    if results.attrs.get("interrupted") or not gaps[:, 1:].size or is_missing.any():
         raise ValueError(
             f"results lacks the {metric} of {names[0]!r} or {names[1]!r} on some folds. Fix what "
             "its error column or compare's warnings name, and let compare run to the end."
@@ -101,4 +110,4 @@ def _gaps(results: pd.DataFrame, first: str, second: str, metric: str) -> tuple[
         return gaps[~scores.duplicated()].ravel(), gaps.shape[1]
     own = both[both.method == names[0]].pivot(index="repeat", columns="fold", values="split")
     by_split = pd.Series(gaps.ravel()).groupby(own.loc[repeats].to_numpy().ravel())
-    return by_split.mean().to_numpy(), gaps.shape[1]
+    return by_split.mean().dropna().to_numpy(), gaps.shape[1]

@@ -6,8 +6,11 @@ import pandas as pd
 
 from milviz._parameters import one_of
 
-SCORES = ("accuracy", "f1", "auc")
+WITNESS_SCORES = ("hit_rate", "hit_chance", "instance_auc")  # only where witnesses are known
+SCORES = ("accuracy", "f1", "auc", *WITNESS_SCORES)
 METRICS = (*SCORES, "fit_time", "predict_time")
+# What a score must beat: its column, and the name under which it is listed among the methods.
+_GUESSES = {"accuracy": ("majority", "commonest class"), "hit_rate": ("hit_chance", "chance")}
 
 
 def summarize(results: pd.DataFrame) -> pd.DataFrame:
@@ -31,20 +34,31 @@ def summarize(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def score_table(results: pd.DataFrame, metric: str = "accuracy") -> pd.DataFrame:
-    """The mean of one metric, with a row per method and a column per data set."""
+    """The mean of one metric, with a row per method and a column per data set.
+
+    The hit rate, its chance level and the instance AUC leave out sets without known witnesses.
+    """
     require_columns(results, [one_of("metric", metric, METRICS)], "compare")
     summary = summarize(results)
     table = summary.pivot(index="method", columns="dataset", values=metric)
-    return table.reindex(index=summary.method.unique(), columns=summary.dataset.unique())
+    table = table.reindex(index=summary.method.unique(), columns=summary.dataset.unique())
+    if metric in WITNESS_SCORES and has_hit_rates(results):
+        return table.loc[:, table.columns.isin(results.dataset[results.hit_rate.notna()])]
+    return table
+
+
+def has_hit_rates(results: pd.DataFrame) -> bool:
+    return "hit_rate" in results and bool(results.hit_rate.notna().any())
 
 
 def with_guessing(results: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """Where accuracy is shown, always guessing the commonest class is listed among the methods."""
+    """With a further method that guesses: the commonest class for accuracy, or any instance."""
     require_columns(results, ["dataset", "method"], "compare")
-    if metric != "accuracy" or not {"majority", "repeat", "fold"} <= set(results):
+    column, name = _GUESSES.get(metric, ("", ""))
+    if not {column, "repeat", "fold"} <= set(results):
         return results
-    folds = results.dropna(subset="majority").drop_duplicates(["dataset", "repeat", "fold"])
-    guesses = folds.assign(method="commonest class", accuracy=folds.majority, error="")
+    folds = results.dropna(subset=column).drop_duplicates(["dataset", "repeat", "fold"])
+    guesses = folds.assign(method=name, error="", **{metric: folds[column]})
     return pd.concat([results, guesses], ignore_index=True)
 
 
@@ -59,5 +73,10 @@ def require_columns(table: object, columns: Iterable[str], source: str) -> None:
             f"Expected the DataFrame that {source} returns; got a {type(table).__name__}."
         )
     for column in columns:
+        if column in WITNESS_SCORES and column not in table:
+            raise ValueError(
+                f"The results have no {column!r}, since no witness was known. Give compare a data "
+                "set with instance labels: BagData(bags, y, instance_y=..., witness=...)."
+            )
         if column not in table:
             raise ValueError(f"The table has no {column!r} column. Pass what {source} returns.")

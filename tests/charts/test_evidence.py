@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from milviz import AttentionMIL, charts
-from milviz.datasets import image_bags, text_bags, toy
+from milviz.datasets import BagData, image_bags, text_bags, toy
 
 PICTURES = image_bags([np.zeros((20, 30)), np.ones((20, 30))], ["ill", "well"], 10, positive="ill")
 SCORES = [np.array([0, 1, 5, -2, 0, 0.0]), -np.ones(6)]
@@ -47,7 +47,6 @@ def test_passages_and_file_names_stay_text(page, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ((toy(n_bags=2), np.zeros((2, 12))), "Bag '1' does not know.*image_bags"),
         ((PICTURES, SCORES[:1]), "scores must"),
         ((PICTURES, None), "scores must"),
         ((PICTURES, [SCORES[0] * np.nan] * 2), "bag '0' hold NaN"),
@@ -137,3 +136,40 @@ def test_shortened_names_and_labels_keep_what_tells_them_apart():
         "bag …00-DX7.B34C26…<br>label <b>…a in situ</b>",
         "bag …00-DX9.B34C26…<br>label <b>…a invasive</b>",
     ]
+
+
+@pytest.mark.parametrize("n_features", [1, 2, 300])
+def test_any_bags_are_points_with_their_scores_and_named_features(n_features):
+    bags = np.random.default_rng(0).normal(size=(2, 30, n_features))
+    bags[0, 7, -1] = 50
+    names = [f"<{column}>" for column in range(n_features)]
+    data, scores = BagData(bags, [1, 0], feature_names=names), bags[..., -1]
+    figure = charts.evidence(data, scores)
+    plane, ranked = figure.data[:2]
+    assert_array_equal(ranked.y[::-1], np.sort(scores[0])[::-1])
+    assert_array_equal(plane.marker.color, ranked.y)
+    assert f"&lt;{n_features - 1}&gt; = 50" in plane.hovertext[-1]
+    assert ("projection of" in key(figure)) == (n_features > 2)
+    if n_features <= 2:
+        assert plane.x[-1] == bags[0, 7, 0]
+
+
+def test_a_large_bag_keeps_its_highest_and_lowest_instances():
+    figure = charts.evidence(toy(n_bags=2, bag_size=5000), [np.arange(5000)] * 2)
+    drawn = figure.data[1].y
+    assert len(set(drawn)) == 400
+    assert {*range(100), *range(4900, 5000)} <= set(drawn)
+    assert "shows 400 instances" in key(figure)
+
+
+@pytest.mark.parametrize("kind", ["points", "patches", "passages"])
+def test_tooltips_name_the_instances_of_every_kind_of_bag(kind):
+    data = {
+        "points": lambda: BagData([np.eye(2)], [1]),
+        "patches": lambda: image_bags([np.zeros((10, 20))], [1], 10),
+        "passages": lambda: text_bags(["A bird sings.\n\nThe wind blows."], [1]),
+    }[kind]()
+    data.instance_y = [np.array(["<wren>", ""])]
+    drawn = str(charts.evidence(data, [[2, 1]]).to_dict())
+    assert "<b>&lt;wren&gt;</b><br>score 2" in drawn
+    assert "<br>score 1" not in drawn

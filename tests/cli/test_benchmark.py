@@ -48,7 +48,17 @@ def test_it_writes_tables_and_a_report_for_names_and_files(tmp_path, capsys):
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "Friedman" in page
     assert "=1+1 &amp; 袋.csv" in page
-    assert "miGraph" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "miGraph" in printed
+    assert folds.hit_rate[:4].tolist() == pytest.approx(expected.hit_rate.tolist())
+    assert re.search(r"(?s)hit rate.*\nchance +16\.7.*instance AUC", printed)
+    assert "Hit rate of the top instance" in page
+
+
+def test_without_witnesses_there_is_no_word_of_them(capsys):
+    assert benchmark("both") == 0
+    written = [Path("out", name).read_text("utf-8") for name in ("folds.csv", "report.html")]
+    assert not re.search("(?i)hit[ _]rate", "".join([capsys.readouterr().out, *written]))
 
 
 def test_tuning_records_what_it_chose():
