@@ -39,16 +39,22 @@ def __getattr__(name: str) -> Callable[..., Explorer]:
 
     def open_explorer(
         data: Any = None,
-        *,
+        *arguments: Any,
         controls: Sequence[str] | None = None,
         frame: str | int | None = None,
         **settings: Any,
     ) -> Explorer:
-        return Explorer(new_session(name, data, controls, frame, settings))
+        known = {key: value for key, value in settings.items() if key in signature.parameters}
+        given = signature.bind(data, *arguments, **known).arguments
+        return Explorer(new_session(name, given.pop("data"), controls, frame, settings | given))
 
     method = WALKTHROUGHS[name]
-    keywords = [one.replace(kind=one.KEYWORD_ONLY) for one in method.parameters]
-    signature = signature_of(method, keywords, "controls", "frame")
+    parameters = method.parameters
+    if all(
+        one.kind != one.KEYWORD_ONLY for one in parameters
+    ):  # unless the story itself says which
+        parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in parameters]
+    signature = signature_of(method, parameters, "controls", "frame")
     open_explorer.__signature__ = signature  # type: ignore[attr-defined]
     open_explorer.__name__ = open_explorer.__qualname__ = name
     open_explorer.__doc__ = (

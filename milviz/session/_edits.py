@@ -42,6 +42,10 @@ def comparing(setup: Setup, names: list[str]) -> Setup:
 
 def changed(setup: Setup, /, **settings: Any) -> Setup:
     landmarks = setup.method.landmarks
+    if setup.method.set_by_clicks and settings.keys() & {"bag", "unseen_bag", *SHIFTS}:
+        # The clicks were on another bag. A training bag is only shown once no test bag is.
+        untested = SHIFTS | {"unseen_bag": None} if "bag" in settings else {}
+        settings = untested | {setup.method.set_by_clicks: []} | settings
     if not landmarks or not settings.keys() & {"standardize", "pca_energy", *landmarks.depend_on}:
         return setup.with_settings(**settings)
     after = released(setup).with_settings(**landmarks.with_consequences(setup.settings, settings))
@@ -85,6 +89,8 @@ def redrawn(setup: Setup, /, **changes: Any) -> Setup:
         settings |= {"most_witnesses": None, "move_marker": False}  # the new bags may have neither
     if is_named and setup.method.classifies:  # it has fewer unseen bags
         settings["unseen_bag"] = None
+    if setup.method.set_by_clicks:
+        settings[setup.method.set_by_clicks] = []
     if data.feature_names != setup.train.feature_names and isinstance(settings["view"], list):
         settings["view"] = None
     kept = ("controls", "frame", "own_methods", "start_rule", "map_method")

@@ -147,6 +147,9 @@ class Session:
     def act(self, action: dict[str, Any]) -> None:
         """Do what the reader did in the picture."""
         kind, handle, panel = action["type"], action.get("handle"), self._plane_under(action)
+        if self.setup.method.set_by_clicks:
+            self._toggle(action)
+            return
         if panel is None:
             if found := re.search(r"\bb(\d+)\b", action.get("link") or ""):
                 self._select(int(found[1]))
@@ -267,6 +270,17 @@ class Session:
             if panel.id.startswith("plane") and is_meant:
                 return panel
         return None
+
+    def _toggle(self, action: dict[str, Any]) -> None:
+        """In a story that gives a click on an instance its own meaning."""
+        setup, story = self.setup, self.result.walk and self.result.walk.story
+        if action["type"] not in ("click", "remove"):
+            raise ValueError(f"Instances cannot be moved or added here. {setup.method.hint}")
+        linked = re.match(r"i(\d+)\b", action.get("link") or "")
+        key = action["key"] if action.get("handle") else linked and linked[1]
+        if key is not None and story and story.clicked:
+            value = story.clicked(int(key))
+            self.change(setup.with_settings(**{setup.method.set_by_clicks: value}))
 
     def _select(self, shown: int) -> None:
         """By its position among the bags on show, which may be a sample."""

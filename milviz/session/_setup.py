@@ -49,7 +49,7 @@ class Setup(Split):
     def can_draw(self) -> bool:
         """Only where a place on the page is an instance, in the user's own units."""
         is_rescaled = self.settings["standardize"] or self.settings.get("pca_energy")
-        return self.axes is not None and not is_rescaled
+        return self.axes is not None and not is_rescaled and "draw" in self.method.controls
 
     @property
     def has_given_landmarks(self) -> bool:

@@ -71,6 +71,12 @@ def _variants(result: RunResult) -> tuple[str, dict[str, Setup]]:
     known = [name for name in _SWEPT if name in setup.settings]
     shown = setup.controls or [setup.method.own_controls[0].name]
     offered = [name for name in known if name in shown]
+    if "how" in setup.settings:
+        kinds, now = read(setup.method.controls["how"], result)
+        return "the kind of score", {
+            text.capitalize(): setup if how == now else setup.with_settings(how=how)
+            for how, text in kinds.items()
+        }
     if "view" in shown and not result.data.is_flat:
         views = {"Principal components": "pca", "The classifier's direction": "classifier"}
         others = {label: setup.with_settings(view=view) for label, view in views.items()}

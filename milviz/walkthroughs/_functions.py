@@ -11,7 +11,7 @@ from milviz.walkthroughs._walkthrough import MethodWalkthrough, Walkthrough
 
 _IN_THE_GALLERY_S_ORDER = (
     "bags kmeans vlad gmm fisher mivf density milis representatives encoder compare miwrapper cce "
-    "miles emdd misvm miboosting migraph attention"
+    "miles emdd misvm miboosting migraph attention evidence"
 )
 WALKTHROUGHS = {name: method_named(name) for name in _IN_THE_GALLERY_S_ORDER.split()}
 

@@ -3,6 +3,9 @@
 import json
 
 from milviz.drawing._layout import Scale, place
+from milviz.walkthroughs import WALKTHROUGHS
+
+WITH_BAGS_TO_EDIT = [name for name, method in WALKTHROUGHS.items() if not method.set_by_clicks]
 
 
 class Student:

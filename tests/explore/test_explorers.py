@@ -25,6 +25,8 @@ def test_each_is_a_widget_whose_every_control_shows_its_effect_and_can_be_undone
     assert isinstance(explorer, ipywidgets.Widget)
     student = Student(explorer)
     for control in student.session.setup.method.controls.keys() - {"map", "draw", "share", "view"}:
+        if control == "move_marker":
+            student.turn("marker", True)
         found, before = student.find(control), student.picture
         values = [value for value, _ in found["options"] if value != found["value"]]
         values = values[:1] if control in ("scene", "pca_energy") else values
@@ -33,6 +35,8 @@ def test_each_is_a_widget_whose_every_control_shows_its_effect_and_can_be_undone
         assert explorer.walkthrough.frames[-1].caption
         student.press("Undo")
         assert student.picture == before, control
+        if control == "move_marker":
+            student.press("Undo")
     if name != "compare":
         before = student.picture
         student.act("click", handle="instance", key=12 * 4)

@@ -10,8 +10,7 @@ import pytest
 from milviz import explore
 from milviz.datasets import BagData, toy
 from milviz.session import Messenger, Session, link_text, new_setup, parse_link, scene_text
-from tests.explore.student import Student
-from tests.marks import NAMES
+from tests.explore.student import WITH_BAGS_TO_EDIT, Student
 
 
 def edited(text, **changes):
@@ -21,7 +20,7 @@ def edited(text, **changes):
     return base64.urlsafe_b64encode(zlib.compress(json.dumps(record).encode())).decode()
 
 
-@pytest.mark.parametrize("name", [*NAMES, "compare"])
+@pytest.mark.parametrize("name", WITH_BAGS_TO_EDIT)
 @pytest.mark.slow
 def test_a_short_link_reopens_the_same_scene(name):
     student = Student(getattr(explore, name)())

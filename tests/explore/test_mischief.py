@@ -8,8 +8,8 @@ from milviz.datasets import toy
 from milviz.drawing._packing import to_json
 from milviz.session import parse_scene, scene_text
 from milviz.session._controls import tabs_of
+from milviz.walkthroughs import WALKTHROUGHS
 from tests.explore.student import Student
-from tests.marks import NAMES
 
 TWO_SPOTS = ([[[0, 0], [0, 0]], [[1, 1], [1, 1]]], [0, 1])
 
@@ -100,13 +100,14 @@ def do_something(student, rng):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [*NAMES, "compare"])
+@pytest.mark.parametrize("name", WALKTHROUGHS)
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_random_student(name):
     rng = np.random.default_rng(len(name))
     student = Student(getattr(explore, name)(toy("decoy", 6, bag_size=4)))
     explained = ("bag left", "more centres", "last bag", "At least one", "training bags", "Q ")
     explained += ("test bag is called", "come from the instances", "nothing to reveal")
+    explained += ("cannot be moved", "last one stays")
     for _ in range(20 if name == "compare" else 60):
         do_something(student, rng)
         problem = student.session.result.problem

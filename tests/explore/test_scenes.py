@@ -10,13 +10,13 @@ from numpy.testing import assert_allclose
 
 from milviz import explore
 from milviz.datasets import BagData, toy
-from tests.explore.student import Student
-from tests.marks import NAMES, packed
+from tests.explore.student import WITH_BAGS_TO_EDIT, Student
+from tests.marks import packed
 
 FIXTURES = Path(__file__).with_name("fixtures")
 
 
-@pytest.mark.parametrize("name", [*NAMES, "compare"])
+@pytest.mark.parametrize("name", WITH_BAGS_TO_EDIT)
 @pytest.mark.slow
 def test_a_saved_scene_opens_to_the_same_picture(name, tmp_path):
     scene = toy(n_bags=10)

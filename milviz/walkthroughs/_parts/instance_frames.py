@@ -11,6 +11,7 @@ from milviz._types import Floats
 from milviz._words import number, tex, tex_term
 from milviz.bags import Bags
 from milviz.drawing import INNER, RIGHT, Axis, Frame, Layer, Panel, Points, Slot
+from milviz.fitting import by_averaging, by_pooling, score_instances
 from milviz.walkthroughs._parts.charts import instance_bars, round_up
 from milviz.walkthroughs._parts.classifier_frames import ClassifierFrames
 from milviz.walkthroughs._parts.plane import backdrop, plane, pool_by_label, spotlight
@@ -44,8 +45,12 @@ class ByInstances(Trained):
         pool = bags.maxima if self.by_max else bags.means
         return pool(self.score(bags.instances)[:, None]).ravel()
 
-    def score_instances(self, bag: Floats) -> Floats:
-        return self.score(bag)
+    def score_instances(self, bag: Floats, how: str | None = None) -> Floats:
+        if how is None:
+            return self.score(bag)
+        own = self.score(bag)[:, None]
+        toggled = by_pooling(own, np.maximum, np.asarray) if self.by_max else by_averaging(own)
+        return score_instances(bag, toggled, how).ravel()
 
 
 class InstanceFrames(ClassifierFrames):

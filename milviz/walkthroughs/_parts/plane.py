@@ -13,7 +13,7 @@ from milviz._types import Floats, Indices
 from milviz._words import spots, tex_spot
 from milviz.drawing import LEFT, Layer, LegendItem, Panel, Points, Texts, Tip, extent
 from milviz.walkthroughs._parts.charts import bag_links, centre_look
-from milviz.walkthroughs._run import CloseUp, PreparedBags
+from milviz.walkthroughs._run import CloseUp, PreparedBags, in_brackets
 
 LABEL_LEGEND = (
     LegendItem("in a positive bag", "triangle", "positive"),
@@ -76,13 +76,17 @@ def _whereabouts(data: PreparedBags) -> list[str]:
     else:
         which = [f"Instance {j}" for j in (data.drawn - data.bags.offsets[owners]).tolist()]
     ids = data.ids[owners].tolist()
-    return [f"{one} in bag {bag}" for one, bag in zip(which, ids, strict=True)]
+    labels = in_brackets(data.instance_labels[data.drawn])
+    return [
+        f"{one}{label} in bag {bag}" for one, label, bag in zip(which, labels, ids, strict=True)
+    ]
 
 
 def bag_tip(bag: CloseUp, more: str = "", *columns: Any) -> Tip:
     """As `instance_tip`, for the instances of one bag."""
     n = len(columns)
-    return Tip(f"x = {{{n}}} in {{{n + 1}}}{more}", *columns, spots(bag.points), bag.name)
+    which = [spot + label for spot, label in zip(spots(bag.points), bag.label_notes, strict=True)]
+    return Tip(f"x = {{{n}}} in {{{n + 1}}}{more}", *columns, which, bag.name)
 
 
 def bag_points(data: PreparedBags, name: str, xy: Floats, bags: Indices, **style: Any) -> Points:

@@ -35,6 +35,7 @@ class Story:
     # In place of what `trained` would say:
     instance_scores: Callable[[int], Floats] | None = None  # of one training bag
     verdict: Callable[[Bags], str] | None = None
+    clicked: Callable[[int], Any] | None = None  # from an instance's key to its `set_by_clicks`
 
 
 def run(data: PreparedBags, settings: dict[str, Any]) -> tuple[PreparedBags, Story]:

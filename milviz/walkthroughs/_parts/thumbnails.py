@@ -30,7 +30,7 @@ from milviz.drawing import (
     plot_size,
     png_url,
 )
-from milviz.walkthroughs._run import CloseUp, PreparedBags
+from milviz.walkthroughs._run import CloseUp, PreparedBags, in_brackets
 
 # The most pixels on a side. A page holds hundreds of the crowd's patches, so those are small.
 _IN_THE_CROWD, _PATCH, _WHOLE = 16, 64, 400
@@ -146,9 +146,12 @@ def tiles(
 ) -> Pictures:
     """These training instances' patches, between their top left and bottom right corners."""
     owners, urls = data.bags.owners[rows], picture_urls(data, rows)
+    labels = in_brackets(data.instance_labels[rows])
     defaults: dict[str, Any] = {
         "link": [f"i{row}" for row in rows.tolist()],
-        "tip": Tip("{0} in bag {1}", spots(data.points[rows]), data.ids[owners], picture=urls),
+        "tip": Tip(
+            "{0}{2} in bag {1}", spots(data.points[rows]), data.ids[owners], labels, picture=urls
+        ),
     }
     return Pictures(name, *corners, urls, key=rows, **defaults | style)
 

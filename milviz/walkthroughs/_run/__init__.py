@@ -1,6 +1,6 @@
 """What a method runs on, and what it ends in. Nothing here knows how it is looked at."""
 
-from milviz.walkthroughs._run.close_up import CloseUp
+from milviz.walkthroughs._run.close_up import CloseUp, in_brackets
 from milviz.walkthroughs._run.folds import folds, why_untested
 from milviz.walkthroughs._run.inputs import (
     Split,

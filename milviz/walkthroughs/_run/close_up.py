@@ -7,10 +7,16 @@ from typing import Any
 import numpy as np
 
 from milviz._palette import label_shapes
-from milviz._types import Floats, Indices, Mask
+from milviz._types import Floats, Indices, Labels, Mask
+from milviz._words import shortened
 from milviz.walkthroughs._run.inputs import evenly
 
 MOST_IN_A_BAG = 36  # instances that are drawn
+
+
+def in_brackets(labels: Any) -> list[str]:
+    """To follow an instance in a tooltip."""
+    return [f" ({shortened(label, 40)})" if label else "" for label in labels]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +31,7 @@ class CloseUp:
     role: str = "one"  # or "other", for the bag that it is compared with
     is_test_bag: bool = False  # which the reader drew
     most: int = MOST_IN_A_BAG
+    labels: Labels | None = None  # the name of each instance's label, or ""
 
     @cached_property
     def drawn(self) -> Indices:
@@ -39,6 +46,12 @@ class CloseUp:
     @property
     def keys(self) -> Indices:
         return self.first_row + self.drawn
+
+    @property
+    def label_notes(self) -> list[str]:
+        return in_brackets(
+            [""] * len(self.drawn) if self.labels is None else self.labels[self.drawn]
+        )
 
     @property
     def link(self) -> str:

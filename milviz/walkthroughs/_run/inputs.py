@@ -1,7 +1,7 @@
 """From what the user passed to training bags and unseen bags."""
 
 import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any
 
@@ -26,6 +26,8 @@ class Split:
     remark: str = ""  # what every frame must say about these bags
     toy_arguments: dict[str, Any] | None = None  # the toy scene that they came from, edited or not
     positive_is_guess: bool = False
+    # Models of these bags, kept by a story in which the bags cannot be edited.
+    runs: dict[Any, Any] = field(default_factory=dict)
 
     def with_positive(self, label: Any) -> "Split":
         train = copy.copy(self.train)

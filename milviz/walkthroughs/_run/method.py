@@ -68,6 +68,8 @@ class Method:
     classifies: bool = True  # and so needs unseen bags
     has_spotlight: bool = True  # on one bag
     most_instances: int = 0  # in a sample, if its pictures compare all pairs of instances
+    # The setting that a click on an instance changes. The bags themselves then cannot be edited.
+    set_by_clicks: str = ""
 
     def __call__(self, story: Callable[..., Any]) -> "Method":
         self.story, self.walkthrough = story, story.__name__
@@ -90,7 +92,7 @@ class Method:
     @property
     def controls(self) -> dict[str, Control]:
         has_pca = not self.estimator.startswith("baselines.")
-        wanted = {"bag": self.has_spotlight, "pca_energy": has_pca}
+        wanted = {"bag": self.has_spotlight, "pca_energy": has_pca, "draw": not self.set_by_clicks}
         wanted |= dict.fromkeys(SHIFTS, self.classifies)
         wanted["unseen_bag"] = self.classifies and self.has_spotlight
         return {c.name: c for c in (*self.own_controls, *COMMON) if wanted.get(c.name, True)}

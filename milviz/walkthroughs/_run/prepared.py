@@ -199,6 +199,7 @@ class PreparedBags:
             bool(self.unseen_positive[index]) if self.is_tested else None,
             first_row=len(self.points),
             most=_MOST_IN_A_GROWN_BAG if self.shifts else MOST_IN_A_BAG,
+            labels=self._label_names(self.unseen, index),
         )
 
     @property
@@ -278,7 +279,29 @@ class PreparedBags:
             bool(self.positive[index]),
             index,
             int(rows.start),
+            labels=self._label_names(self.train, index),
         )
+
+    @cached_property
+    def instance_labels(self) -> Labels:
+        """The name of each training instance's label, such as a species, or ""."""
+        return np.concatenate([self._label_names(self.train, b) for b in range(len(self.bags))])
+
+    @cached_property
+    def _has_named_labels(self) -> bool:
+        """Flags that mark a witness are not names, and nor are the codes of a toy scene."""
+        if self.given.toy_arguments or not self.train.instance_y:
+            return False
+        labels = np.concatenate(self.train.instance_y)
+        return labels.dtype.kind == "U" or len(np.unique(labels[is_known(labels)])) > 2
+
+    def _label_names(self, bags: BagData, index: int) -> Labels:
+        if not (self._has_named_labels and bags.instance_y):
+            return np.full(np.shape(bags.bags[index])[0], "")
+        labels = bags.instance_y[index]
+        if labels.dtype.kind == "U":
+            return labels
+        return np.where(is_known(labels), [f"label {label:.15g}" for label in labels], "")
 
     def _typical(self, wanted: Mask) -> int:
         """The wanted bag with the most usual mean and width; of a handy size, if any is."""

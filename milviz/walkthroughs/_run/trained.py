@@ -33,8 +33,11 @@ class Trained:
         """Each bag's score f, which is above 0 if it is called positive."""
         raise NotImplementedError
 
-    def score_instances(self, bag: Floats) -> Floats:
-        """High where an instance speaks for positive. If that is not known, its bag's score."""
+    def score_instances(self, bag: Floats, how: str | None = None) -> Floats:
+        """High where an instance speaks for positive. If that is not known, its bag's score.
+
+        `how` is as in the estimators, for the methods that `evidence` offers.
+        """
         return np.repeat(self.decide(check_bags([bag])), len(bag))
 
     def misfit(self, objective: float | None = None) -> tuple[float, float]:
@@ -103,8 +106,8 @@ class Linear(Trained):
     def decide(self, bags: Bags) -> Floats:
         return self.model.decide(bags).ravel()
 
-    def score_instances(self, bag: Floats) -> Floats:
-        return self.model.instance_scores(bag).ravel()
+    def score_instances(self, bag: Floats, how: str | None = None) -> Floats:
+        return self.model.instance_scores(bag, how).ravel()
 
     @cached_property
     def scores(self) -> Floats:

@@ -99,8 +99,8 @@ class _Network(Linear):
     def objective(self) -> float:
         return self.pooling.objective
 
-    def score_instances(self, bag: Floats) -> Floats:
-        return self.pooling.instance_scores(bag).ravel()
+    def score_instances(self, bag: Floats, how: str | None = None) -> Floats:
+        return self.pooling.instance_scores(bag, how).ravel()
 
 
 class _AttentionFrames(ClassifierFrames):

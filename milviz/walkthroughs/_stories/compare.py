@@ -36,8 +36,8 @@ from milviz.walkthroughs._run.controls import MAP_TAB, Control
 from milviz.walkthroughs._run.method import TOGETHER, Method, method_named
 from milviz.walkthroughs._stories.kmeans import CLUSTERS
 
-_THIRDS = (Slot(0, 0, 0, 256, HEIGHT), Slot(0, 260, 0, 256, HEIGHT), Slot(1, 0, 0, 256, HEIGHT))
-_NARROW = Slot(1, 256, 0, 154, HEIGHT)
+THIRDS = (Slot(0, 0, 0, 256, HEIGHT), Slot(0, 260, 0, 256, HEIGHT), Slot(1, 0, 0, 256, HEIGHT))
+NARROW = Slot(1, 256, 0, 154, HEIGHT)
 
 
 class _Rival(NamedTuple):
@@ -225,10 +225,10 @@ class _Comparison:
 
     @frame("Side by side", "overview")
     def overview(self) -> Frame:
-        names, data = list(self.rivals)[: len(_THIRDS)], self.data
+        names, data = list(self.rivals)[: len(THIRDS)], self.data
         x, y = self._narrow_axes()
         instances, panels = pool_by_label(data, size=2, opacity=0.8), []
-        for i, (name, slot) in enumerate(zip(names, _THIRDS, strict=False)):
+        for i, (name, slot) in enumerate(zip(names, THIRDS, strict=False)):
             panel = plane(data, shortened(name), *self._map(name, instances, x, y)[1])
             panels.append(replace(panel, x=x, y=y, slot=slot, id=f"plane-{i}"))
         scores = r", \quad ".join(f"{self.right[name]} / {self.n_bags}" for name in names)
@@ -236,7 +236,7 @@ class _Comparison:
         return Frame(
             f"All learnt from the same bags; the colour shows the verdict on a bag of {which}.",
             rf"\text{{{self.kind} accuracy, from the left:}}\quad {scores}" if self.n_bags else "",
-            [*panels, self._accuracies(_NARROW, None)],
+            [*panels, self._accuracies(NARROW, None)],
         )
 
     @frame("", "{}")
@@ -259,9 +259,9 @@ class _Comparison:
             return editing.frozen_view.x, editing.frozen_view.y
         labels = [view.x.label, view.y.label]
         if editing and editing.tool:
-            return equal_axes(corners_of(view.x, view.y), _THIRDS[0], labels, margin=0)
+            return equal_axes(corners_of(view.x, view.y), THIRDS[0], labels, margin=0)
         xy = view.without_outliers(view.place(self.data.all_points))
-        return equal_axes(xy, _THIRDS[0], labels, margin=0.04)
+        return equal_axes(xy, THIRDS[0], labels, margin=0.04)
 
     def _map(self, name: str, instances: Points, x: Axis, y: Axis) -> tuple[Floats, list[Layer]]:
         data, verdicts = self.data, ScoreMap(self.data, axes=(x, y))

@@ -17,7 +17,7 @@ from milviz.walkthroughs._parts.bag_list import all_bags, along_rows, bag_list_b
 from milviz.walkthroughs._parts.plane import bag_points, legend_entry, plane
 from milviz.walkthroughs._parts.score_map import ScoreMap, Shade
 from milviz.walkthroughs._parts.story import Story, frame
-from milviz.walkthroughs._run import MOST_BAGS, CloseUp, PreparedBags, evenly
+from milviz.walkthroughs._run import MOST_BAGS, CloseUp, PreparedBags, evenly, in_brackets
 from milviz.walkthroughs._run.controls import BETA, switch
 from milviz.walkthroughs._run.method import LIKENESS, Method
 
@@ -57,8 +57,9 @@ def density(data: PreparedBags, beta: float | str = "scale", *, squared: bool = 
 
 def prototype_marks(data: PreparedBags, positions: Indices, **style: Any) -> Points:
     bags = np.union1d(evenly(np.arange(len(positions)), MOST_BAGS), data.listed)
-    points = data.points[data.bags.offsets[bags] + positions[bags]]
-    tip = Tip("The prototype of bag {0}\n{1}", data.ids[bags], spots(points))
+    rows = data.bags.offsets[bags] + positions[bags]
+    points, labels = data.points[rows], in_brackets(data.instance_labels[rows])
+    tip = Tip("The prototype of bag {0}{2}\n{1}", data.ids[bags], spots(points), labels)
     legend = legend_entry("prototype of a positive bag", "triangle", "positive")
     legend += legend_entry("of a negative bag", "circle", "negative")
     look = {"size": 5.2, "outline": "ink", "tip": tip, "legend": legend}

@@ -63,7 +63,7 @@ class _GraphSVM(Trained):
         scores = [graphs.decide(self.model, few) for few in bags.batches(128, 128)]
         return np.concatenate(scores).ravel()
 
-    def score_instances(self, bag: Floats) -> Floats:
+    def score_instances(self, bag: Floats, how: str | None = None) -> Floats:
         """What each would score as a bag of its own. A bag's score is their weighted mean."""
         pulls = self.weights[self.data.bags.owners] * self.graphs.weights
         used = pulls != 0

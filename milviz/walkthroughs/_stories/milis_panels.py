@@ -14,7 +14,7 @@ from milviz.walkthroughs._parts.charts import bag_bars, bag_links
 from milviz.walkthroughs._parts.matrix import bags_by_columns
 from milviz.walkthroughs._parts.plane import bag_points
 from milviz.walkthroughs._parts.rounds import Curve
-from milviz.walkthroughs._run import CloseUp, PreparedBags, shortfalls
+from milviz.walkthroughs._run import CloseUp, PreparedBags, in_brackets, shortfalls
 from milviz.walkthroughs._stories.milis_run import MilisRun, ends_of
 
 _MATRIX, _BESIDE = Slot(1, 0, 0, 222, 216), Slot(1, 222, 0, 188, 216)
@@ -30,10 +30,11 @@ def matrix(
     data, bags = run.data, run.data.listed
     values, positive = run.similarities(prototypes)[np.ix_(bags, bags)], data.positive[bags]
     means = [numbers(values[side].mean(axis=0)) for side in (positive, ~positive)]
+    labels = data.instance_labels[(data.bags.offsets[:-1] + prototypes)[bags]]
     tip = Tip(
         "The prototype of bag {0}\nmean similarity: positive bags {1}, negative bags {2}"
         + ("" if weights is None else "\nits weight in the SVM: {3}"),
-        data.ids[bags],
+        np.char.add(data.ids[bags], in_brackets(labels)),
         *means,
         *([] if weights is None else [numbers(weights[bags])]),
     )
