@@ -15,7 +15,7 @@ def signed_root(vectors: Floats) -> Floats:
 
 
 def unit_length(vectors: Floats) -> Floats:
-    """v / ||v|| along the last axis, so that big and small bags compare. Zero stays zero."""
+    """v / ||v|| along the last axis, so that only its direction counts. Zero stays zero."""
     lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
     scaled: Floats = vectors / np.where(lengths > 0, lengths, 1)
     return scaled

@@ -8,9 +8,10 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import norm
 
-from milviz import maths, walkthroughs
+from milviz import MiFV, course, maths, walkthroughs
 from milviz.datasets import toy
 from milviz.maths.gmm import Mixture, e_step
+from tools.build_notebooks import NOTEBOOKS
 
 each_seed = pytest.mark.parametrize("seed", range(5))
 
@@ -128,3 +129,15 @@ def test_mivlad_has_five_steps_and_mifv_changes_two():
     )
     assert len(vlad) == len(fisher) == 5
     assert [b for a, b in zip(vlad, fisher, strict=True) if a != b] == ["gmm", "fisher_vectors"]
+
+
+@pytest.mark.slow
+def test_the_pca_energy_helps_on_every_seed_until_it_drops_the_edge():
+    source = (NOTEBOOKS / "source/06_mifv.md").read_text(encoding="utf-8")
+    code = re.search(r"(?s)def patches.*?(?=course.seed_chart)", source)[0]
+    exec(code, names := {"np": np, "MiFV": MiFV})
+    scores = course.over_seeds(names["patches"], names["energies"])
+    assert (scores["0.95"] > scores["no PCA"] + 0.2).all()
+    assert scores["0.8"].mean() == pytest.approx(0.5, abs=0.05)
+    walks = [walkthroughs.fisher(toy(names["patches"]), pca_energy=e) for e in (None, 0.95, 0.8)]
+    assert [walk.vectors.shape[1] for walk in walks] == [82, 10, 6]  # 20, 2 and 1 axes

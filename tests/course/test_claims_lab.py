@@ -101,3 +101,18 @@ def test_the_picks_are_witnesses_and_their_centroid_blinds_vlad(seed):
     walk = walkthroughs.representatives(data)
     assert walk.model.encoder_.centroids_[1] == pytest.approx([0, 3.5], abs=0.7)
     assert walk.accuracy < walkthroughs.vlad(data).accuracy - 0.05
+
+
+def test_the_figures_in_the_list_of_the_papers_experiments():
+    text = (NOTEBOOKS.parent / "docs/papers.md").read_text(encoding="utf-8")
+    five, corel = (
+        100 * evaluation.score_table(evaluation.stored_results(study))
+        for study in ("accuracy", "corel")
+    )
+    tuning = evaluation.stored_results("tuning").groupby("method")[["defaults", "nested"]].mean()
+    figures = [*(100 * tuning.loc[["miVLAD", "miFV"]]).to_numpy().ravel()]
+    figures += [*five.mean(axis=1)[["miV&F", "miVLAD", "miFV"]]]
+    figures += [*corel.loc[["miFV", "miVLAD", "miGraph"]].to_numpy().ravel()]
+    assert re.findall(r"(\d\d\.\d)%", text) == [f"{figure:.1f}" for figure in figures]
+    for table, n_wins in ((five, 1), (corel, 2)):
+        assert (table.loc["miV&F"] > table.loc[["miVLAD", "miFV"]].max()).sum() == n_wins

@@ -111,3 +111,10 @@ def test_a_lowered_centroid_or_a_count_sees_the_witnesses(seed):
 
 def test_one_centroid_is_blind_to_spread():
     assert course.over_seeds("spread", {"one": MiVLAD(1)}).one.mean() < 0.56
+
+
+def test_ordinary_instances_drown_the_witnesses():
+    walks = [walkthroughs.vlad(toy("between"), size_factor=factor) for factor in (1, 2, 5)]
+    assert [walk.accuracy for walk in walks] == pytest.approx([1, 0.75, 0.5], abs=0.05)
+    assert {truth.sum() for truth in toy("between").instance_y[1::2]} == {4}
+    assert {truth.sum() for truth in toy("between", bag_size=60).instance_y[1::2]} == {20}

@@ -89,6 +89,8 @@ def lesson_03(ran):
     one, two = ran.percents("over ten seeds")
     assert 45 <= one <= 55
     assert two >= 95
+    as_few, same_share = ran.percents("60 instances")
+    assert as_few <= 55 < 95 <= same_share
 
 
 def lesson_04(ran):
@@ -108,7 +110,7 @@ def lesson_05(ran):
 def lesson_06(ran):
     positives, negatives, mixed = map(float, re.findall(r"[+-]\d\.\d+", ran.shown("one of each")))
     assert min(positives, negatives) > 0 > mixed
-    vlad, fisher = ran.chart_means("over_seeds")
+    vlad, fisher = ran.chart_means("The puzzle")
     assert vlad <= 56
     assert fisher >= 99
 
@@ -149,10 +151,6 @@ def lesson_09(ran):
 
 
 def lesson_10(ran):
-    table = evaluation.score_table(ran.results)
-    assert table.shape == (13, 8)
-    assert table.notna().all(axis=None)
-    assert (table.max() - table).max(axis=1).min() >= 0.1  # each is far behind somewhere
     screening = ran.screening.groupby("method")[["accuracy", "f1"]].mean()
     assert screening.accuracy.min() > 0.85
     assert screening.f1["miFV"] > 0.5

@@ -208,8 +208,8 @@ class SumFrames(SvmFrames):
                 panels,
             )
         return Frame(
-            f"The whole vector is divided by its length, {number(length)}, so that large and "
-            "small bags can be compared.",
+            f"The whole vector is divided by its length, {number(length)}, so that only its "
+            "direction counts.",
             rf"z = v / \|v\| = v / {tex(length)} \approx {tex_vector(self.vector(focus, 'unit'))}",
             panels,
         )
