@@ -4,8 +4,8 @@
 brings over all orders in which the bag could be filled.
 """
 
-from collections.abc import Callable
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, product
 from math import comb
 
 import numpy as np
@@ -14,8 +14,8 @@ from milviz._types import Floats, Mask
 from milviz.bags import Bags
 
 KINDS = ("shapley", "removal", "alone")
-# From a part of a bag, to (1 + n, n_problems): the score of that part, and then its score with
-# each instance in turn toggled, that is, taken out if it is in the part, and put in if not.
+# From m parts of a bag, (m, n), to (m, 1 + n, n_problems): each part's score, and then its score
+# with each instance in turn toggled, that is, taken out if it is in the part, and put in if not.
 Toggled = Callable[[Mask], Floats]
 _N_PARTS = 32
 _BLOCK = 50_000  # numbers, which fit the processor's cache
@@ -24,9 +24,9 @@ _BLOCK = 50_000  # numbers, which fit the processor's cache
 def score_instances(bag: Floats, toggled: Toggled, how: str | None) -> Floats:
     """(n, n_problems). None is "shapley"."""
     if how == "alone":
-        return toggled(np.zeros(len(bag), bool))[1:]
+        return toggled(np.zeros((1, len(bag)), bool))[0, 1:]
     if how == "removal":
-        scores = toggled(np.ones(len(bag), bool))
+        scores = toggled(np.ones((1, len(bag)), bool))[0]
         return np.asarray(scores[0] - scores[1:])
     return _shapley(bag, toggled)
 
@@ -37,11 +37,10 @@ def _shapley(bag: Floats, toggled: Toggled) -> Floats:
     # Ranks by value, so that neither the order of the rows nor a copy's place changes a score.
     values = np.sum(bag * np.sqrt(np.arange(bag.shape[1]) + np.pi), axis=1)
     ranks, kinds = values.argsort().argsort(), np.unique(values, return_inverse=True)[1]
-    whole, empty = toggled(np.ones(n, bool))[0], toggled(np.zeros(n, bool))[0]
-    gains = np.zeros((n, len(whole)))
-    for part, weight in zip(*_parts(n), strict=True):
-        scores = toggled(part[ranks])
-        gains += weight * np.where(part[ranks, None], -1, 1) * (scores[1:] - scores[0])
+    parts, weights = _parts(n)
+    whole, empty = toggled(np.array([[True] * n, [False] * n]))[:, 0]
+    scores, signs = toggled(parts[:, ranks]), np.where(parts[:, ranks, None], -1, 1)
+    gains = np.tensordot(weights, signs * (scores[:, 1:] - scores[:, :1]), axes=1)
     gains += (whole - empty - gains.sum(axis=0)) / n  # true Shapley values add up to this
     means = [np.bincount(kinds, column) / np.bincount(kinds) for column in gains.T]
     return np.column_stack(means)[kinds]
@@ -78,16 +77,27 @@ def by_pooling(
         after = pool.accumulate(np.vstack([nothing, rows[::-1]]))[:-1]
         return np.asarray(pool(before, after[::-1]))
 
-    def toggled(part: Mask) -> Floats:
+    def pooled_terms(part: Mask) -> Iterator[Floats]:
         totals = np.array([pool.reduce(np.vstack([nothing, terms[b][part[b]]])) for b in blocks])
         whole = pool.reduce(totals)
-        scores = [decide(whole[None])]
+        yield whole[None]
         for block, elsewhere in zip(blocks, without_each(totals), strict=True):
             pooled = pool(whole, terms[block])
             pooled[part[block]] = pool(elsewhere, without_each(terms[block][part[block]]))
-            scores.append(decide(pooled))
-        sizes = part.sum() + np.append(0, np.where(part, -1, 1))
-        return np.where(sizes[:, None] > 0, np.vstack(scores), empty)
+            yield pooled
+
+    def toggled(parts: Mask) -> Floats:
+        pieces: Iterable[Floats] = chain.from_iterable(map(pooled_terms, parts))
+        if (
+            len(parts) * terms.size <= 4 * _BLOCK
+        ):  # for a small bag, a call costs more than its arithmetic
+            pieces = [np.vstack(list(pieces))]
+        scores = np.vstack([decide(piece) for piece in pieces]).reshape(
+            len(parts), 1 + len(terms), -1
+        )
+        sizes = parts.sum(axis=1, keepdims=True)
+        sizes = np.hstack([sizes, sizes + np.where(parts, -1, 1)])
+        return np.where(sizes[..., None] > 0, scores, empty)
 
     return toggled
 
@@ -113,8 +123,8 @@ def by_trying(bag: Floats, decide: Callable[[Bags], Floats], empty: Floats) -> T
     def score(part: Mask) -> Floats:
         return decide(Bags(bag[part], np.array([0, part.sum()])))[0] if part.any() else empty
 
-    def toggled(part: Mask) -> Floats:
+    def toggled(parts: Mask) -> Floats:
         rows = np.arange(len(bag))
-        return np.array([score(part), *(score(part ^ (rows == row)) for row in rows)])
+        return np.array([[score(p), *(score(p ^ (rows == row)) for row in rows)] for p in parts])
 
     return toggled
