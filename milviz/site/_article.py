@@ -27,6 +27,11 @@ _NEEDS = {
     "notebook": "Needs the notebook",
 }
 
+# The part of a lesson between these comments is also a page of its own, to print and keep.
+_SHEET = re.compile(r"(?s)<!-- sheet -->(.*?)<!-- end of sheet -->")
+SHEET_PAGE = "which-method.html"
+_TO_THE_SHEET = f'<p><a href="{SHEET_PAGE}">Keep the steps and the table, on one page.</a></p>'
+
 _FRAME_SIZE = (1200, 645)
 # A lesson opens with "# 03 · Title", then its question in bold, then its picture.
 _OPENING = re.compile(
@@ -57,6 +62,7 @@ class Article:
     picture: str = ""
     alt: str = ""
     body: str = ""
+    sheet: str = ""
     sections: list[tuple[str, str]] = field(default_factory=list)  # each one's id and HTML
     images: dict[str, bytes] = field(default_factory=dict)  # by their place in the site
 
@@ -80,6 +86,9 @@ def article(
             text = cell.source if position else _take_opening(made, cell.source, lesson)
             text = _for_a_page(text, cells[position + 1 : position + 2])
             made.body += _prose(made, text, lesson, published)
+    if found := _SHEET.search(made.body):
+        made.sheet = found[1].replace('href="#', f'href="{quote(made.page)}#')
+        made.body = made.body.replace(found[0], found[1] + _TO_THE_SHEET)
     return made
 
 

@@ -18,7 +18,7 @@ from milviz.demo import FAMILIES, GALLERY
 from milviz.demo import STATIC as DEMO_STATIC
 from milviz.drawing import embed, script, stylesheet
 from milviz.session import new_setup
-from milviz.site._article import Article, article
+from milviz.site._article import SHEET_PAGE, Article, article
 from milviz.site._cells import CHART, explorer, explorer_in
 from milviz.site._course import Course, read_course
 from milviz.site._lessons import executed
@@ -40,7 +40,7 @@ def build(
     course = read_course(source, wanted)
     lessons = course.lessons
     stems = (["index", "playground"] if live else ["index"]) + [one.stem for one in lessons]
-    _refuse_to_overwrite(target, [f"{stem}.html" for stem in stems])
+    _refuse_to_overwrite(target, [SHEET_PAGE, *(f"{stem}.html" for stem in stems)])
     python = runtime() if live else None
     environment = os.environ | {"PLOTLY_RENDERER": "plotly_mimetype"}
     articles = []
@@ -103,7 +103,11 @@ def _files(course: Course, articles: list[Article], python: Runtime | None) -> d
     numbers = [int(a.number) for a in articles if a.number]
     templates.globals |= {"course": course, "articles": articles, "version": __version__}
     templates.globals |= {"live": python, "in_order": numbers == sorted(numbers)}
+    with_sheet = next((a for a in articles if a.sheet), None)
+    templates.globals |= {"sheet": with_sheet and SHEET_PAGE}
     pages = {a.page: templates.get_template("lesson.html.j2").render(lesson=a) for a in articles}
+    if with_sheet:
+        pages[SHEET_PAGE] = templates.get_template("sheet.html.j2").render(source=with_sheet)
     tour = walkthroughs.vlad()
     player = embed(tour.frames, tour.title, step=tour.frames.position(None))
     pages["index.html"] = templates.get_template("index.html.j2").render(player=player)

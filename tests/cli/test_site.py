@@ -175,6 +175,30 @@ def test_a_lesson_that_fails_is_named_and_nothing_is_written(tmp_path, capsys):
     assert not (tmp_path / "out").exists()
 
 
+def test_the_table_of_methods_has_a_page_while_its_lesson_is_published(tmp_path, monkeypatch):
+    def only_the_text(lesson, *_, **__):
+        cells = nbformat.read(lesson, as_version=4).cells
+        return [None, *(cell for cell in cells if cell.cell_type == "markdown"), None]
+
+    monkeypatch.setattr(_build, "executed", only_the_text)
+    assert main(["site", str(tmp_path), "--lessons", "10"]) == 0
+    sheet, lesson, index = (
+        (tmp_path / f"{stem}.html").read_text(encoding="utf-8")
+        for stem in ("which-method", "10_which_method", "index")
+    )
+    table = sheet.partition("<table>")[2].partition("</table>")[0]
+    assert table.count("<tr>") == 14
+    assert table.replace("10_which_method.html#", "#") in lesson
+    anchors = {link.partition('"')[0] for link in table.split("10_which_method.html#")[1:]}
+    assert len(anchors) == 5
+    assert all(f'<h2 id="{anchor}"' in lesson for anchor in anchors)
+    assert [page.count('href="which-method.html"') for page in (index, lesson)] == [1, 2]
+
+    assert main(["site", str(tmp_path), "--lessons", "2"]) == 0
+    assert not (tmp_path / "which-method.html").exists()
+    assert "which-method" not in (tmp_path / "index.html").read_text(encoding="utf-8")
+
+
 def test_only_its_own_pages_are_replaced_or_removed(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(_build, "executed", lambda *_, **__: [])
     mine = tmp_path / "index.html"
