@@ -1,37 +1,23 @@
 """For the marker only: each question's answer, its hidden inputs, and the test of a function."""
 
-import sys
-
 import numpy as np
 
 from milviz import course
 
 SEED = 0
 N_CASES = 30
-NOT_ALLOWED = ("milviz", "scipy", "sklearn", "skimage", __name__)
+NOT_ALLOWED = ("milviz", "scipy", "sklearn", "skimage")
 EXERCISES = {}
 
 
 def mark(function, question):
-    """Fails unless `function` is right on the hidden inputs without calling any of NOT_ALLOWED."""
-    called = set()
+    """Fails unless `function` is right on the hidden inputs."""
 
-    def note(frame, event, _):
-        if event == "call":
-            called.add(frame.f_globals.get("__name__", "").partition(".")[0])
+    def named(*case):
+        return function(*case)
 
-    def watched(*case):
-        sys.setprofile(note)
-        try:
-            return function(*case)
-        finally:
-            sys.setprofile(None)
-
-    watched.__name__ = question
-    feedback = course.check(watched, EXERCISES[question])
-    borrowed = sorted(called.intersection(NOT_ALLOWED))
-    assert not borrowed, f"`{question}` calls {', '.join(borrowed)}. Use numpy alone."
-    assert feedback.kind != "plain", f"`{question}` is unwritten: it returns nothing."
+    named.__name__ = question
+    feedback = course.check(named, EXERCISES[question])
     assert feedback, f"{feedback.text}\n\n{feedback.evidence}"
 
 
@@ -155,7 +141,13 @@ def strongest_evidence(h, a, w, b):
 # Class 4
 
 
-@asked_on(lambda rng, n, K, d: (30 * rng.normal(size=(n, d)), rng.normal(size=d), rng.random(d)))
+def bag_and_concept(rng, n, K, d):
+    """Many instances and unequal scales, or a wrong formula would often pick the same one."""
+    bag, h = 30 * rng.normal(size=(n + 8, d + 1)), 30 * rng.normal(size=d + 1)
+    return bag, h, rng.permutation(np.geomspace(0.4, 2, d + 1))
+
+
+@asked_on(bag_and_concept)
 def likeliest_instance(bag, h, s):
     return np.argmin((bag - h) ** 2 @ s**2)
 

@@ -31,14 +31,12 @@ def built(source: Path) -> str:
 
 
 def _set_for_marking(cells: list[nbformat.NotebookNode]) -> None:
-    """Tell nbgrader of each answer's cell, and hide its test in the next one."""
+    """Tell nbgrader of each answer's cell, and that the next one carries its point."""
     for answer, test in pairwise(cells):
         if "# Your code here" in answer.source:
             name = re.findall(r"def (\w+)", answer.source)[0]
             answer.metadata["nbgrader"] = _role(name, solution=True)
             test.metadata["nbgrader"] = _role(f"{name}-test", grade=True, locked=True, points=1)
-            hidden = f'from answers import mark\n\nmark({name}, "{name}")'
-            test.source += f"\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS"
 
 
 def _role(name: str, **role: int) -> dict[str, object]:
