@@ -28,6 +28,8 @@ __all__ = ["Explorer", "load"]
 __all__ += sorted(WALKTHROUGHS)
 _OPTIONS = (walkthroughs.__doc__ or "").partition(":\n\n")[2] + (
     'controls\n    The controls to show, in place of the usual tabs, such as ``["C", "reveal"]``.\n'
+    'tasks\n    Guided tasks: a list of the course, such as "04-spoil", or a .toml file. With\n'
+    "    no arguments at all, it has the gallery's; ``tasks=False`` leaves them out.\n"
 )
 
 
@@ -42,11 +44,13 @@ def __getattr__(name: str) -> Callable[..., Explorer]:
         *arguments: Any,
         controls: Sequence[str] | None = None,
         frame: str | int | None = None,
+        tasks: str | os.PathLike[str] | bool | None = None,
         **settings: Any,
     ) -> Explorer:
         known = {key: value for key, value in settings.items() if key in signature.parameters}
         given = signature.bind(data, *arguments, **known).arguments
-        return Explorer(new_session(name, given.pop("data"), controls, frame, settings | given))
+        data = given.pop("data")
+        return Explorer(new_session(name, data, controls, frame, settings | given, tasks))
 
     method = WALKTHROUGHS[name]
     parameters = method.parameters
@@ -54,7 +58,7 @@ def __getattr__(name: str) -> Callable[..., Explorer]:
         one.kind != one.KEYWORD_ONLY for one in parameters
     ):  # unless the story itself says which
         parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in parameters]
-    signature = signature_of(method, parameters, "controls", "frame")
+    signature = signature_of(method, parameters, "controls", "frame", "tasks")
     open_explorer.__signature__ = signature  # type: ignore[attr-defined]
     open_explorer.__name__ = open_explorer.__qualname__ = name
     open_explorer.__doc__ = (

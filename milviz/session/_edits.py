@@ -93,7 +93,7 @@ def redrawn(setup: Setup, /, **changes: Any) -> Setup:
         settings[setup.method.set_by_clicks] = []
     if data.feature_names != setup.train.feature_names and isinstance(settings["view"], list):
         settings["view"] = None
-    kept = ("controls", "frame", "own_methods", "start_rule", "map_method")
+    kept = ("controls", "tasks", "frame", "own_methods", "start_rule", "map_method")
     return replace(on_bags(setup.method, data, settings), **{n: getattr(setup, n) for n in kept})
 
 

@@ -14,6 +14,7 @@ from milviz.session._scene_file import (
     scene_text,
 )
 from milviz.session._setup import Setup
+from milviz.session._tasks import GALLERY
 from milviz.walkthroughs import fresh_bags
 
 _MOST_LETTERS, _MOST_BYTES, _MOST_INSTANCES = 100_000, 2_000_000, 20_000
@@ -26,6 +27,8 @@ class _TooLarge(ValueError):
 
 def link_text(setup: Setup) -> str:
     _check_size(record := json.loads(scene_text(setup)[0]) | {"controls": None})
+    if record.get("tasks") != GALLERY:  # a lesson's tasks stay with the lesson
+        record.pop("tasks", None)
     for key, drawn in _drawn_by(record["recipe"]).items():
         if own := record[key]:
             usual = data_record(drawn)

@@ -8,6 +8,7 @@ from typing import Any
 
 from milviz.drawing import Frames, Listing, Packer
 from milviz.session import _edits as edits
+from milviz.session._guide import Guide, action_name
 from milviz.session._panel import EXPORTS, panel
 from milviz.session._result import in_words
 from milviz.session._scene_file import parse_scene, scene_text
@@ -27,6 +28,7 @@ class Messenger:
         self._sent: Frames | None = None
         self._listing: Listing | None = None
         self.revision, self._complete = 0, False
+        self.guide: Guide | None = None
 
     def receive(self, message: Message) -> None:
         kind, session = message["type"], self.session
@@ -34,24 +36,32 @@ class Messenger:
         if is_current and "step" in message:
             session.go_to(message["step"])
         if kind == "hello":
-            self._packer, self._sent = Packer(), None
+            self._packer, self._sent, self.guide = Packer(), None, None
             self.publish(everything=True)
         elif kind == "rest" and is_current and not self._complete:
             self._complete = True
             self._send_frames(range(len(session.frames)))
+        elif kind == "step" and is_current and self.guide:
+            self._send_frames(range(0), task=self.guide.state(kind))
         elif "player" in message:  # the answer frees that player to send its next action
             answer, step = {"player": message["player"]}, session.step
-            session.news = ""
+            session.news, action = "", action_name(message)
             try:
-                answer |= self._perform(message) or {}
+                if self.guide and kind == "show":
+                    action = self.guide.show(message["value"], self._perform)
+                elif self.guide and kind == "task":
+                    self.guide.choose(message["value"])
+                else:
+                    answer |= self._perform(message) or {}
             except Exception as error:  # in a host's callback it would only be logged
-                session.news = in_words(error)
+                session.news, action = in_words(error), ""
             self._sent = self._sent if session.step == step else None
-            self.publish(glide=kind != "drag", controls=kind != "drag", **answer)
+            self.publish(glide=kind != "drag", controls=kind != "drag", action=action, **answer)
 
-    def publish(self, controls: bool = True, **more: Any) -> None:
-        """Send what is on show."""
+    def publish(self, controls: bool = True, action: str = "", **more: Any) -> None:
+        """Send what is on show, after this `action` of the reader's."""
         session, steps = self.session, range(0)
+        more |= self._about_tasks(action)
         if self._sent is not session.frames:
             self._sent, self.revision, self._complete = session.frames, self.revision + 1, False
             steps = range(
@@ -74,6 +84,16 @@ class Messenger:
             more["controls"] = panel(session)
         session.replay = None
         self._send_frames(steps, **more)
+
+    def _about_tasks(self, action: str) -> Message:
+        """A scene that is opened brings its own tasks. None is done until the hand lets go."""
+        listed, about = self.session.setup.tasks, Message()
+        if listed is not (self.guide.listed if self.guide else None):
+            self.guide = Guide(self.session, listed) if listed else None
+            about["tasks"] = self.guide.words if self.guide else None
+        if self.guide and action not in ("drag", "slide"):
+            about["task"] = self.guide.state(action)
+        return about
 
     def _perform(self, action: Message) -> Message | None:
         kind, name, session = action["type"], action.get("name", ""), self.session

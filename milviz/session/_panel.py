@@ -7,17 +7,9 @@ from milviz._words import short_names
 from milviz.session._controls import FEATURE_MENUS, read, runnable_methods, tabs_of
 from milviz.session._result import IN_A_BROWSER
 from milviz.session._session import Session
+from milviz.session._tasks import TOOLS
 from milviz.walkthroughs import Control
 
-TOOLS = {
-    "move": "Move",
-    "move-bag": "Move bag",
-    "add": "Add instance",
-    "positive": "New + bag",
-    "negative": "New − bag",
-    "erase": "Erase",
-    "test": "Test bag",
-}
 EXPORTS = {"png": "PNG", "svg": "SVG", "pdf": "PDF", "html": "Web page"}
 Row = list[dict[str, Any]]
 

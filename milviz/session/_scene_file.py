@@ -20,7 +20,8 @@ from milviz.session._result import RunResult
 from milviz.session._scene_pictures import picture_records, pictures_from
 from milviz.session._settings import checked_controls, checked_settings, defaults
 from milviz.session._setup import Setup
-from milviz.walkthroughs import WALKTHROUGHS, FrozenView, checked_data
+from milviz.session._tasks import GALLERY, TaskList, checked_tasks, gallery_tasks
+from milviz.walkthroughs import WALKTHROUGHS, FrozenView, Method, checked_data
 
 FORMAT, VERSION = "milviz-scene", 1
 _TOY_ARGUMENTS = {"scene", "n_bags", "bag_size", "witness_rate", "noise", "random_state"}
@@ -53,6 +54,9 @@ def scene_text(setup: Setup, by_name: Collection[str] = NAMES) -> tuple[str, str
     }
     if "map" in setup.method.controls:
         record |= {"mapped": setup.map_method, "shows_map": setup.shows_map}
+    if tasks := setup.tasks:
+        is_usual = tasks is gallery_tasks(setup.method)
+        record["tasks"] = GALLERY if is_usual else {"name": tasks.name, "list": tasks.tables}
     lines = (f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in record.items())
     remark = (
         f"A scene file holds no code, so {', '.join(map(repr, left_out))} was left out. After "
@@ -119,6 +123,7 @@ def _setup(record: dict[str, Any]) -> Setup:
         classes=(negative, positive),
         axes=axes,
         controls=checked_controls(method, record["controls"]),
+        tasks=_tasks(record.get("tasks"), method),
         frame=str(record["frame"]),
         start_number=one_of("start_number", record["start_number"], range(10)),
         remark=str(record.get("remark", "")),
@@ -135,6 +140,12 @@ def _setup(record: dict[str, Any]) -> Setup:
     if any(np.shape(bag)[1] != len(train.feature_names) for bag in tested):
         raise ValueError("all bags must have the same features.")
     return _upgraded(setup, record).checked()
+
+
+def _tasks(record: Any, method: Method) -> TaskList | None:
+    if record == GALLERY:
+        return gallery_tasks(method)
+    return checked_tasks(str(record["name"]), record["list"], method, "tasks") if record else None
 
 
 def _upgraded(setup: Setup, record: dict[str, Any]) -> Setup:

@@ -19,6 +19,7 @@ from milviz.session._accuracy_map import accuracy_map
 from milviz.session._controls import FEATURE_MENUS, read, tabs_of, turned
 from milviz.session._result import Place, RunResult
 from milviz.session._setup import Setup, new_setup
+from milviz.session._tasks import tasks_named
 from milviz.walkthroughs import MAP_TAB, Control, FrozenView, PreparedBags
 
 _TOOL_HINTS = {
@@ -41,10 +42,18 @@ class _Gesture(NamedTuple):
 
 
 def new_session(
-    walkthrough: str, data: Any, controls: object, frame: str | int | None, settings: dict[str, Any]
+    walkthrough: str,
+    data: Any,
+    controls: object,
+    frame: str | int | None,
+    settings: dict[str, Any],
+    tasks: Any = None,
 ) -> "Session":
     """What a call asks for. Unlike a student's click, a bad call raises."""
-    session = Session(new_setup(walkthrough, data, controls, None, settings), must_run=True)
+    setup = new_setup(walkthrough, data, controls, None, settings)
+    if tasks is not None or frame is not None:
+        setup = replace(setup, tasks=tasks_named(tasks, setup.method) if tasks else None)
+    session = Session(setup, must_run=True)
     if frame is not None:
         session.go_to(session.frames.position(frame))
         session.first = session.setup

@@ -8,6 +8,7 @@ from milviz._methods import ESTIMATORS
 from milviz._types import Floats
 from milviz.drawing import Axis
 from milviz.session._settings import checked_controls, checked_settings
+from milviz.session._tasks import TaskList, gallery_tasks
 from milviz.walkthroughs import (
     WALKTHROUGHS,
     Editing,
@@ -30,6 +31,7 @@ class Setup(Split):
     classes: tuple[Any, Any]  # the negative and the positive label
     axes: tuple[Axis, Axis] | None  # of 2-D bags in their own units
     controls: tuple[str, ...] | None = None
+    tasks: TaskList | None = None
     frame: str = ""
     start_number: int = 0  # which random start was asked for; 0 for none
     own_methods: dict[str, Any] = field(default_factory=dict)  # to compare, switched on or not
@@ -96,13 +98,18 @@ class Setup(Split):
 def new_setup(
     walkthrough: str, data: Any, controls: object, frame: str | None, settings: dict[str, Any]
 ) -> Setup:
-    """The setup that a call asks for. With no `frame`, it opens where its method usually does."""
+    """The setup that a call asks for. With no `frame`, it opens where its method usually does.
+
+    A call that asks for nothing is the gallery's, and so has its tasks.
+    """
+    is_usual = data is None and controls is None and frame is None and not settings
     method, settings = WALKTHROUGHS[walkthrough], dict(settings)
     unseen = settings.pop("unseen", None)
     setup = on_bags(method, data, checked_settings(method, settings), unseen)
     opening = frame or method.opens_on or ""
+    tasks = gallery_tasks(method) if is_usual else None
     return replace(
-        setup, controls=checked_controls(method, controls), frame=opening
+        setup, controls=checked_controls(method, controls), frame=opening, tasks=tasks
     ).with_settings()
 
 

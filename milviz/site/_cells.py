@@ -55,8 +55,10 @@ def explorer(shown: dict[str, Any], live: bool) -> str:
     """Its stand-in. On a live page, the script that follows it takes over when Python is ready."""
     start = _in_a_script(shown["start"]) if live and shown["start"] else ""
     where = "the live site or the notebook" if shown["start"] else "the notebook"
+    items = "".join(f"<li>{prose(task)}</li>" for task in shown["tasks"])
+    tasks = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", items and f'<ol class="tasks">{items}</ol>')
     return (
-        f'<figure class="wide explorer"><div class="sweep">{shown["player"]}</div>'
+        f'<figure class="wide explorer">{tasks}<div class="sweep">{shown["player"]}</div>'
         f'<p class="aside"><b>Step or scrub to change {escape(shown["what"])}.</b> These runs were '
         f'computed beforehand. <span role="status">Dragging and the controls need {where}.</span>'
         f"</p>{start}</figure>"

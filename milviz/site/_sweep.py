@@ -45,6 +45,9 @@ def for_a_page(setup: Setup) -> dict[str, Any]:
     return {
         "player": embed(frames, f"The effect of {what}", step=opening),
         "what": what,
+        "tasks": [f"{task.ask} {task.say}".strip() for task in setup.tasks.tasks]
+        if setup.tasks
+        else [],
         "start": {"scene": text} if is_live else None,
     }
 

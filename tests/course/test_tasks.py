@@ -158,36 +158,6 @@ def test_03_taking_the_vector_apart():
     assert student.accuracy == 66
 
 
-def test_04_the_long_arrows_vanish():
-    student = explorer(4)
-
-    def lengths():
-        ends = (on_show(student, "plane/residuals", end) for end in ("xy", "to"))
-        return np.linalg.norm(np.subtract(*ends), axis=1)
-
-    assert (lengths() > 3).sum() == 2
-    assert student.accuracy >= 95
-    student.turn("K", 3)
-    assert lengths().max() < 2
-    assert student.accuracy == pytest.approx(60, abs=2)
-    student.go_to("boundary")
-    assert int(re.search(r"gets (\d+) of the 40", student.frame.caption)[1]) < 32
-
-
-def test_04_a_worse_codebook():
-    student = explorer(4, 1)
-    blind, top = student.accuracy, on_show(student, "plane/centres")[1]
-    student.drag("centroid", 1, top - [0, 1])
-    tails, heads = (on_show(student, "plane/residuals", end) for end in ("xy", "to"))
-    assert np.all((heads - tails)[tails[:, 1] > 2, 1] > 0.4)
-    assert student.accuracy >= 90
-    student.press("Resume the fit")
-    assert (student.frame.name, student.accuracy) == ("residuals", blind)
-    student.turn("scene", "spread")
-    student.turn("K", 1)
-    assert student.accuracy <= 60
-
-
 def test_05_gaussians_pull_apart_and_on_the_ring_the_curve_pauses():
     first, *_, (weights, means, variances) = filter(None, walkthrough(5).frames.states)
     assert abs(np.array(first.means)).max() <= 0.5

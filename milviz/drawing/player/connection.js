@@ -4,6 +4,7 @@ import { Controls } from "./controls.js";
 import { addHtml, setAttributes, setText } from "./dom.js";
 import { Handles } from "./handles.js";
 import { Player } from "./player.js";
+import { Tasks } from "./tasks.js";
 
 /** How long the reader must pause before the frames that are not on show are asked for. */
 const QUIET_MS = 200;
@@ -44,7 +45,12 @@ export class Connection {
     /** What to do if Python has gone. */
     const isPage = document.body.dataset.voila || document.documentElement.dataset.runtime;
     this.remedy = isPage ? "reload this page" : "run this cell again";
-    player.onDraw = () => this.handles.placeCursor();
+    /** @type {Tasks | undefined} */
+    this.tasks = undefined;
+    player.onDraw = () => {
+      this.handles.placeCursor();
+      this.tasks?.light();
+    };
     player.onStep = () => {
       this.stopReplay();
       // Only after the paint: the kernel's status messages keep the page busy for a while.
@@ -107,12 +113,23 @@ export class Connection {
       if (!this.inFlight) this.handles.settle();
     }
     if (message.controls && !this.inFlight) this.controls.update(message.controls);
+    this.showTasks(message);
     const { frames, phases } = this.player.show;
     const complete = phases.every((_, step) => frames[step]);
     this.player.root.toggleAttribute("data-complete", complete);
     if (!complete && !this.inFlight && !this.handles.isDown) {
       this.askForRest(frames[this.player.step] ? QUIET_MS : 0);
     }
+  }
+
+  /** @param {any} message */
+  showTasks({ tasks, task }) {
+    if (tasks !== undefined) {
+      this.tasks?.remove();
+      this.tasks = tasks ? new Tasks(this.player, tasks, (action) => this.act(action)) : undefined;
+      this.tasks?.begin();
+    }
+    if (task) this.tasks?.update(task);
   }
 
   /** @param {any} message */
@@ -172,6 +189,7 @@ export class Connection {
     this.close();
     this.player.root.toggleAttribute("data-ended", true);
     this.controls.node.inert = true;
+    if (this.tasks) this.tasks.node.inert = true;
     this.act = () => {};
     setText(this.news, `Python has stopped, so this is a still picture. To go on, ${this.remedy}.`);
   }

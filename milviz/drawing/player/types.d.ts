@@ -42,7 +42,18 @@ export type Show = {
 
 /** What the reader did, to a control or in a picture. Positions are in that side's pixels. */
 export type Action = {
-  type: "drag" | "drop" | "click" | "add" | "remove" | "slide" | "turn" | "press" | "open";
+  type:
+    | "drag"
+    | "drop"
+    | "click"
+    | "add"
+    | "remove"
+    | "slide"
+    | "turn"
+    | "press"
+    | "open"
+    | "task"
+    | "show";
   name?: string;
   value?: unknown;
   text?: string;
@@ -63,6 +74,16 @@ export type Control = {
   options: [any, string][];
   value: any;
 };
+
+export type Task = {
+  id: string;
+  say: string;
+  ask: string;
+  options: { text: string; isRight: boolean; why: string }[];
+};
+
+/** `said` is null unless the scene meets the task. A mark is its panel, handle and key. */
+export type TaskState = { at: number; said: string | null; controls: string[]; marks: string[][] };
 
 /** The part of anywidget's model that the player uses. */
 export type Model = {

@@ -123,6 +123,7 @@ class Presentation {
     this.bar.getElementsByTagName("output")[0].value = `${at + 1} / ${this.slides.length}`;
     history.replaceState(null, "", `#slide-${at + 1}`);
     this.player?.root.focus({ preventScroll: true, focusVisible: false });
+    tellTheTasks("begin");
     const chart = place.querySelector(".chart");
     if (chart) drawChart(chart);
     for (const node of [...parts, this.bar]) this.sizes.observe(node);
@@ -137,6 +138,7 @@ class Presentation {
   /** @param {number} direction */
   step(direction) {
     const { player } = this;
+    if (direction > 0 && tellTheTasks("next")) return;
     if (player?.show.frames[player.step + direction]) {
       player.transport.jump(player.step + direction);
     } else if (this.slides[this.at + direction]) {
@@ -161,6 +163,13 @@ class Presentation {
 /** A live explorer does not have the focus until it is clicked. @param {string} selector */
 function clickOnTheSlide(selector) {
   /** @type {HTMLElement | null} */ (document.querySelector(`.on-show ${selector}`))?.click();
+}
+
+/** Whether the tasks of this slide's explorer have acted on it. @param {"begin" | "next"} detail */
+function tellTheTasks(detail) {
+  const event = new CustomEvent("milviz-present", { detail, cancelable: true });
+  document.querySelector(".on-show .milviz-task")?.dispatchEvent(event);
+  return event.defaultPrevented;
 }
 
 function fillTheScreen() {

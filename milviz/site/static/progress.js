@@ -28,6 +28,21 @@ export function noteProgress() {
   });
 }
 
+// An explorer's tasks ask what was done before, and tell what is done now.
+document.addEventListener("milviz-recall", (event) => {
+  const { name, memory } = /** @type {CustomEvent} */ (event).detail;
+  if (document.documentElement.matches(".presenting")) return;
+  const { said, chosen, isClosed } = kept(`tasks: ${name}`) ?? {};
+  Object.assign(memory.said, said);
+  Object.assign(memory.chosen, chosen);
+  memory.isClosed = Boolean(isClosed);
+});
+document.addEventListener("milviz-remember", (event) => {
+  const { name, memory } = /** @type {CustomEvent} */ (event).detail;
+  const said = { ...kept(`tasks: ${name}`)?.said, ...memory.said };
+  kept(`tasks: ${name}`, { ...memory, said });
+});
+
 document.addEventListener("toggle", noteProgress, true);
 addEventListener("pageshow", () => {
   for (const line of document.querySelectorAll(".progress")) {
