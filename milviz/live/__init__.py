@@ -4,15 +4,18 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from milviz.datasets import ON_THE_LIVE_SITE
 from milviz.drawing import embed
 from milviz.session import (
     Messenger,
     Session,
+    Setup,
     in_words,
     link_text,
     new_setup,
     parse_link,
     parse_scene,
+    scene_text,
 )
 from milviz.walkthroughs import Walkthrough
 
@@ -32,7 +35,13 @@ def answer(request: str) -> str:
 def _open(key: int, start: dict[str, Any]) -> None:
     """From a link, a method's name, a lesson's scene, or a cell with the lesson's own code."""
     if "cell" in start:
-        _run(key, start["cell"], start["earlier"])
+        from milviz.live._cell import Notebook  # late: most pages of explorers do not need it
+
+        # Its functions get names of their own, which no other cell can change.
+        session, _, error = Notebook().run(start["cell"], start["earlier"])
+        if not isinstance(session, Session):
+            raise ValueError(error or "This cell gave no explorer this time.")
+        _messengers[key] = Messenger(session, _outbox.append)
         return
     if "link" in start:
         setup = parse_link(start["link"])
@@ -49,16 +58,26 @@ def _send(key: int, message: dict[str, Any]) -> list[dict[str, Any]]:
     return _outbox
 
 
-def _run(key: int, code: str, earlier: list[str]) -> dict[str, Any]:
-    """What a cell `shows`: "text", "html", a "player", an "explorer", or None after an error."""
-    from milviz.live._cell import MOST_PRINTED, run  # late: pages of explorers do not need it
+def _catch_up(cells: list[str]) -> str:
+    from milviz.live._cell import catch_up
+
+    return catch_up(cells)
+
+
+def _run(code: str, earlier: list[str]) -> dict[str, Any]:
+    """What a cell `shows`: "text", "html", a "player", an "explorer", or None after an error.
+
+    An explorer comes as its `start`. Another worker opens that, where Stop cannot end it.
+    """
+    from milviz.live._cell import MOST_PRINTED, run
 
     value, printed, error = run(code, earlier)
-    shows, html = "text", ""
+    shows, html, start = "text", "", None
     if isinstance(value, Session):
-        shows, _messengers[key] = "explorer", Messenger(value, _outbox.append)
+        scene = _scene(value.setup)
+        shows, start = "explorer", {"scene": scene} if scene else {"cell": code, "earlier": earlier}
     elif isinstance(value, Walkthrough):
-        shows, html = "player", embed(value.frames, value.title)
+        shows, html = "player", embed(value.frames, value.title, step=value.frames.first)
     elif hasattr(type(value), "_repr_html_"):
         shows, html = "html", value._repr_html_() or ""
     elif value is not None:
@@ -67,13 +86,21 @@ def _run(key: int, code: str, earlier: list[str]) -> dict[str, Any]:
         "shows": None if error else shows,
         "printed": "\n".join(filter(None, [printed.rstrip(), error])),
         "html": html,
-        "passed": shows == "html" and getattr(value, "kind", "") == "passed",
+        "start": start,
+        "passed": not error and shows == "html" and getattr(value, "kind", "") == "passed",
     }
+
+
+def _scene(setup: Setup) -> str | None:
+    """The scene that a page can open, unless the explorer holds a lesson's own code."""
+    text, left_out = scene_text(setup, by_name=ON_THE_LIVE_SITE)
+    return None if left_out or any(map(callable, setup.settings.values())) else text
 
 
 _CALLS: dict[str, Callable[..., Any]] = {
     "open": _open,
     "send": _send,
     "link": lambda key: link_text(_messengers[key].session.setup),
+    "catch_up": _catch_up,
     "run": _run,
 }

@@ -1,24 +1,30 @@
-"""Run one cell of a lesson, after those statements of the earlier cells that it depends on.
-
-Each run starts afresh, so nothing stale is left over, and ending the worker loses nothing.
-"""
+"""Run one cell of a lesson as a notebook would, after all the cells above it, once each."""
 
 import ast
 import dis
 import io
 import linecache
 import re
+import sys
+import time
 import traceback
-from collections.abc import Iterator
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from milviz import course, maths
+from milviz.live._checkpoint import Checkpoint
 
 MOST_PRINTED = 5000
+_NEEDS_IPYTHON = "That needs IPython, which this page lacks, so it is only in the notebook."
+# One of IPython's commands, perhaps after `x =`, or its `name?`.
+_MAGIC = re.compile(
+    r"(?P<start>\s*(?:[\w, ]+=\s*)?)(?:(?P<name>%+\w+|!)\s*(?P<rest>.*)|[\w.]+\?+\s*)"
+)
 
 
 class Ran(NamedTuple):
@@ -27,10 +33,10 @@ class Ran(NamedTuple):
     error: str
 
 
-class _Statement(NamedTuple):
-    code: CodeType
-    sets: set[str]
-    alters: set[str]  # in place, perhaps
+class _Done(NamedTuple):
+    code: str
+    before: Checkpoint
+    mistake: str  # the error that stopped it, as it would in a notebook
 
 
 class _Printed(io.StringIO):
@@ -40,105 +46,114 @@ class _Printed(io.StringIO):
         return super().write(text[: max(0, MOST_PRINTED - self.tell())])
 
 
-def run(code: str, earlier: list[str]) -> Ran:
-    names: dict[str, Any] = {"__name__": "__main__", "np": np, "maths": maths, "course": course}
-    value, error = None, ""
-    lost: dict[str, str] = {}  # why each lost name could not be defined
-    with redirect_stdout(printed := _Printed()):
+class Notebook:
+    """The names that the cells have defined so far. They are kept from one run to the next."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, Any] = {"__name__": "__main__"}
+        self.names |= {"np": np, "maths": maths, "course": course}
+        # Why a name that the notebook would have is missing here.
+        self.lost = dict.fromkeys(["display", "get_ipython"], _NEEDS_IPYTHON)
+        self.done: list[_Done] = []
+        self.folder = TemporaryDirectory()
+
+    def run(self, code: str, earlier: list[str]) -> Ran:
+        self._go_back(self._count_done(earlier))
+        self.catch_up(earlier)
+        return self._run_next(code)
+
+    def catch_up(self, cells: list[str]) -> str:
+        """Run those of these first cells that have not run yet. Returns the last one's mistake."""
+        if (count := self._count_done(cells)) < len(cells):
+            self._go_back(count)
+            for code in cells[len(self.done) :]:
+                self._run_next(code)
+        return self.done[len(cells) - 1].mistake if cells else ""
+
+    def _count_done(self, cells: list[str]) -> int:
+        same = [done.code == code for done, code in zip(self.done, cells, strict=False)]
+        return [*same, False].index(False)
+
+    def _go_back(self, count: int) -> None:
+        """Undo all but the first `count` cells, and more if their objects have changed since."""
+        if count == len(self.done):
+            return
+        while count and not self.done[count].before.is_intact():
+            count -= 1
+        checkpoint = self.done[count].before
+        checkpoint.restore_surroundings()
+        self.names.clear()  # the cells' functions know this very dictionary
+        self.names.update(checkpoint.names)
+        self.lost = dict(checkpoint.lost)
+        del self.done[count:]
+
+    def _run_next(self, code: str) -> Ran:
+        before = Checkpoint(self.names, self.lost, Path(self.folder.name))
+        value, lacks, mistake, start = None, [], "", time.perf_counter()
+        with chdir(self.folder.name), redirect_stdout(printed := _Printed()):
+            try:
+                for statement in _statements(code, f"<cell {len(self.done) + 1}>"):
+                    value, lack = self._run_statement(statement)
+                    lacks += [lack] if lack else []
+            except BaseException as stop:  # exit() too
+                value, mistake = None, _in_words(stop)
+            if re.search(r"(?m)^[\w, =]*%%?time\b", code):
+                print(f"Wall time: {time.perf_counter() - start:.3g} s for the whole cell")
+        self.done.append(_Done(code, before, mistake))
+        return Ran(value, printed.getvalue(), "\n".join(filter(None, [*lacks[:1], mistake])))
+
+    def _run_statement(self, statement: CodeType) -> tuple[Any, str]:
+        """Its value; or what the page lacks for it. A notebook would go on, so the cell does."""
         try:
-            body = _parsed(code, file := "<this cell>")
-            needed = {"*", *_reads(_compiled(body, file))}
-            with redirect_stdout(_Printed()):
-                lost = _catch_up(earlier, needed, names)
-            last = body[-1] if body and not code.rstrip().endswith(";") else None
-            exec(_compiled(body[:-1] if isinstance(last, ast.Expr) else body, file), names)
-            if isinstance(last, ast.Expr):
-                value = eval(compile(ast.Expression(last.value), file, "eval"), names)
-        except BaseException as stop:  # exit() too
-            error = _in_words(stop)
-    for name, why in lost.items():
-        if name not in names:
-            error += f"\nAn earlier cell could not define {name}. {why}"
-    return Ran(value, printed.getvalue(), error.strip())
+            return eval(statement, self.names), ""
+        except (ImportError, FileNotFoundError) as error:
+            why = words = _in_words(error)
+        except NameError as error:
+            if error.name not in self.lost:
+                raise
+            why = self.lost[error.name]
+            words = f"This page has no {error.name}. {why}"
+        for step in dis.get_instructions(statement):
+            if step.opname == "STORE_NAME":  # its old value must not pass for the new one
+                self.names.pop(step.argval, None)
+                self.lost[step.argval] = why
+        return None, words
 
 
-def _catch_up(earlier: list[str], needed: set[str], names: dict[str, Any]) -> dict[str, str]:
-    """Define the needed names. Returns why, for each that an error has left undefined."""
-    statements: list[_Statement] = []
-    imported: set[str] = set()
-    lost: dict[str, str] = {}
-    for number, cell in enumerate(earlier, 1):
-        try:
-            statements += _statements(cell, f"<cell {number}>", imported)
-        except SyntaxError as error:
-            lost |= dict.fromkeys(re.findall(r"def (\w+)", cell), _in_words(error))
-    while True:  # a wanted statement may need further names
-        wanted = [one for one in statements if needed & (one.sets | one.alters)]
-        read = {name for one in wanted for name in _reads(one.code)}
-        if read <= needed:
-            break
-        needed = needed | read
-    for statement in wanted:
-        try:
-            exec(statement.code, names)
-        except Exception as error:
-            for name in statement.sets:
-                names.pop(name, None)
-                lost[name] = _in_words(error)
-    return {name: why for name, why in lost.items() if name in needed}
+def _statements(code: str, file: str) -> list[CodeType]:
+    """Each is compiled alone, and only the last gives a value."""
+    nodes: list[ast.stmt] = []
+    for node in _parsed(code.splitlines(), file):
+        if isinstance(node, ast.Import | ast.ImportFrom):  # one by one, since a page lacks some
+            nodes += [type(node)(**vars(node) | {"names": [alias]}) for alias in node.names]
+        else:
+            nodes.append(node)
+    statements = [compile(ast.Module([node], []), file, "exec") for node in nodes]
+    if nodes and isinstance(last := nodes[-1], ast.Expr) and not code.rstrip().endswith(";"):
+        statements[-1] = compile(ast.Expression(last.value), file, "eval")
+    return statements
 
 
-def _reads(code: CodeType) -> list[str]:
-    """The names that it needs. A borrowed solution needs the earlier answers that it calls."""
-    names = course.names_read(code)
-    borrowed = course.EXERCISES.keys() & names if "borrow" in code.co_names else ()
-    solutions = [course.EXERCISES[name].solution.__code__ for name in borrowed]
-    return names + [name for solution in solutions for name in course.names_read(solution)]
-
-
-def _statements(cell: str, file: str, imported: set[str]) -> Iterator[_Statement]:
-    body = _parsed(re.sub(r"(?m)^[%!].*", "", cell), file)  # without IPython's own commands
-    for node in body:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            for alias in list(node.names):  # one by one, since a page lacks some
-                node.names, name = [alias], (alias.asname or alias.name).partition(".")[0]
-                imported.add(name)
-                yield _Statement(_compiled([node], file), {name}, set())
-        elif node is not body[-1] or not _only_shows(node, imported):
-            steps = dis.get_instructions(code := _compiled([node], file))
-            sets = {step.argval for step in steps if step.opname == "STORE_NAME"}
-            yield _Statement(code, sets, set(_altered(node)))
-
-
-def _only_shows(last: ast.stmt, imported: set[str]) -> bool:
-    """As `explore.vlad(data)` does at the end of a cell, but not `model.fit(bags, y)`."""
-    return isinstance(last, ast.Expr) and _root(last.value) in imported
-
-
-def _altered(statement: ast.stmt) -> Iterator[str]:
-    """Such as `a` in `a[0] = 1`, and both names in `a.append(b)`."""
-    if isinstance(statement, ast.FunctionDef):
-        return
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
-            yield _root(node)
-        call = node.value if isinstance(node, ast.Expr) else None
-        if isinstance(call, ast.Call) and _root(call) != "print":
-            yield from map(_root, [call, *call.args])
-
-
-def _root(node: ast.expr) -> str:
-    """The name that it starts with."""
-    return re.split(r"\W", ast.unparse(node))[0]
-
-
-def _parsed(code: str, file: str) -> list[ast.stmt]:
+def _parsed(lines: list[str], file: str) -> list[ast.stmt]:
+    """Only a line that Python refuses is taken for IPython's, so a `%` in a string is safe."""
+    code = "\n".join(lines) + "\n"
     linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
-    return ast.parse(code, file).body
-
-
-def _compiled(body: list[ast.stmt], file: str) -> CodeType:
-    return compile(ast.Module(body, []), file, "exec")
+    try:
+        return ast.parse(code, file).body
+    except SyntaxError as error:
+        at = min(error.lineno or 1, len(lines)) - 1
+        if not (magic := _MAGIC.fullmatch(lines[at])):
+            raise
+    name = magic["name"] or ""
+    if name in ("%time", "%prun"):
+        lines[at] = magic["start"] + magic["rest"]
+    elif name in ("%%time", "%%prun"):
+        lines[at] = ""
+    elif name.startswith("%%") and name != "%%capture":  # the rest is not run, or is not Python
+        lines = ["get_ipython()"]
+    else:
+        lines[at] = magic["start"] + "get_ipython()"
+    return _parsed(lines, file)
 
 
 def _in_words(error: BaseException) -> str:
@@ -147,3 +162,9 @@ def _in_words(error: BaseException) -> str:
     steps = traceback.extract_tb(error.__traceback__)
     lines = [f"At {step.line}\n" for step in steps if step.filename[0] == "<" and step.line]
     return "".join(lines[-1:] + traceback.format_exception_only(error)).strip()
+
+
+# A page's packages are in its first working folder, and cells run in another.
+sys.path = [entry or str(Path.cwd()) for entry in sys.path]
+_LESSON = Notebook()
+run, catch_up = _LESSON.run, _LESSON.catch_up

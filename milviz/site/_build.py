@@ -1,13 +1,10 @@
 """Run the lessons, and write their pages."""
 
-import base64
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
@@ -19,16 +16,18 @@ from milviz.demo import STATIC as DEMO_STATIC
 from milviz.drawing import embed, script, stylesheet
 from milviz.session import new_setup
 from milviz.site._article import SHEET_PAGE, Article, article
-from milviz.site._cells import CHART, explorer, explorer_in
+from milviz.site._cells import CHART, explorer
 from milviz.site._course import Course, read_course
+from milviz.site._download import LIST_FILES, WATCH_FILES, alone
 from milviz.site._lessons import executed
 from milviz.site._mentions import missing_lessons
-from milviz.site._runtime import Runtime, runtime, tried
+from milviz.site._runtime import Runtime, runtime
 from milviz.site._sweep import for_a_page
+from milviz.site._trial import try_in_a_page
 
 _HERE = Path(__file__).parent
 _SIGNATURE = b'<meta name="generator" content="milviz site">'
-_SET_UP = "from milviz.site._sweep import prepare_kernel; prepare_kernel()"
+_SET_UP = "from milviz.site._sweep import prepare_kernel; prepare_kernel()\n" + WATCH_FILES
 
 
 def build(
@@ -44,31 +43,24 @@ def build(
     python = runtime() if live else None
     environment = os.environ | {"PLOTLY_RENDERER": "plotly_mimetype"}
     articles = []
+    downloads = {}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         # What the course's own lessons save must not land in the installed package.
         folder = source if notebooks else Path(scratch)
         for count, lesson in enumerate(lessons, 1):
             print(f"Running {lesson.name} ({count} of {len(lessons)})", flush=True)
-            cells = executed(lesson, folder, _SET_UP, env=environment)[1:-1]
+            _, *cells, listed = executed(lesson, folder, _SET_UP, LIST_FILES, env=environment)
             if python:
-                _try_in_a_page([cell for cell in cells if cell.cell_type == "code"], python)
+                try_in_a_page([cell for cell in cells if cell.cell_type == "code"], python)
+                downloads[f"milviz-files/{lesson.name}"] = alone(lesson, folder, listed)
             articles.append(article(lesson, cells, [path.name for path in lessons], live))
     files = _files(course, articles, python)
     if python:
-        files |= python.files | {f"milviz-files/{path.name}": _alone(path) for path in lessons}
+        files |= python.files | downloads
     _write(target, files)
     if mentions := list(missing_lessons(articles)):
         print("These places speak of a lesson that is not published:", *mentions, sep="\n  ")
     return target / "index.html"
-
-
-def _try_in_a_page(cells: list[Any], python: Runtime) -> None:
-    """Mark the cells that run there. An explorer that has no scene is opened by its cell."""
-    sources = [cell.source for cell in cells]
-    for i, (cell, shows) in enumerate(zip(cells, tried(python, sources), strict=True)):
-        cell.metadata["runs"] = shows is not None
-        if shows == "explorer" and (shown := explorer_in(cell)) and not shown["start"]:
-            shown["start"] = {"cell": cell.source, "earlier": sources[:i]}
 
 
 def _is_ours(page: Path) -> bool:
@@ -82,18 +74,6 @@ def _refuse_to_overwrite(target: Path, pages: list[str]) -> None:
     for page in (target / name for name in pages):
         if page.exists() and not _is_ours(page):
             raise ValueError(f"{page} was not written by milviz site. Choose another folder.")
-
-
-def _alone(lesson: Path) -> bytes:
-    """The notebook with its pictures inside, for a reader to download."""
-
-    def inlined(found: re.Match[bytes]) -> bytes:
-        picture = lesson.parent / found[1].decode()
-        if not picture.is_file():
-            return found[0]
-        return b"](data:image/png;base64,%s)" % base64.b64encode(picture.read_bytes())
-
-    return re.sub(rb"\]\(([\w/-]+\.png)\)", inlined, lesson.read_bytes())
 
 
 def _files(course: Course, articles: list[Article], python: Runtime | None) -> dict[str, bytes]:

@@ -13,7 +13,7 @@ import tomllib
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from platformdirs import user_cache_path
 
@@ -85,11 +85,10 @@ def _precompiled(files: dict[str, bytes]) -> dict[str, bytes]:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def tried(python: Runtime, cells: list[str]) -> list[str | None]:
-    """What each cell of a lesson shows in a page's Python; None if it cannot run there."""
-    requests = [["run", 0, cell, cells[:i]] for i, cell in enumerate(cells)]
+def tried(python: Runtime, runs: list[tuple[str, list[str]]]) -> list[dict[str, Any]]:
+    """What a page's Python answers to each cell with its earlier ones; empty if it fails."""
     files = {posixpath.basename(name): content for name, content in python.files.items()}
-    files["trial.json"] = json.dumps(requests).encode()
+    files["trial.json"] = json.dumps([["run", *run] for run in runs]).encode()
     made = _in_node("trial.js", files, "trial.json", "try a lesson's cells")
     return list(json.loads(made["trial.json"]))
 

@@ -1,16 +1,30 @@
 /** Cells that are edited and run in the page. An exercise is one that ends in a check. */
-import { download } from "../../drawing/player/connection.js";
 import { addHtml, setText } from "../../drawing/player/dom.js";
-import { startPlayers } from "../../drawing/player/page.js";
-import { kept, noteProgress } from "../static/progress.js";
-import { LiveExplorer } from "./explorer.js";
+import { noteProgress } from "../static/progress.js";
 import { Python } from "./python.js";
+import { CellResults } from "./results.js";
+import {
+  boxes,
+  codeWithoutACell,
+  hasPassed,
+  originals,
+  readSaved,
+  save,
+  sources,
+  wholeCell,
+} from "./work.js";
 
 const EDITOR = ["view", "commands", "language", "lang-python"].map((part) => `@codemirror/${part}`);
-const boxes = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(".cell")]);
-const originals = boxes.map((box) => (box.children[0].textContent ?? "").trimEnd());
-/** What each cell holds now. */
-const sources = [...originals];
+const NOT_KEPT = "This browser is not keeping your code. Download the notebook before you leave.";
+const cellResults = boxes.map((_, index) => new CellResults(index));
+/** Each puts code into a cell: into its listing at first, and then into its editor. */
+const showCode = boxes.map((box, index) => {
+  let shown = originals[index];
+  return (/** @type {string} */ code) => {
+    if (code !== shown) setText(box.children[0].children[0], code);
+    shown = code;
+  };
+});
 /** @type {Python | undefined} Not the explorers': only ending it can stop an endless loop. */
 let runner;
 
@@ -19,26 +33,44 @@ function startRunner() {
   return runner;
 }
 
-/** The page leaves the check out of the course's exercises. @param {number} index */
-function wholeCell(index) {
-  const name = boxes[index].dataset.exercise;
-  return name ? `${sources[index].trimEnd()}\n\n\ncourse.check(${name})` : sources[index];
+/** Brings every cell's code, tick and results into line with the reader's work. */
+function showWork() {
+  readSaved();
+  boxes.forEach((box, index) => {
+    showCode[index](sources[index]);
+    if (box.dataset.results) box.dataset.passed = String(hasPassed(index));
+    cellResults[index].update();
+  });
+  noteProgress();
 }
 
-/** A cell is known by its own text, so that a changed lesson cannot misplace a reader's code. */
-function storageName(/** @type {number} */ index) {
-  const twins = originals.slice(0, index).filter((code) => code === originals[index]).length;
-  const page = document.querySelector("article")?.dataset.page;
-  return `code: ${boxes[index].dataset.exercise ?? `${page} ${twins} ${originals[index]}`}`;
+function showCodeWithoutACell() {
+  const saved = codeWithoutACell();
+  if (!saved.length) return;
+  const fold = addHtml(
+    "details",
+    "earlier-code",
+    document.querySelector("article") ?? document.body,
+  );
+  setText(addHtml("summary", "", fold), "Your code from an earlier version of this lesson");
+  for (const code of saved) setText(addHtml("pre", "printed", fold, { tabindex: 0 }), code);
 }
 
 export async function startCells() {
   if (!boxes.length) return;
+  showWork();
+  showCodeWithoutACell();
+  addEventListener("storage", ({ key }) => key?.includes(" code: ") && showWork());
+  for (const event of ["pageshow", "focus"]) addEventListener(event, showWork); // after a sleep
   const modules = await Promise.all([...EDITOR, "@lezer/highlight"].map((name) => import(name)));
   boxes.forEach((box, index) => {
     if (box.dataset.results) bringToLife(box, index, Object.assign({}, ...modules));
   });
-  noteProgress();
+}
+
+/** Words by which a reader can find a cell. @param {string} code */
+function earlierCell(code) {
+  return `the earlier cell that begins “${code.trim().split("\n")[0].slice(0, 50)}”`;
 }
 
 /**
@@ -48,27 +80,14 @@ export async function startCells() {
  */
 function bringToLife(box, index, cm) {
   const isExercise = box.matches(".exercise");
-  const original = originals[index].replace(/# Your code here$/, "$&\n    ");
+  const results = cellResults[index];
   const holder = document.createElement("div");
   box.children[0].replaceWith(holder);
-  /** @type {Element[]} what stands beneath the box: its stored results, or a later picture */
-  const beneath = [];
-  for (let node = /** @type {Element} */ (box); beneath.length < Number(box.dataset.results); ) {
-    node = /** @type {Element} */ (node.nextElementSibling);
-    beneath.push(node);
-  }
-  const remember = (/** @type {string} */ code, /** @type {boolean} */ passed) => {
-    sources[index] = code;
-    kept(storageName(index), { code, passed });
-    box.dataset.passed = String(passed);
-    noteProgress();
-  };
-  const { code, passed } = kept(storageName(index)) ?? { code: original, passed: false };
   const run = () => Boolean(runCell());
   const label = `Your code for ${box.dataset.exercise ?? `cell ${index + 1}`}`;
   const view = new cm.EditorView({
     parent: holder,
-    doc: code,
+    doc: sources[index],
     extensions: [
       cm.keymap.of(["Shift-Enter", "Mod-Enter"].map((key) => ({ key, run }))),
       cm.keymap.of([...cm.defaultKeymap, ...cm.historyKeymap, cm.indentWithTab]),
@@ -80,12 +99,18 @@ function bringToLife(box, index, cm) {
       cm.EditorView.lineWrapping,
       cm.EditorView.contentAttributes.of({ "aria-label": label }),
       cm.EditorView.updateListener.of((/** @type {any} */ update) => {
-        if (update.docChanged) remember(update.state.doc.toString(), false);
+        const code = update.state.doc.toString();
+        if (!update.docChanged || code === sources[index]) return;
+        if (!save(index, code, false)) setText(status, NOT_KEPT);
+        queueMicrotask(showWork); // an editor cannot be changed while it reports a change
       }),
     ],
   });
-  sources[index] = code;
-  box.dataset.passed = String(passed);
+  const type = (/** @type {string} */ insert) => {
+    if (insert === view.state.doc.toString()) return;
+    view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } });
+  };
+  showCode[index] = type;
   holder.addEventListener("focusin", () => runner ?? startRunner());
 
   const bar = addHtml("div", "cell-bar", holder);
@@ -98,69 +123,67 @@ function bringToLife(box, index, cm) {
   const status = addHtml("span", "", bar, { role: "status" });
   const keys = `Shift+Enter ${verb.toLowerCase()}s. Esc, then Tab, leaves the editor.`;
   setText(addHtml("span", "keys", bar), keys);
-  const result = addHtml("div", "cell-result", holder, { "aria-live": "polite" });
   const rest = (words = "") => {
     [starter.disabled, stopper.hidden] = [false, true];
     setText(status, words);
   };
-  /** @type {LiveExplorer | undefined} */
-  let explorer;
+  /** The earlier cell, if any, that Stop would interrupt. */
+  let running = "";
+
+  /** Runs the cells above, if need be. Says which of them had an error, if the reader can mend it. */
+  async function catchUp(/** @type {Python} */ python, /** @type {string[]} */ earlier) {
+    let trouble = "";
+    for (const [at, code] of earlier.entries()) {
+      running = earlierCell(code);
+      setText(status, `Running the cells above: ${at + 1} of ${earlier.length}…`);
+      const mistake = await python.ask("catch_up", earlier.slice(0, at + 1));
+      if (mistake && boxes[at].dataset.results) {
+        trouble ||= `There was an error in ${running}. ${mistake.split("\n").pop()}`;
+      }
+    }
+    return trouble;
+  }
 
   async function runCell() {
     if (starter.disabled) return;
     [starter.disabled, stopper.hidden] = [true, false];
+    showWork(); // another tab may have newer code
     const python = startRunner();
-    const typed = sources[index];
-    const request = ["run", index, wholeCell(index), sources.slice(0, index)];
-    result.replaceChildren();
+    const [code, cells] = [wholeCell(index), sources.slice(0, index + 1)];
+    results.inside.replaceChildren();
+    running = "";
     try {
       await python.loaded(status);
+      const trouble = await catchUp(python, cells.slice(0, -1));
+      running = "";
       setText(status, "Running…");
-      const { shows, printed, html, passed } = await python.ask(...request);
-      if (explorer) explorer.isClosed = true;
-      explorer = undefined;
-      for (const old of beneath.splice(0)) old.remove();
-      if (shows === "player" || shows === "explorer") {
-        const figure = Object.assign(document.createElement("figure"), { className: "wide" });
-        beneath.push(figure);
-        box.after(figure);
-        figure.innerHTML = html;
-        figure.querySelector("style")?.remove(); // the page has it already
-        figure.classList.add(shows);
-        startPlayers();
-        if (shows === "explorer") explorer = new LiveExplorer(figure, python, index);
-        await explorer?.takeOver();
-      } else {
-        result.innerHTML = html; // the notebook's own card, which escapes what the student wrote
-      }
-      if (printed) setText(addHtml("pre", "printed", result, { tabindex: 0 }), printed);
-      if (isExercise && typed === sources[index]) remember(typed, passed);
-      rest(printed || html || explorer ? "" : "Done. The cells below will use it.");
+      const answer = await python.ask("run", code, cells.slice(0, -1));
+      readSaved();
+      const isCurrent = cells.every((typed, at) => typed === sources[at]);
+      if (isExercise && isCurrent) save(index, cells[index], answer.passed);
+      results.show(answer, cells);
+      const isSilent = answer.shows === "text" && !answer.printed;
+      rest(trouble || (isSilent ? "Done. The cells below will use it." : ""));
     } catch (error) {
       rest(/** @type {Error} */ (error).message);
     }
+    showWork();
   }
   starter.addEventListener("click", runCell);
   stopper.addEventListener("click", () => {
-    runner?.stop("Stopped. If it would not end by itself, look at your loops.");
+    const where = running && ` in ${running}`;
+    runner?.stop(`Stopped${where}. If it would not end by itself, look at your loops.`);
     startRunner();
     view.focus();
   });
   restarter.addEventListener("click", () => {
-    view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: original } });
+    showWork();
+    type(originals[index]);
+    save(index, originals[index], false);
+    results.showStored();
+    showWork();
     view.focus();
-    rest("Ctrl+Z brings your code back.");
+    setText(status, "Ctrl+Z brings your code back.");
   });
-  const isStale = code !== original && beneath.length;
-  rest(isStale ? `The result below is from before your change. Press ${verb}.` : "");
-}
-
-/** The lesson's notebook, with the reader's code in its cells. @param {string} file */
-export async function downloadNotebook(file) {
-  const notebook = await (await fetch(`milviz-files/${encodeURIComponent(file)}`)).json();
-  boxes.forEach((box, index) => {
-    if (sources[index] === originals[index]) return;
-    notebook.cells[Number(box.dataset.position)].source = wholeCell(index);
-  });
-  download(file, JSON.stringify(notebook, null, 1));
+  rest();
 }

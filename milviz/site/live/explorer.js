@@ -1,8 +1,17 @@
 /** Brings one explorer to life in place of its stand-in. */
-/** @import { Python } from "./python.js" */
 import { Connection } from "../../drawing/player/connection.js";
 import { addHtml, setText } from "../../drawing/player/dom.js";
 import { theme } from "../../drawing/player/page.js";
+import { Python } from "./python.js";
+
+/** @type {Python | undefined} */
+let sharedPython;
+
+/** All of a page's explorers share one, which no Stop button ends. */
+export function explorersPython() {
+  sharedPython ??= new Python();
+  return sharedPython;
+}
 
 export class LiveExplorer {
   /**

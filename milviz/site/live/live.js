@@ -1,10 +1,10 @@
 /** A page of the live site. All of it can be read at once; Python takes over as it arrives. */
 import "../static/site.js";
 import { setText } from "../../drawing/player/dom.js";
-import { downloadNotebook, startCells } from "./cells.js";
-import { LiveExplorer } from "./explorer.js";
+import { startCells } from "./cells.js";
+import { explorersPython, LiveExplorer } from "./explorer.js";
 import { startPlayground } from "./playground.js";
-import { Python } from "./python.js";
+import { downloadNotebook } from "./work.js";
 
 const starts = [...document.querySelectorAll(".explorer > script")];
 const isPlayground = Boolean(document.getElementById("stage"));
@@ -13,11 +13,13 @@ const byline = document.querySelector(".download");
 /** Shows the marks on the steps that cannot be done. @param {string} why */
 function fallBack(why) {
   document.documentElement.toggleAttribute("data-fallen-back", true);
-  if (byline?.parentElement) setText(byline.parentElement, why);
+  if (!byline) return;
+  byline.parentElement?.replaceChildren(`${why} `, byline);
+  byline.toggleAttribute("hidden", location.protocol === "file:"); // such a page can fetch nothing
 }
 
 if (starts.length || isPlayground || location.protocol === "file:") {
-  const python = new Python();
+  const python = explorersPython();
   python.ready.catch((error) => fallBack(error.message));
   if (isPlayground) startPlayground(python);
   starts.forEach((start, key) => {

@@ -6,5 +6,5 @@ import json, pathlib
 from milviz.live import answer
 file = pathlib.Path("/site/trial.json")
 replies = [json.loads(answer(json.dumps(request))) for request in json.loads(file.read_text())]
-file.write_text(json.dumps([reply.get("value", {}).get("shows") for reply in replies]))
+file.write_text(json.dumps([reply.get("value", {}) for reply in replies]))
 `);
