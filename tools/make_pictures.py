@@ -24,6 +24,7 @@ CENTRED = {"ha": "center", "va": "center", "weight": "bold"}
 def frames():
     """Each lesson's walkthrough, and a frame that raises its question without spoiling a quiz."""
     smears = [datasets.smears(24, random_state=seed) for seed in (0, 1)]
+    many = datasets.toy("witness", witness_rate=0.5)
     return {
         "00_start_here": (walkthroughs.vlad(), "sum"),
         "02_codebook": (walkthroughs.kmeans(), "codebook"),
@@ -41,6 +42,7 @@ def frames():
         "15_where_they_came_from": (walkthroughs.miles(datasets.toy("witness", 16)), "matrix"),
         "16_build_it_yourself": (course.draw(fit_mixture), -1),
         "17_which_rule_did_it_learn": (walkthroughs.fisher(unseen_bag=1, reveal=True), "overview"),
+        "18_can_you_trust_the_heat_map": (explore.evidence(many, "MILIS").walkthrough, "kinds"),
     }
 
 

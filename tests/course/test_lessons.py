@@ -234,6 +234,13 @@ def lesson_17(ran):
     assert (ran.grid.drop(columns="one").agg(np.ptp) > 0.25).all()
 
 
+def lesson_18(ran):
+    attention, its_hits, maximum, hits = ran.percents("def report")
+    assert attention > maximum >= 90
+    assert its_hits < 10 < 90 < hits
+    assert "bccd.zip" in ran.shown('load("platelets")')
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_lesson_runs_and_shows_what_it_says(path, tmp_path):

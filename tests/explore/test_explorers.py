@@ -39,7 +39,8 @@ def test_each_is_a_widget_whose_every_control_shows_its_effect_and_can_be_undone
             student.press("Undo")
     if name != "compare":
         before = student.picture
-        student.act("click", handle="instance", key=12 * 4)
+        bag = explorer.settings["bag"] if name == "evidence" else 4
+        student.act("click", handle="instance", key=12 * bag)
         assert student.picture != before
     student.press("Reset")
     assert explorer.settings == student.session.first.settings

@@ -38,6 +38,7 @@ _LETTER = 7  # pixels across
 _LEGEND = (
     LegendItem("speaks for positive", "triangle", "positive"),
     LegendItem("speaks against", "circle", "negative"),
+    LegendItem("scores 0", "circle", "ink"),
     LegendItem("taken out", "spark", "grey"),
 )
 
@@ -58,8 +59,9 @@ def heat_map(
     # A pointer on a linked mark dims the others, so the links are on outlines, not on the heat.
     touch: dict[str, Any] = {"key": bag.keys, "link": bag.links()}
     touch["tip"] = Tip("{0}{1} {2}", names, bag.label_notes, says)
+    colours = np.where(scores == 0, "ink", label_colours(scores > 0))
     look: dict[str, Any] = {
-        "colour": np.where(kept, label_colours(scores > 0), "grey"),
+        "colour": np.where(kept, colours, "grey"),
         "shape": np.where(kept, label_shapes(scores > 0), "spark"),
     }
     if origin_of(data, bag) or pixel_shape(data):
@@ -84,7 +86,7 @@ def heat_map(
     else:
         view, xy = data.view, data.view.place(bag.points)
         largest = np.clip(slot.width / 8 / np.sqrt(len(xy)), 6, 10 if slot == LEFT else 8)
-        size = largest * np.where(kept, 0.3 + 0.7 * heat, 0.6)
+        size = largest * np.where(kept, 0.4 + 0.6 * heat, 0.6)
         look["opacity"] = np.where(kept, 0.35 + 0.6 * heat, 0.9)
         x, y = equal_axes(xy, slot, [view.x.label, view.y.label], margin=0.1)
         layers = [view.shown(backdrop(data, handle=None, tip=None, opacity=0.13))]

@@ -187,7 +187,7 @@ class _Evidence:
             title = f"{_KINDS[how].capitalize()}: at most {two_decimals([s[self.kept].max()])[0]}"
             maps.append(self._map(f"plane-{how}", title, slot, s))
         return Frame(
-            f"{self._verdict_in_words()}; the three maps are of this one model and bag.",
+            f"{self._verdict_in_words()}; three maps explain it.",
             r"\text{mean gain in } f, \qquad f(X) - f(X \text{ without } x), \qquad f(\{x\})",
             [*maps, self._verdict()],
         )
