@@ -35,5 +35,6 @@ def run(arguments: argparse.Namespace) -> int:
         "--kernel_spec_manager_class": f"{__name__}.{OwnKernel.__name__}",
         # A phone that leaves the room never says that its page was closed.
         "--MappingKernelManager.cull_idle_timeout": 300,
+        "--MappingKernelManager.cull_interval": 30,
     }
     return serve(["voila", notebook.name, *with_defaults(ours, arguments.extra)], notebook.parent)
