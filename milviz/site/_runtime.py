@@ -12,6 +12,7 @@ import tempfile
 import tomllib
 import zipfile
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,9 +34,9 @@ _PYODIDE = (
 _NPM = ["npm", "pack", "--ignore-scripts"]
 _PIP = ["pip", "download", "--no-deps", "--only-binary=:all:", *_PINS["pip-options"]]
 _REPIN = f"""
-If the network works, that version may have been deleted, as NumPy's release candidates are. \
-Upgrade milviz, or pin another version. For numpy:
-  1. In an empty folder, run: {" ".join(_PIP)} --pre numpy
+If the network works, that version may have been deleted. Upgrade milviz, or pin another \
+version. For numpy:
+  1. In an empty folder, run: {" ".join(_PIP)} numpy
   2. Run pip hash on the file that arrives.
   3. Write its version and that hash under [wheels] in {_HERE / "runtime.toml"}, or in your \
 copy of the repository if a workflow builds the site."""
@@ -168,6 +169,11 @@ def _fetched(kind: str) -> dict[str, Path]:
 
 
 def _run(tool: str, words: list[str], folder: str, purpose: str, remedy: str = "") -> None:
+    if tool == "pip" and not find_spec("pip"):
+        raise ValueError(
+            f"--live needs pip to {purpose}, and this Python has none. Run uv pip install pip, "
+            "or python -m ensurepip, or leave out --live."
+        )
     command = [sys.executable, "-m", tool] if tool == "pip" else [shutil.which(tool) or ""]
     if not command[0]:
         raise ValueError(
