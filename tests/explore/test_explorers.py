@@ -250,7 +250,9 @@ def test_every_baseline_can_join_the_comparison():
 
 @pytest.mark.parametrize("name", ["fisher", "compare"])
 def test_closing_frees_every_widget_and_keeps_the_data(name):
-    registry = ipywidgets.widgets.widget._instances
+    # ipywidgets 7, which Colab has, keeps them in the class.
+    registry = getattr(ipywidgets.widgets.widget, "_instances", None)
+    registry = ipywidgets.Widget.widgets if registry is None else registry
     before = set(registry)
     explorer = getattr(explore, name)(toy(n_bags=6))
     run = weakref.ref(explorer.walkthrough)
