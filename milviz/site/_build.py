@@ -21,6 +21,7 @@ from milviz.site._course import Course, read_course
 from milviz.site._download import LIST_FILES, WATCH_FILES, alone
 from milviz.site._lessons import executed
 from milviz.site._mentions import missing_lessons
+from milviz.site._notices import notices
 from milviz.site._runtime import Runtime, runtime
 from milviz.site._sweep import for_a_page
 from milviz.site._trial import try_in_a_page
@@ -53,6 +54,7 @@ def build(
             if python:
                 try_in_a_page([cell for cell in cells if cell.cell_type == "code"], python)
                 downloads[f"milviz-files/{lesson.name}"] = alone(lesson, folder, listed)
+            cells += notices(cells)
             articles.append(article(lesson, cells, [path.name for path in lessons], live))
     files = _files(course, articles, python)
     if python:
