@@ -42,10 +42,15 @@ export class Python {
       .then((response) => response.text())
       .catch(() => "");
     const newest = index.match(/data-runtime="([^"]+)"/)?.[1];
+    const type = await fetch(`${this.runtime}/worker.js`, { method: "HEAD", cache: "no-store" })
+      .then((response) => (response.ok ? response.headers.get("Content-Type") : null))
+      .catch(() => null);
     if (this.failure) return; // the reader has pressed Stop meanwhile
     if (newest && newest !== this.runtime && !this.isReady) {
       document.documentElement.dataset.runtime = newest;
       this.start();
+    } else if (type && !/(java|ecma)script/i.test(type)) {
+      this.fail(`the web server sends .js files as ${type}. Use milviz site --preview`);
     } else {
       const cause = `the connection was lost, or this browser is too old (${failure.slice(0, 80)})`;
       this.fail(`${cause}. Reload the page to try again`);
