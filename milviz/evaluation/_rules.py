@@ -28,7 +28,7 @@ RULE_TESTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
 }
 
 
-def rule_tests(methods: Any = None, *, n_seeds: int = 3, random_state: Seed = 0) -> pd.DataFrame:
+def rule_tests(methods: Any = None, *, n_seeds: int = 5, random_state: Seed = 0) -> pd.DataFrame:
     """Accuracy from 0 to 1, with a row per method and a column per test. Chance is 0.5.
 
     Each figure is a mean over `n_seeds` draws of 50 training bags and 100 test bags. In "one",
