@@ -9,7 +9,7 @@ from milviz.course._exercises import EXERCISES as EXERCISES
 from milviz.course._exercises import Exercise
 from milviz.course._key import colour_key
 from milviz.course._pictures import draw
-from milviz.course._project import as_file, borrow, unwritten
+from milviz.course._project import as_file, borrow, failing, unwritten
 from milviz.course._quiz import quiz
 from milviz.course._source import coloured as coloured
 from milviz.course._source import names_read as names_read
@@ -26,6 +26,7 @@ __all__ = [
     "check",
     "colour_key",
     "draw",
+    "failing",
     "hint",
     "over_seeds",
     "quiz",

@@ -1,8 +1,10 @@
 """Try a student's function, and say what is probably wrong with it."""
 
+import copy
 import inspect
 import sys
 import textwrap
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -16,10 +18,11 @@ from milviz.course._card import Card, heading, prose
 from milviz.course._exercises import EXERCISES
 from milviz.course._exercises._exercise import Case, Exercise, Mistake
 from milviz.course._overlays import overlay
-from milviz.course._results import Function, flaw, outcome, rounding_error, same, sizes
+from milviz.course._results import Function, flaw, outcome, rounding_error, same, sizes, wrong_type
 from milviz.course._source import listing, used_by
 
 _DIFFER = "The numbers differ. Work out this input by hand, and compare each step with your code."
+_GIVE_POSITIONS = ("nearest_centroid", "move_prototypes", "fit_milis")
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,6 +66,9 @@ def check(function: Function, exercise: Exercise | str | None = None) -> Feedbac
     shown = wrong[0] if wrong else 0
     is_ours = any(exercise.solution is ours.solution for ours in EXERCISES.values())
     picture = overlay(exercise.name if is_ours else "", cases[shown], yours[shown], right[shown])
+    if not wrong and is_ours and (fault := _type_fault(function, exercise)):
+        more = f"<p>{prose(offer)}</p>{folded}"
+        return _feedback("failed", f"✗ `{name}` returns the wrong type", fault, more)
     if not wrong:
         few = {1: "the one input that was tried", 2: "both inputs"}
         tried = few.get(len(cases), f"all {len(cases)} inputs")
@@ -125,6 +131,16 @@ def _folded(hints: Sequence[str], title: str = "A stronger hint") -> str:
     return "".join(f"<details><summary>{title}</summary><p>{prose(h)}</p></details>" for h in hints)
 
 
+def _type_fault(function: Function, exercise: Exercise) -> str:
+    """The course's exercises are used by later ones, which would fail for no fault of theirs."""
+    for case in exercise.cases:
+        with warnings.catch_warnings(action="ignore"):
+            yours, right = (one(*copy.deepcopy(case)) for one in (function, exercise.solution))
+        if fault := wrong_type(yours, right, exercise.name in _GIVE_POSITIONS):
+            return fault
+    return ""
+
+
 def _earlier_fault(function: Function, exercise: Exercise) -> str:
     """An earlier answer's mistake must not be taken for one in this function."""
     yours = used_by(function)
@@ -160,7 +176,8 @@ def _named_mistakes(
         if any(explains(mistaken, i) for i in telling) and all(
             explains(mistaken, i) for i in passed
         ):
-            return f"{message} Something else is wrong too: fix this, and check again."
+            # There are many ways to make one mistake, so the other cases prove no second one.
+            return f"{message} Fix this, and check again to see whether anything else is left."
     return ""
 
 

@@ -16,7 +16,9 @@ from milviz._palette import (
 from milviz._parameters import one_of
 from milviz._types import Floats, Indices
 from milviz._words import count
+from milviz.course._check import check
 from milviz.course._exercises import STAGES, _stages
+from milviz.course._project import failing
 from milviz.course._results import Function, flaw, outcome
 from milviz.datasets import toy
 from milviz.drawing import (
@@ -60,10 +62,17 @@ def draw(function: Function) -> Walkthrough:
     right = list(picture(solution))
     try:
         with np.errstate(all="ignore"):
-            return _side_by_side(name, list(picture(tried)), right, "")
+            return _side_by_side(name, list(picture(tried)), right, _warning(function, name))
     except (ValueError, TypeError, IndexError) as error:
         note = f"Your {name} cannot be drawn. {error}".replace("`", "")
         return _side_by_side(name, [(caption, []) for caption, _ in right], right, note)
+
+
+def _warning(function: Function, name: str) -> str:
+    """A mistake need not show in the picture, and then the picture would pass for a proof."""
+    wrong = [*failing(function), *([] if check(function, name) else [name])]
+    words = "does not pass its check, so do not trust your picture, even if it looks right"
+    return f"Your {wrong[0]} {words}." if wrong else ""
 
 
 def _side_by_side(name: str, yours: list[Any], right: list[Any], note: str) -> Walkthrough:

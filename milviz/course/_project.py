@@ -31,8 +31,17 @@ def borrow(function: Function) -> Function:
 
 def unwritten(function: Function) -> list[str]:
     """The names of the exercises that this function uses, and that return nothing yet."""
+    return _with_feedback(function, "plain")
+
+
+def failing(function: Function) -> list[str]:
+    """The names of the exercises that this function uses, and that are written but do not pass."""
+    return _with_feedback(function, "failed")
+
+
+def _with_feedback(function: Function, kind: str) -> list[str]:
     used = used_by(function)
-    return [name for name in EXERCISES if name in used and check(used[name], name).kind == "plain"]
+    return [name for name in EXERCISES if name in used and check(used[name], name).kind == kind]
 
 
 def as_file(*functions: Function) -> Card:
@@ -48,8 +57,11 @@ def as_file(*functions: Function) -> Card:
     others = [part for part in parts if part not in imports]
     code = "\n\n\n".join(["\n".join(imports), *others]) + "\n"
     address = f"data:text/x-python;base64,{base64.b64encode(code.encode()).decode()}"
-    left = ", ".join(dict.fromkeys(f"`{name}`" for one in functions for name in unwritten(one)))
-    state = f"These return nothing yet: {left}." if left else "It needs only numpy."
+    kinds = {name: check(used[name], name).kind for name in EXERCISES if name in used}
+    state = "It needs only numpy."
+    for kind, words in [("plain", "return nothing yet"), ("failed", "do not pass their checks")]:
+        if names := [f"`{name}`" for name in kinds if kinds[name] == kind]:
+            state += f" These {words}: {', '.join(names)}."
     body = (
         f'{heading("Your code, as one file")}<p><a download="my_mil.py" href="{address}">'
         f"Download my_mil.py</a>. {prose(state)}</p><details><summary>Read it</summary>"

@@ -24,6 +24,26 @@ def outcome(function: Function, case: Case) -> Any:
             return error
 
 
+def wrong_type(yours: Any, right: Any, are_positions: bool) -> str:
+    """For two results as they were returned: what would break code that goes on to use yours."""
+    if isinstance(right, tuple) and isinstance(yours, list | tuple):
+        for place, pair in enumerate(zip(yours, right, strict=True), 1):
+            if found := wrong_type(*pair, are_positions):
+                return f"Look at result {place} of the {len(right)}. {found}"
+    if not isinstance(right, np.ndarray):
+        return ""
+    if type(yours) is not np.ndarray:
+        return (
+            f"The numbers are right, but they are in a {type(yours).__name__}, and code that uses "
+            "them needs an array. Put `np.array(...)` round them."
+        )
+    if are_positions and right.dtype.kind == "i" and yours.dtype.kind not in "iu":
+        return "The numbers are right, but positions must be integers. Use `.astype(int)`."
+    if yours.dtype == object:
+        return "The numbers are right, but the array holds them as objects. Use `.astype(float)`."
+    return ""
+
+
 def _as_array(result: Any) -> Any:
     try:
         array = np.array(result)

@@ -30,7 +30,7 @@ def fit_codebook(points, start, n_rounds):
 
 def vlad_encode(bag, centroids):
     m = members(bag, centroids)
-    return (m.T @ bag - m.sum(0)[:, None] * centroids).flatten().tolist()
+    return (m.T @ bag - m.sum(0)[:, None] * centroids).flatten()
 
 
 def normalise_rows(vectors):
@@ -91,7 +91,7 @@ def move_prototypes(table, owners, chosen, signs, w):
     best = list(chosen)
     for candidate, j in enumerate(owners):
         best = min(best, [*best[:j], candidate, *best[j + 1 :]], key=loss)
-    return best
+    return np.array(best)
 
 
 def fit_milis(table, owners, chosen, signs, C, n_steps, n_rounds):

@@ -230,6 +230,39 @@ def test_other_faults_are_described(attempt, said):
     assert "<script" not in feedback._repr_html_()
 
 
+def squares(picture, side):
+    tops, lefts = (range(0, n, side) for n in picture.shape)
+    return [picture[y : y + side, x : x + side] for y in tops for x in lefts]
+
+
+def shifted_softmax(shift):
+    return lambda merits: np.exp(merits - shift(merits)) / np.exp(merits - shift(merits)).sum()
+
+
+@pytest.mark.parametrize(
+    ("name", "attempt", "said"),
+    [
+        ("nearest_centroid", lambda *a: list(solve("nearest_centroid", *a)), "in a list"),
+        ("nearest_centroid", lambda *a: 1.0 * solve("nearest_centroid", *a), "integers"),
+        ("squared_distances", lambda *a: tuple(solve("squared_distances", *a)), "in a tuple"),
+        ("fit_svm", lambda *a: solve("fit_svm", *a).astype(object), "as objects"),
+        ("fit_mixture", lambda *a: [x.tolist() for x in solve("fit_mixture", *a)], "result 1"),
+        ("softmax", shifted_softmax(np.average), "subtracted the mean"),
+        ("softmax", shifted_softmax(np.median), "Subtract the largest"),
+        ("softmax", shifted_softmax(lambda merits: merits[0]), "nan or inf"),
+        ("softmax", shifted_softmax(lambda merits: abs(merits).max()), "nan or inf"),
+        ("cut_into_patches", lambda p, s: p.reshape(p.size // s**2, s, s), "strips"),
+        ("cut_into_patches", lambda p, s: np.stack(squares(p, s)), "rest at the edges"),
+        ("cut_into_patches", squares, "edges are too small"),
+    ],
+)
+def test_an_answer_that_would_break_later_does_not_pass(name, attempt, said):
+    feedback = checked(name, attempt)
+    assert feedback.kind == "failed"
+    assert said in feedback.text
+    assert "Something else" not in feedback.text
+
+
 def test_unknown_names_are_refused():
     with pytest.raises(ValueError, match="vlad_sum"):
         course.check(lambda: 0)

@@ -65,6 +65,7 @@ def test_another_style_passes_and_draws_the_solution_s_picture(name):
     assert course.check(answer), course.check(answer)
     walk = course.draw(answer)
     assert drawn(walk, 0) == drawn(walk, 1)
+    assert not walk.frames[0].note
 
 
 @pytest.mark.slow
@@ -76,6 +77,7 @@ def test_a_slip_is_seen_or_the_picture_says_why_not(name):
         if drawn(walk, 0) == drawn(walk, 1):
             unseen.append(words)
         assert bool(walk.frames[0].panels[0].layers) != ("cannot be drawn" in walk.frames[0].note)
+        assert re.search("cannot be drawn|does not pass", walk.frames[-1].note)
     assert len(unseen) < len(STAGES[name].mistakes) / 2, unseen
     for odd in (None, "text", 1 / 3, [[1], [2, 3]]):
         assert "cannot be drawn" in course.draw(named(name, lambda *_, odd=odd: odd)).frames[0].note
@@ -89,6 +91,18 @@ def test_a_borrowed_stage_builds_on_the_student_s_and_the_earlier_fault_is_named
     assert "your `squared_distances`, which does not pass" in course.check(borrowed).text
     names["squared_distances"] = course.borrow(names["squared_distances"])
     assert course.check(borrowed)
+
+
+def test_a_failing_stage_is_named_by_the_score_the_pictures_and_the_file(capsys):
+    names = notebook("borrowed")
+    run("def squared_distances(a, b):\n    return abs(a[:, None] - b).sum(2)", names)
+    assert "squared_distances does not pass" in course.draw(names["vlad_encode"]).frames[0].note
+    assert "do not pass their checks: <code>squared_d" in course.as_file(names["my_mivlad"]).body
+    small = next(cell for cell in CELLS if "musk1" in cell).replace(
+        'load("musk1")', "toy('ring', 10)"
+    )
+    run(small, names)
+    assert capsys.readouterr().out.count("no score: squared_distances fails its check") == 3
 
 
 def test_a_density_that_would_give_nan_in_milis_does_not_pass():

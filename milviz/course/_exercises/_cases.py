@@ -143,7 +143,13 @@ CASES: dict[str, list[Any]] = {
         _floats(-0.9, -0.2, -1.4, -0.5),
         _floats(0.4, 1.5, -2, 0),
     ],
-    "softmax": [np.log(_floats(1, 1, 2)), _scattered(5), _floats(2000, 2001, 0)],
+    "softmax": [
+        np.log(_floats(1, 1, 2)),
+        _scattered(5),
+        _floats(2000, 2001, 0),
+        _floats(-3000, 3000, 2999, 0, -1000),  # only the largest can be subtracted safely
+        _floats(-2000, -2001),
+    ],
     "pooled_score": [
         (_floats([1, 0], [0, 1]), _floats(np.log(3), 0), _floats(4, -4), 1.0),
         (np.tanh(_scattered(5, 3)), _scattered(3), _floats(1, -2, 0.5), -0.5),
@@ -199,7 +205,11 @@ CASES |= {
         (_FIVE, _floats(-1, -1, -1, 1, 1), 2.0, 3),
         (_floats([1, 0], [6, 1], [-1, 2], [-2, 0]), _floats(1, 1, -1, -1), 3.0, 12),
     ],
-    **dict.fromkeys(("mixture_posteriors", "fisher_encode"), _MIXTURES),
+    "mixture_posteriors": [
+        *_MIXTURES,
+        (_floats([0], [80]), _floats(0.5, 0.5), _floats([0], [80]), _floats([1], [1])),
+    ],
+    "fisher_encode": _MIXTURES,
     "fit_mixture": [
         (_floats([0], [1], [3]), _floats([0], [2]), 1),
         (_FIVE, _TWO, 2),
