@@ -6,10 +6,10 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
-  - anywidget>=0.9.13
-  - contourpy>=1.2
-  - ipywidgets>=8.1
-  - jinja2>=3.1
+  - anywidget>=0.9.21
+  - contourpy>=1.2.1
+  - ipywidgets>=7.7.1
+  - jinja2>=3.1.5
   - joblib>=1.4
   - jupyterlab>=4.2
   - latex2mathml>=3.77
@@ -19,10 +19,10 @@ dependencies:
   - nbclient>=0.10
   - numpy>=2.0
   - openpyxl>=3.1
-  - pandas>=2.2
+  - pandas>=2.2.2
   - pillow>=10.3
   - platformdirs>=4
-  - plotly>=6.1
+  - plotly>=5.24.1
   - pooch>=1.8
   - pygments>=2.17
   - scikit-learn>=1.6

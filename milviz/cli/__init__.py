@@ -20,7 +20,7 @@ _COMMANDS = {
     "site": "write the course as static pages",
     "benchmark": "compare the methods on named sets or on your files",
     "doctor": "find out why widgets are blank",
-    "links": "print the Binder badges for a repository",
+    "links": "print the Binder and Colab links for a repository",
 }
 
 

@@ -12,18 +12,21 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
 import milviz
+from milviz._files import is_checkout
 
 _EXTENSIONS = {  # and the package that brings each
     "@jupyter-widgets/jupyterlab-manager": "jupyterlab_widgets",
     "anywidget": "anywidget",
     "jupyterlab-plotly": "plotly",
 }
+_FOR_JUPYTERLAB = "ipywidgets>=8.1"  # milviz also takes Colab's 7, which JupyterLab 4 cannot show
 _WIDGET_MANAGER_MAJOR = "5"  # the one for ipywidgets 8
 
 
@@ -75,21 +78,33 @@ def run(arguments: argparse.Namespace) -> int:
     return int(faults > 0)
 
 
+def requirements() -> list[str]:
+    """What milviz needs. After a `git pull`, the installed list may be out of date."""
+    if is_checkout():
+        project = (Path(milviz.__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8")
+        return list(tomllib.loads(project)["project"]["dependencies"])
+    return [line for line in metadata.requires("milviz") or () if "extra ==" not in line]
+
+
 def _packages() -> Iterator[Finding]:
     from packaging.requirements import Requirement
 
     faults = []
-    for needed in map(Requirement, metadata.requires("milviz") or ()):
-        if needed.marker and not needed.marker.evaluate({"extra": ""}):
-            continue
+    for line in requirements():
+        needed = Requirement(_FOR_JUPYTERLAB if line.startswith("ipywidgets") else line)
         found = _version(needed.name)
         if not found or not needed.specifier.contains(found, prereleases=True):
             state = f"{found} is not {needed.specifier}" if found else "is not installed"
-            faults.append(
-                Finding(f"{needed.name} {state}.", f'{_PYTHON} -m pip install "{needed}"')
-            )
+            faults.append(Finding(f"{needed.name} {state}.", f'{_pip_install()} "{needed}"'))
     shown = (f"{name} {_version(name)}" for name in ("jupyterlab", "ipywidgets", "anywidget"))
     yield from faults or [Finding(f"The packages are new enough: {', '.join(shown)}.")]
+
+
+def _pip_install() -> str:
+    """An environment without pip was most likely made by uv."""
+    if _version("pip"):
+        return f"{_PYTHON} -m pip install"
+    return f"uv pip install --python {_PYTHON.removeprefix('& ')}"
 
 
 def _version(package: str) -> str | None:
@@ -126,7 +141,7 @@ def _extensions() -> Iterator[Finding]:
     settings = str(Path(sys.prefix, "share", "jupyter", "lab", "settings"))
     disabled = get_page_config(folders, settings).get("disabledExtensions", ())
     for name, package in _EXTENSIONS.items():
-        reinstall = f"{_PYTHON} -m pip install --force-reinstall --no-deps {package}"
+        reinstall = f"{_pip_install()} --force-reinstall --no-deps {package}"
         folder = _extension_folder(name, folders)
         if folder is None:
             yield Finding(f"The extension {name} is missing.", reinstall)

@@ -1,10 +1,12 @@
-"""``milviz links``: the badges that open a copy of the repository on Binder or a JupyterHub."""
+"""``milviz links``: the links that open a copy of the repository on Binder, Colab or a hub."""
 
 import argparse
 import re
 import sys
+from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
 
+from milviz.cli import _colab
 from milviz.cli._demo import NOTEBOOK as DEMO_NOTEBOOK
 from milviz.cli._lab import _FIRST_LESSON
 
@@ -20,10 +22,16 @@ _NO_TAGS = "Make sure that {!r} is a branch: with a tag, the JupyterHub link wor
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("repository", metavar="OWNER/REPO", help="your public copy on GitHub")
     parser.add_argument(
-        "--ref", help="a branch, or for Binder alone a tag (default: the repository's main branch)"
+        "--ref", help="a branch, or a tag unless --hub is given (default: the main branch)"
     )
     parser.add_argument(
         "--hub", metavar="URL", help="also print an nbgitpuller link for this JupyterHub"
+    )
+    parser.add_argument(
+        "--colab",
+        metavar="DIR",
+        type=Path,
+        help="also write Colab's copies of the lessons here, as the Colab workflow does on GitHub",
     )
 
 
@@ -42,10 +50,14 @@ def run(arguments: argparse.Namespace) -> int:
         f"[![Binder]({_BINDER}/badge_logo.svg) {words}]({launch}?{urlencode({'urlpath': path})})"
         for words, path in pages.items()
     ]
+    repository, ref = f"{owner}/{name}", arguments.ref or "main"
+    lines.append(f"[Open the course on Colab]({_colab.link(repository, ref, _FIRST_LESSON)})")
     if arguments.hub is not None:
         lines.append(_hub_link(arguments.hub, owner, name, arguments.ref))
         if arguments.ref:
             print(_NO_TAGS.format(arguments.ref), file=sys.stderr)
+    if arguments.colab:
+        _colab.write_copies(arguments.colab.expanduser(), repository, ref)
     print("\n\n".join(lines))
     return 0
 

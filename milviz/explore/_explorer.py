@@ -24,6 +24,7 @@ _WITHOUT_A_KERNEL = (
     "[data-jp-theme-light=false] .milviz-still img{filter:invert(.933) hue-rotate(180deg)}</style>"
     "<p><b>This is a still picture.</b> Run the cells down to this one to get the controls.</p>"
 )
+_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _by_cell: dict[str, tuple[str, list["Explorer"]]] = {}  # cell id -> its run's id, and what it made
 
 
@@ -123,8 +124,11 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         session = self._open_messenger().session
         picture = still(session.frames[session.step])
         html = f'<div class="milviz-still {self._still}">{_WITHOUT_A_KERNEL}{picture}</div>'
-        for output in (self._repr_mimebundle_(), {"text/html": html, "text/plain": repr(self)}):
-            publish_display_data(output)  # type: ignore[no-untyped-call]
+        # Colab has ipywidgets 7, whose widgets cannot give this bundle themselves.
+        view = {"model_id": self.model_id, "version_major": 2, "version_minor": 0}
+        _, for_colab = self.children[0]._repr_mimebundle_()  # names Colab's widget manager
+        for output, metadata in [({_WIDGET_VIEW: view}, for_colab), ({"text/html": html}, {})]:
+            publish_display_data(output | {"text/plain": repr(self)}, metadata)  # type: ignore[no-untyped-call]
 
     @property
     def _setup(self) -> Setup:
@@ -147,7 +151,8 @@ def _close_on_rerun(explorer: Explorer) -> None:
     """ipywidgets keeps every widget until it is closed, so a rerun cell closes its old ones."""
     kernel = getattr(get_ipython(), "kernel", None)
     request = kernel.get_parent() if kernel else {}
-    cell = request.get("metadata", {}).get("cellId")
+    metadata = request.get("metadata", {})
+    cell = metadata.get("cellId") or metadata.get("colab", metadata).get("cell_id")
     if cell is None:
         return
     run, made = _by_cell.get(cell, ("", []))

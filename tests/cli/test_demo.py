@@ -78,10 +78,12 @@ def test_listens_on_loopback_unless_told_otherwise(launches):
     main(["demo", "--port", "9000"])
     main(["demo", "--ip", "0.0.0.0"])
     assert "--Voila.ip=127.0.0.1" in launches[0]
+    assert "--MappingKernelManager.cull_interval=30" in launches[0]
     assert launches[0][-2:] == ["--port", "9000"]
     assert [word for word in launches[1] if "ip=" in word] == ["--Voila.ip=0.0.0.0"]
 
 
+@pytest.mark.oldest
 def test_the_gallery_leads_to_an_explorer_that_follows_a_drag(page, tmp_path):
     from milviz.demo.__main__ import GALLERY
 
@@ -97,6 +99,10 @@ def test_the_gallery_leads_to_an_explorer_that_follows_a_drag(page, tmp_path):
                     (img) => img.naturalWidth && img.currentSrc.includes(scheme)).length === n""",
                 arg=[scheme, len(GALLERY)],
             )
+        for width in (390, 800, 1024, 1280):
+            page.set_viewport_size({"width": width, "height": 720})
+            assert page.locator("nav").evaluate("nav => nav.scrollWidth <= nav.clientWidth")
+        assert page.locator("nav a:visible").count() == len(GALLERY) + 1
         cards.filter(has_text="miVLAD").click()
         drag_a_centroid(page)
         assert page.locator("#gallery").is_hidden()
@@ -132,9 +138,8 @@ def test_on_a_phone_a_swipe_scrolls_and_the_page_follows_its_scene_and_its_kerne
         expect(page.get_by_role("heading", level=1)).to_have_text("MILIS")
 
         kernel = wait_for_log(tmp_path, r"Kernel started: (\S+)")
-        end = """(id) => fetch(`/voila/api/shutdown/${id}`, { method: "POST",
-            headers: { "X-XSRFToken": document.cookie.match(/_xsrf=([^;]+)/)[1] } })"""
-        page.evaluate(end, kernel)
+        page.evaluate("dispatchEvent(new Event('pagehide'))")  # all that iOS sends
+        wait_for_log(tmp_path, f"Kernel shutdown: {kernel}")
         expect(player.get_by_role("alert")).to_contain_text("reload this page")
 
 

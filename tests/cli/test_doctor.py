@@ -21,6 +21,12 @@ def settings(monkeypatch, tmp_path):
         monkeypatch.setenv(f"JUPYTER_{name}_DIR", str(tmp_path / name))
     monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "0")
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    pretend(monkeypatch, ipywidgets="8.1")  # .ci/oldest has Colab's
+
+
+def pretend(monkeypatch, **versions):
+    real = _doctor._version
+    monkeypatch.setattr(_doctor, "_version", lambda name: versions.get(name, real(name)))
 
 
 def write(path, content):
@@ -111,12 +117,21 @@ def test_powershell_can_run_the_advice(path, command):
 
 @pytest.mark.parametrize(("version", "words"), [("7.8.1", "7.8.1"), (None, "not installed")])
 def test_an_old_or_missing_package(capsys, monkeypatch, version, words):
-    real = _doctor._version
-    monkeypatch.setattr(_doctor, "_version", lambda n: version if n == "ipywidgets" else real(n))
+    pretend(monkeypatch, ipywidgets=version)
     text, remedy = problem(capsys)
     assert words in text
     assert sys.executable in remedy
     assert 'install "ipywidgets>=8' in remedy
+
+
+def test_a_jinja2_that_the_demo_cannot_use(capsys, monkeypatch):
+    pretend(monkeypatch, jinja2="3.1.4")
+    assert problem(capsys)[1].endswith('install "jinja2>=3.1.5"')
+
+
+def test_the_advice_does_without_a_missing_pip(capsys, monkeypatch):
+    pretend(monkeypatch, pip=None)
+    assert problem(capsys)[1].startswith("uv pip install --python")
 
 
 def test_a_damaged_setting_is_reported_without_a_traceback(capsys, tmp_path):

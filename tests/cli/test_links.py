@@ -23,7 +23,7 @@ def links(capsys, *words):
     ],
 )
 def test_both_badges_open_files_that_exist(capsys, name):
-    for link, app in zip(links(capsys, name), ["lab/tree/", "voila/render/"], strict=True):
+    for link, app in zip(links(capsys, name)[:2], ["lab/tree/", "voila/render/"], strict=True):
         assert (link.netloc, link.path) == ("mybinder.org", "/v2/gh/owner/my.course/HEAD")
         (path,) = parse_qs(link.query)["urlpath"]
         assert path.startswith(app)
@@ -32,7 +32,7 @@ def test_both_badges_open_files_that_exist(capsys, name):
 
 def test_a_branch_and_a_hub(capsys):
     hub = "https://hub.example.org/jupyter/hub/login"
-    lab, _, pull = links(capsys, "owner/repo", "--ref", "term/2", "--hub", hub)
+    lab, *_, pull = links(capsys, "owner/repo", "--ref", "term/2", "--hub", hub)
     assert lab.path.endswith("/repo/term%2F2")
     assert pull.path == "/jupyter/hub/user-redirect/git-pull"
     assert parse_qs(pull.query) == {
