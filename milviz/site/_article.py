@@ -17,6 +17,7 @@ from PIL import Image
 
 from milviz.drawing import mathml
 from milviz.site._cells import code_cell, exercise_in, explorer_in
+from milviz.site._glossary import Entry, with_terms
 
 # A comment after a paragraph or list gives it other words on a page, or says where it can be done.
 _BLOCK = r"(?m)^((?:[^\n]+\n)+?)"
@@ -31,6 +32,11 @@ _NEEDS = {
 _SHEET = re.compile(r"(?s)<!-- sheet -->(.*?)<!-- end of sheet -->")
 SHEET_PAGE = "which-method.html"
 _TO_THE_SHEET = f'<p><a href="{SHEET_PAGE}">Keep the steps and the table, on one page.</a></p>'
+
+_KEPT = (
+    '<p class="aside kept">Your browser keeps your code. Safari clears it after a week without a '
+    'visit, so <a href="#download">download the notebook</a> to keep a copy.</p>'
+)
 
 _FRAME_SIZE = (1200, 645)
 # A lesson opens with "# 03 · Title", then its question in bold, then its picture.
@@ -65,6 +71,7 @@ class Article:
     sheet: str = ""
     sections: list[tuple[str, str]] = field(default_factory=list)  # each one's id and HTML
     images: dict[str, bytes] = field(default_factory=dict)  # by their place in the site
+    terms: set[Entry] = field(default_factory=set)  # that have been given their definitions
 
     @property
     def pictures_a_frame(self) -> bool:
@@ -82,6 +89,8 @@ def article(
     for position, cell in enumerate(cells):
         if cell.cell_type == "code":
             made.body += code_cell(cell, position, live)
+            if live and "course.check(" in cell.source and _KEPT not in made.body:
+                made.body += _KEPT
         elif cell.cell_type == "markdown":
             text = cell.source if position else _take_opening(made, cell.source, lesson)
             text = _for_a_page(text, cells[position + 1 : position + 2])
@@ -137,6 +146,8 @@ def _prose(made: Article, text: str, lesson: Path, published: Collection[str]) -
     for before, token in pairwise(tokens):
         if before.type == "heading_open" and before.tag == "h2":
             made.sections.append((str(before.attrs["id"]), _MARKDOWN.renderInline(token.content)))
+        if before.type == "paragraph_open":
+            _define_terms(token.children or [], made.terms)
         for child in token.children or ():
             if child.type == "link_open":
                 _point_at_page(child, published)
@@ -145,6 +156,16 @@ def _prose(made: Article, text: str, lesson: Path, published: Collection[str]) -
     html: str = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     html = html.replace("<table>", '<div class="scrolls" tabindex="0"><table>')
     return html.replace("</table>", "</table></div>")
+
+
+def _define_terms(words: list[Token], met: set[Entry]) -> None:
+    """Not in a link, which has its own use for a click."""
+    in_a_link = False
+    for token in words:
+        if token.type in ("link_open", "link_close"):
+            in_a_link = token.type == "link_open"
+        elif token.type == "text" and not in_a_link:
+            token.type, token.content = "html_inline", with_terms(token.content, met)
 
 
 def _point_at_page(link: Token, published: Collection[str]) -> None:

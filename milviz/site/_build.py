@@ -5,23 +5,29 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from milviz import __version__, walkthroughs
+from milviz import __version__
 from milviz._files import bundled, replacing
 from milviz.demo import FAMILIES, GALLERY
 from milviz.demo import STATIC as DEMO_STATIC
-from milviz.drawing import embed, script, stylesheet
+from milviz.drawing import script, stylesheet
 from milviz.session import new_setup
 from milviz.site._article import SHEET_PAGE, Article, article
 from milviz.site._cells import CHART, explorer
+from milviz.site._contents import groups
 from milviz.site._course import Course, read_course
 from milviz.site._download import LIST_FILES, WATCH_FILES, alone
+from milviz.site._glossary import glossary
 from milviz.site._lessons import executed
 from milviz.site._mentions import missing_lessons
 from milviz.site._notices import notices
+from milviz.site._openings import OPENINGS, PUZZLES, lesson_pictured
+from milviz.site._overviews import overviews
+from milviz.site._puzzle import smear_puzzle
 from milviz.site._runtime import Runtime, runtime
 from milviz.site._sweep import for_a_page
 from milviz.site._trial import try_in_a_page
@@ -39,7 +45,7 @@ def build(
     source = bundled("notebooks") if notebooks is None else notebooks.expanduser().resolve()
     course = read_course(source, wanted)
     lessons = course.lessons
-    stems = (["index", "playground"] if live else ["index"]) + [one.stem for one in lessons]
+    stems = ["index", "glossary", *(["playground"] if live else []), *(p.stem for p in lessons)]
     _refuse_to_overwrite(target, [SHEET_PAGE, *(f"{stem}.html" for stem in stems)])
     python = runtime() if live else None
     environment = os.environ | {"PLOTLY_RENDERER": "plotly_mimetype"}
@@ -87,13 +93,19 @@ def _files(course: Course, articles: list[Article], python: Runtime | None) -> d
     templates.globals |= {"live": python, "in_order": numbers == sorted(numbers)}
     with_sheet = next((a for a in articles if a.sheet), None)
     templates.globals |= {"sheet": with_sheet and SHEET_PAGE}
-    pages = {a.page: templates.get_template("lesson.html.j2").render(lesson=a) for a in articles}
+    preface, entries = glossary()
+    words = templates.get_template("glossary.html.j2").render(preface=preface, entries=entries)
+    pages = {"glossary.html": words} | {a.page: _lesson(templates, a) for a in articles}
     if with_sheet:
         pages[SHEET_PAGE] = templates.get_template("sheet.html.j2").render(source=with_sheet)
-    tour = walkthroughs.vlad()
-    player = embed(tour.frames, tour.title, step=tour.frames.position(None))
-    pages["index.html"] = templates.get_template("index.html.j2").render(player=player)
     images = {name: content for a in articles for name, content in a.images.items()}
+    picture = ""
+    if course.picture:
+        picture = f"milviz-files/front{course.picture.suffix}"
+        images[picture] = course.picture.read_bytes()
+    pages["index.html"] = templates.get_template("index.html.j2").render(
+        picture=picture, puzzle=smear_puzzle(), overviews=overviews(), groups=groups(articles)
+    )
     if python:
         pages["playground.html"] = _playground(templates)
         images |= {f"milviz-files/{p.name}": p.read_bytes() for p in DEMO_STATIC.glob("*.png")}
@@ -112,6 +124,16 @@ def _files(course: Course, articles: list[Article], python: Runtime | None) -> d
         page = page.replace(f"<style>{stylesheet()}</style>", "")
         texts[name] = page.replace(f"<script>{player_script}</script>", "")
     return images | {name: text.encode("utf-8") for name, text in texts.items()}
+
+
+def _lesson(templates: Environment, lesson: Article) -> str:
+    """In place of a still of ours, the page has the thing itself."""
+    ours = lesson.picture and lesson_pictured(lesson.images[unquote(lesson.picture)])
+    return templates.get_template("lesson.html.j2").render(
+        lesson=lesson,
+        player=OPENINGS[ours].player() if ours in OPENINGS else None,
+        puzzle=PUZZLES[ours]() if ours in PUZZLES else None,
+    )
 
 
 def _playground(templates: Environment) -> str:

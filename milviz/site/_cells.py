@@ -15,6 +15,7 @@ _FEW_LABELS = 6
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 # These calls only put words on the page, so a reader has no use for them.
 _FURNITURE = re.compile(r"course\.(quiz|colour_key|source)\([^\n]*\)")
+_IMPORTS = re.compile(r"((from [\w.]+ )?import ([\w., ]+|\([\w,\s]+\))\n+)+")
 _EXERCISE = re.compile(r"(.*# Your code here.*?)\s*course\.check\((\w+)\)", re.DOTALL)
 
 
@@ -37,7 +38,10 @@ def code_cell(cell: Any, position: int, live: bool) -> str:
         about += f' data-results="{len(results)}"'
     elif live:
         more += '<p class="stored">To change and run this cell, you need the notebook.</p>'
-    return f'<div class="{kind}" {about}>{listing(source)}{more}</div>{"".join(results)}'
+    box = f'<div class="{kind}" {about}>{listing(source)}{more}</div>{"".join(results)}'
+    if _IMPORTS.fullmatch(source + "\n"):
+        return f'<details class="imports"><summary>Imports</summary>{box}</details>'
+    return box
 
 
 def exercise_in(cell: Any) -> tuple[str, str] | None:

@@ -13,7 +13,10 @@ _EXAMPLES = {
     "author": '"Your name"',
     "language": '"en" or "pt-BR"',
     "lessons": '["01_bags", "08_milis"]',
+    "tagline": '"Ten weeks on weak labels."',
+    "picture": '"front.png"',
 }
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z\d]{2,8})*")
 _OUR_PAGES = ("index", "playground")
 
@@ -23,6 +26,8 @@ class Course(NamedTuple):
     title: str = ""
     author: str = ""
     language: str = "en-GB"
+    tagline: str = ""
+    picture: Path | None = None
 
 
 def read_course(folder: Path, wanted: Sequence[str] | None = None) -> Course:
@@ -60,6 +65,11 @@ def _described(file: Path) -> Course:
         one_of("Each entry", key, _EXAMPLES)
         if not _is_well_formed(key, value):
             raise ValueError(f"Write {key} as in {key} = {_EXAMPLES[key]}; got {value!r}.")
+    if "picture" in entries:
+        picture = entries["picture"] = file.parent / entries["picture"]
+        one_of("The ending of the picture's name", picture.suffix.lower(), _PICTURES)
+        if not picture.is_file():
+            raise ValueError(f"The picture {picture} is not there. Put it beside the lessons.")
     names = entries.pop("lessons", [])
     notebooks = {path.stem: path for path in sorted(file.parent.glob("*.ipynb"))}
     for name in names:

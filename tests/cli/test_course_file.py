@@ -10,6 +10,7 @@ import nbformat
 import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from PIL import Image
 
 from milviz.cli import main
 from milviz.site import _build
@@ -40,6 +41,9 @@ def folder(tmp_path):
         ('lessons = ["../01_a"]', "got '../01_a'"),
         ('lessons = ["01_a", "01_a"]', "'01_a' is listed twice"),
         ('lessons = ["index"]', "its own page"),
+        ("tagline = true", "Write tagline as in"),
+        ('picture = "front.png"', "front.png is not there"),
+        ('picture = "01_a.ipynb"', "must be one of '.png'"),
     ],
 )
 def test_a_wrong_entry_is_named(folder, text, said):
@@ -62,13 +66,18 @@ def test_its_words_stay_text_and_the_contents_do_not_count_backwards(folder, mon
     monkeypatch.setattr(_build, "executed", unrun)
     words = '</title><img src=x> "{{ 1 }}" & β'
     entries = f"title = '{words}'\nauthor = '{words}'\nlessons = ['03_c', '01_a']"
+    entries += f"\ntagline = '{words}'\npicture = 'my #1.png'"
     (folder / "course.toml").write_text(entries, encoding="utf-8")
+    Image.new("RGB", (900, 300)).save(folder / "my #1.png")
     assert main(["site", str(folder / "out"), "--notebooks", str(folder)]) == 0
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto((folder / "out/index.html").as_uri())
     assert page.title() == page.inner_text("h1") == page.inner_text(".author") == words
     assert page.locator(".gallery h3").all_inner_texts() == ["C lesson 03", "A lesson 01"]
-    assert page.locator("img").count() == 0
+    assert page.inner_text(".standfirst") == words
+    assert page.locator("img").evaluate_all("all => all.map((img) => img.naturalWidth)") == [900]
+    assert page.locator(".puzzle, .minutes").count() == 0
+    assert page.locator(".shelf h2").all_inner_texts() == ["The lessons"]
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 

@@ -48,10 +48,11 @@ def test_a_reader_goes_through_it_with_no_network(site, page):
 
     page.goto((site / "index.html").as_uri())
     assert page.locator(".gallery h3").all_inner_texts() == ["03 miVLAD", "20 Größe & <b>β</b>"]
-    assert page.locator(".gallery img").evaluate("img => img.naturalWidth")
+    page.locator(".gallery img").scroll_into_view_if_needed()
+    page.wait_for_function("document.querySelector('.gallery img').naturalWidth")
     page.locator(".gallery a").first.click()
     page.wait_for_load_state()
-    walkthrough = page.locator(".milviz-player").first
+    walkthrough = page.locator("article .milviz-player").first
     walkthrough.press("ArrowRight")
     wait_for_step(walkthrough, 1)
 
@@ -208,5 +209,5 @@ def test_only_its_own_pages_are_replaced_or_removed(tmp_path, monkeypatch, capsy
     mine = mine.rename(tmp_path / "mine.html")
     for lesson in ("1", "2"):
         assert main(["site", str(tmp_path), "--lessons", lesson]) == 0
-    assert {p.stem for p in tmp_path.glob("*.html")} == {"index", "02_codebook", "mine"}
+    assert {p.stem for p in tmp_path.glob("*.html")} == {"index", "glossary", "02_codebook", "mine"}
     assert mine.read_bytes() == b"mine"

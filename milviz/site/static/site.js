@@ -1,8 +1,11 @@
 /** What every page does: starts its players and charts, and keeps the reader's progress. */
 import "../../drawing/player/page.js";
 import "./charts.js";
+import "./overviews.js";
 import "./present.js";
 import "./progress.js";
+import "./puzzle.js";
+import "./terms.js";
 
 const menu = /** @type {HTMLDetailsElement} */ (document.querySelector(".menu"));
 document.addEventListener("click", ({ target }) => {
