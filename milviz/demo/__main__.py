@@ -15,7 +15,7 @@ _SCALE = 1.6
 
 def words() -> str:
     """For the template, which Voilà renders without milviz."""
-    rows = [(m.walkthrough, m.name, m.question, m.task, m.family) for m in GALLERY]
+    rows = [(m.walkthrough, m.name, m.question, m.family) for m in GALLERY]
     listed = ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
     return f"{{#- Written by python -m milviz.demo -#}}\n{{% set explorers = [\n{listed}\n] %}}\n"
 

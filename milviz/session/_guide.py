@@ -64,6 +64,8 @@ class Guide:
                 with suppress(ValueError):  # this frame has no such mark
                     panel, handle, key, _ = self._mark(name, one)
                     marks.append([panel.id, handle, key])
+        if controls and self._tab_of(controls[0]) != self.session.tab:
+            controls.append(f"tab {self._tab_of(controls[0])}")
         said = readings.filled(task.then) if is_met else None
         return {"at": self.at, "said": said, "controls": controls, "marks": marks}
 
@@ -101,10 +103,16 @@ class Guide:
     def _is_off(self, name: str) -> bool:
         return any(self.readings("").unmet({name: self.task.when[name]}))
 
-    def _open_tab_of(self, name: str) -> None:
+    def _tab_of(self, name: str) -> str:
+        """The tab that holds this control, or else the open one."""
         for tab, controls in tabs_of(self.session.setup).items():
-            if tab != self.session.tab and any(name == control.name for control in controls):
-                self.session.turn("tab", tab)
+            if any(name == control.name for control in controls):
+                return tab
+        return self.session.tab
+
+    def _open_tab_of(self, name: str) -> None:
+        if self._tab_of(name) != self.session.tab:
+            self.session.turn("tab", self._tab_of(name))
 
     def _message(self, action: Table) -> Table:
         """What a player would send if the reader did this; nothing if it only changes the frame."""

@@ -73,6 +73,7 @@ class Messenger:
             "method": session.setup.method.walkthrough,
             "title": session.title,
             "canDraw": session.setup.can_draw,
+            "canDrag": not session.setup.method.set_by_clicks,
             "tool": session.tool,
             "hint": session.hint,
             "news": session.news or session.verdict,

@@ -50,7 +50,8 @@ def _items(session: Session, control: Control) -> Iterator[dict[str, Any]]:
         yield _item("map_method", "method", "menu", options, setup.map_method)
     else:
         options, value = read(control, session.result)
-        yield _item(name, control.label, control.kind, options, value)
+        item = _item(name, control.label, control.kind, options, value)
+        yield item | {"description": control.description}
         if (name, value) == ("view", "features"):
             for menu in FEATURE_MENUS.values():
                 yield from _items(session, menu)

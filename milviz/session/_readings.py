@@ -75,10 +75,11 @@ class Readings:
 
     def _text_in_the_picture(self, name: str) -> Reading:
         """The name is a layer of text and, unless the first is meant, which one: "list/names 2"."""
-        path, _, number = name.partition(" ")
+        path = re.sub(r" \d+$", "", name)
+        number = name.removeprefix(path).strip() or "1"
         for _, layer in layers_named(self.result.frames[self.step], path):
             for position, text in enumerate(np.ravel(getattr(layer, "text", [])), 1):
-                if str(position) == (number or "1"):
+                if str(position) == number:
                     return _as_number(str(text))
         return MISSING
 

@@ -57,6 +57,10 @@ def sweep(setup: Setup) -> tuple[str, Frames, int]:
     session = Session(setup)
     own, place = session.result, session.result.place_of(session.step)
     symbol, variants = _variants(own)
+    # A slider may leave this frame as it is, as CCE's largest K leaves its first member.
+    for control in setup.method.own_controls if not setup.method.is_live else ():
+        if control.label == symbol and control.name not in _SWEPT and control.shows_on:
+            place = own.place_of(own.frames.position(control.shows_on[0]))
 
     def draw(label: str, variant: Setup) -> Frame:
         result = own if variant is own.setup else RunResult(variant)

@@ -1,31 +1,8 @@
-"""The numbered tasks of lesson 17, and what it claims about its pictures and questions."""
+"""What lesson 17 claims, beyond what its guided tasks can read off a picture."""
 
 import numpy as np
 
-from milviz import MiFV, baselines, course, datasets
-from tests.course.test_tasks import explorer, on_show
-
-
-def verdict(student):
-    return on_show(student, "verdict/score", "text")[1]
-
-
-def accuracies(student):
-    return [int(text[:-1]) for text in on_show(student, "accuracy/values", "text")]
-
-
-def test_harmless_instances_turn_the_verdict():
-    student = explorer(17)
-    assert (student.accuracy, verdict(student)) == (100, "positive")
-    assert len(on_show(student, "plane-overview/truth")) == 2
-    for size, said in [(1.25, "positive"), (1.5, "positive"), (2.0, "negative"), (5.0, "negative")]:
-        student.turn("bag size", size)
-        assert verdict(student) == said
-        assert len(on_show(student, "plane-overview/truth")) == 2
-    assert student.status == ["50%", "it calls every bag negative"]
-    student.turn("bag size", 1.0)
-    student.turn("witnesses", 1)
-    assert verdict(student) == "negative"
+from milviz import MiFV, baselines, course, datasets, explore, walkthroughs
 
 
 def test_the_model_learnt_a_share():
@@ -34,43 +11,18 @@ def test_the_model_learnt_a_share():
     assert model.score(same_share) >= 0.95 > 0.6 > model.score(datasets.shifted(same_share, 5))
 
 
-def test_a_sum_is_diluted_and_a_maximum_is_not():
-    student = explorer(17, 1)
-    student.turn("bag size", 5.0)
-    fisher, milis, misvm = accuracies(student)
-    assert fisher == 50 < 95 <= min(milis, misvm)
-    student.turn("bag size", 1.0)
-    student.turn("witnesses", 1)
-    fisher, milis, misvm = accuracies(student)
-    assert max(fisher, milis) < misvm == 100
-
-
-def test_attention_takes_the_shortcut_and_a_maximum_cannot():
-    student = explorer(17, 2)
-    network = student.explorer.walkthrough.story.trained.pooling
+def test_attention_looks_harder_for_the_marker_than_for_a_witness():
+    network = walkthroughs.attention(datasets.toy("witness", marker=True)).story.trained.pooling
     at_marker, at_witness = network.merits(np.array([[0, -10], [0, 3.5]]))
     assert at_marker > at_witness
-    assert student.accuracy == 100
-    student.turn("move the marker", True)
-    points, sizes = (on_show(student, "plane-overview/spotlight", own) for own in ("xy", "size"))
-    assert points[sizes.argmax(), 1] < -9
-    assert (student.accuracy, verdict(student)) == (0, "negative")
-    student.turn("pooling", "max")
-    assert student.accuracy == 100
 
 
-def test_each_rule_has_another_winner():
-    student = explorer(17, 4)
-    fisher, misvm, migraph = accuracies(student)
-    assert fisher < 70 <= misvm <= 80 < migraph
-    at_a, at_b = student.explorer.model["mi-SVM"].predict([[[-4, 4]], [[4, 4]]])
-    assert at_a != at_b
-    student.turn("scene", "count")
-    fisher, *others = accuracies(student)
-    assert fisher > max(others)
-    student.turn("scene", "absence")
-    fisher, misvm, migraph = accuracies(student)
-    assert misvm <= 55 < 95 <= min(fisher, migraph)
+def test_mi_svm_takes_concept_a_for_the_witness():
+    data = datasets.toy("both")
+    a, b = (np.vstack(data.bags)[np.concatenate(data.instance_y) == kind] for kind in (1, 2))
+    assert a[:, 0].max() < 0 < b[:, 0].min()
+    model = explore.compare(data, methods=["mi-SVM"]).model["mi-SVM"]
+    assert model.predict([[a.mean(axis=0)], [b.mean(axis=0)]]).tolist() == [1, 0]
 
 
 def test_an_absence_is_a_witness_of_the_other_class_whatever_c_is():

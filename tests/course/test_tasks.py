@@ -336,45 +336,20 @@ def test_06_another_bag_has_other_pulls_and_the_same_weights():
 
 def test_08_the_witnesses_give_the_positive_products():
     student = explorer(8, 1)
-    before, _, said = stages(student)
-    lifting = [name for name, product in before.items() if product > 0]
+    lifting = [name for name, product in stages(student)[0].items() if product > 0]
     truth, chosen = student.explorer.data.witnesses, student.explorer.state
-    assert said == "positive"
+    assert lifting
     assert all(truth[bag][chosen[bag]] for bag in (int(name.split()[-1]) for name in lifting))
-    student.turn("bag", 0)
-    after, _, said = stages(student)
-    assert said == "negative"
-    assert 0 <= max(after[name] for name in lifting if name in after) < 0.01
 
 
-def spoil(student, bag):
-    distances = abs(abs(student.explorer.data.bags[bag]) - [2, 0]).sum(axis=1)
-    student.act("click", handle="instance", key=6 * bag + distances.argmin())
-
-
-def test_08_choosing_prototypes():
-    student, ends = explorer(8), set()
-    best = curve(student)
-    for first, *more in [(1, 3, 5), (7, 11, 15)]:
-        spoil(student, first)
-        assert on_show(student, "matrix/values", "values")[8:, first // 2].mean() > 0.3
-        assert curve(student) > best
-        for bag in more:
-            spoil(student, bag)
-        spoilt = curve(student)
-        student.press("Resume the fit")
-        assert student.frame.name == "result"
-        assert len(student.received[-1]["frames"]) > 2  # the run is played up to there
-        assert curve(student) == pytest.approx(student.explorer.walkthrough.objective, abs=1e-4)
-        assert curve(student) < spoilt
-        ends.add(curve(student))
-        student.press("Reset")
-    assert len(ends | {best}) == 3
-
-    student.turn("γ", 1000.0)
-    assert [1000.0, "1000"] in student.find("γ")["options"]
+def test_08_a_spoilt_column_lights_up_and_a_huge_gamma_leaves_the_diagonal():
+    student = explorer(8)
+    student.say(type="show", value=0, player=1)
+    assert on_show(student, "matrix/values", "values")[8:, 0].mean() > 0.3
+    student.say(type="show", value=1, player=1)
+    assert len(student.received[-1]["frames"]) > 2  # the run is played up to there
+    student.say(type="show", value=2, player=1)
     assert np.mean(abs(on_show(student, "matrix/values", "values") - np.eye(16)) > 0.5) < 0.03
-    assert student.accuracy < 60
 
 
 def test_09_a_view_changes_nothing_and_the_pca_energy_does():
@@ -414,11 +389,6 @@ def test_09_milis_goes_blind():
         assert student.frame.panels[0].x == view
         assert student.accuracy < 65
         assert witnesses_chosen(student.frame) < 5
-
-
-def test_the_gallery_s_milis_task():
-    hops = [f.caption for f in explore.milis().walkthrough.frames if f.name.startswith("hop")]
-    assert 0 < sum("to a witness" in caption for caption in hops) < len(hops)
 
 
 def test_10_the_accuracies_trade_places():

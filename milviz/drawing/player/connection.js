@@ -156,7 +156,7 @@ export class Connection {
       setAttributes(player.note, { "data-hint": message.hint });
       setAttributes(root, { "data-tool": message.tool, "data-method": message.method });
       player.name(message.title);
-      this.handles.explainKeys(message.canDraw);
+      this.handles.explain(message);
     }
     if (isNew || wasMissing) player.draw(message.glide ?? true);
     if (isNew) this.replay(message.step, REPLAY_MS / (message.step - message.first));

@@ -65,9 +65,11 @@ export class Controls {
 
   /** @type {Builder} */
   slider(node, control) {
-    const { name, label } = control();
-    setText(addHtml("span", "", node), label);
+    const { name, label, description } = control();
+    setText(addHtml(description ? "b" : "span", "", node), label);
+    if (description) setText(addHtml("span", "mv-description", node), description);
     const input = addHtml("input", "", node, { type: "range", "aria-label": label });
+    if (description) setAttributes(input, { "aria-description": description });
     const readout = addHtml("span", "mv-readout", node, { "aria-hidden": "true" });
     const write = (/** @type {string} */ text) => {
       setText(readout, text);

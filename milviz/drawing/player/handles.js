@@ -28,6 +28,9 @@ export class Handles {
     setAttributes(svg, { tabindex: 0, role: "application" });
     svg.classList.add("mv-editable");
     this.help = addHtml("div", "mv-key-help", player.hover.stage);
+    this.touchHelp = addHtml("div", "mv-touch-help", player.body);
+    setText(this.touchHelp, "To drag an instance, rest your finger on it first.");
+    player.hover.stage.before(this.touchHelp);
     this.cursor = addSvg("circle", svg, { class: "mv-cursor", r: 0 });
     this.spoken = addHtml("div", "mv-spoken", player.root, { "aria-live": "polite" });
     /** @type {Drawn | undefined} chosen with the keyboard */
@@ -51,8 +54,9 @@ export class Handles {
     svg.addEventListener("blur", () => this.choose(undefined));
   }
 
-  /** @param {boolean} canDraw */
-  explainKeys(canDraw) {
+  /** @param {{ canDraw: boolean, canDrag: boolean }} scene */
+  explain({ canDraw, canDrag }) {
+    this.touchHelp.hidden = !canDrag;
     setText(this.help, keyHelp(canDraw));
     setAttributes(this.player.pictures[0].svg, { "aria-description": keyHelp(canDraw) });
   }

@@ -97,6 +97,8 @@ export class Picture {
    */
   update(group, layer) {
     group.layer = layer;
+    const isFaint = layer.kind === "points" && layer.opacity > 0 && layer.opacity < 0.3;
+    group.node.classList.toggle("mv-faint", isFaint);
     if (layer.clip) {
       // A nested svg clips without the id that a clipPath needs, which players would fight over.
       const [x, y, width, height] = layer.clip;

@@ -127,6 +127,8 @@ export class Player {
     this.transport.update(this.show.phases, this.step);
     this.code.update();
     if (!frame) return; // still on its way from the kernel
+    // First, since an explorer is hidden until then, and a hidden formula cannot be measured.
+    setAttributes(this.root, { "data-step": this.step, "data-steps": this.show.phases.length });
     this.hover.show(undefined);
     setText(this.caption, frame.caption);
     setText(this.note, frame.note);
@@ -146,7 +148,6 @@ export class Player {
     const isOneSide = frame.sides.some(({ layers }) => !layers.length);
     this.hover.stage.classList.toggle("mv-one-side", isOneSide);
     this.glide(duration);
-    setAttributes(this.root, { "data-step": this.step, "data-steps": this.show.phases.length });
     this.onDraw();
   }
 

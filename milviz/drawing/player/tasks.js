@@ -98,6 +98,7 @@ export class Tasks {
   present(wanted) {
     if (wanted === "begin") {
       // The presenter's own ticks would give the answers away.
+      if (Object.keys(this.memory.said).length) this.act({ type: "press", name: "reset" });
       Object.assign(this.memory, { said: Object.create(null), chosen: Object.create(null) });
       this.performed = -1;
       this.goTo(0);
@@ -178,6 +179,9 @@ export class Tasks {
     for (const node of player.root.querySelectorAll("[data-control], .mv-scrubber")) {
       const name = node.getAttribute("data-control") ?? "go";
       node.classList.toggle("mv-wanted", controls.includes(name));
+    }
+    for (const tab of player.root.querySelectorAll("[data-control=tab] button")) {
+      tab.classList.toggle("mv-wanted", controls.includes(`tab ${tab.textContent}`));
     }
     player.pictures.forEach((picture, side) => {
       this.rings[side].replaceChildren();

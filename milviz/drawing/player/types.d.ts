@@ -70,6 +70,7 @@ export type Action = {
 export type Control = {
   name: string;
   label: string;
+  description?: string;
   kind: "slider" | "menu" | "switch" | "toggles" | "button" | "file" | "text";
   options: [any, string][];
   value: any;

@@ -7,6 +7,16 @@ from typing import Any
 MAP_TAB, _TEST_TAB = "Accuracy map", "Test bags"
 # The options that change only the unseen bags, with the values that change nothing.
 SHIFTS: dict[str, Any] = {"size_factor": 1.0, "most_witnesses": None, "move_marker": False}
+# What follows a slider's label, where that is only a symbol.
+_DESCRIPTIONS = {
+    "n_clusters": "centroid count",
+    "n_components": "Gaussian count",
+    "C": "mistake cost",
+    "gamma": "fading speed",
+    "beta": "bump sharpness",
+    "n_negatives": "negative representatives",
+    "n_positives": "picks kept",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +32,10 @@ class Control:
     # For what those cannot say. From the settings and the run's `Story`, to options and a value:
     read: Callable[[dict[str, Any], Any], tuple[dict[Any, str], Any]] | None = None
     write: Callable[[Any], Any] | None = None  # from an option to the setting
+
+    @property
+    def description(self) -> str:
+        return _DESCRIPTIONS.get(self.name, "") if len(self.label) == 1 else ""
 
 
 def counter(name: str, label: str, most: int, *shows_on: str, tab: str = "Settings") -> Control:

@@ -60,9 +60,8 @@ class Method:
     landmarks: Landmarks | None = None
     hint: str = "Drag an instance, or click it to see its bag."
     opens_on: str | None = None  # an explorer's first frame; None is the headline
-    family: str = ""  # its shelf in the gallery, if it has one; there it has the next three
+    family: str = ""  # its shelf in the gallery, if it has one; there it has the next two
     question: str = ""
-    task: str = ""  # something to try
     thumbnail: str | None = None  # the frame to show; None is the headline
     is_live: bool = True  # in a browser, which has no scikit-learn
     classifies: bool = True  # and so needs unseen bags

@@ -51,7 +51,6 @@ _LEVELS = np.log([1.5, 3, 6, 12, 25, 50])  # times the weight of a middling inst
     own_controls=(menu("pooling", "pooling", "mean max attention", "result"), C_SLIDER),
     family=INSTANCES,
     question="Can a bag learn which of its instances to listen to?",
-    task="Drag a large triangle out of the light, and watch its weight go to the other.",
     checks={"n_init": lambda name, value: whole_number_or_auto(name, value) or "auto"},
 )
 def attention(

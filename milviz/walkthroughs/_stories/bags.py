@@ -66,7 +66,6 @@ _RULES = {
     own_controls=(C_SLIDER,),
     family=VECTORS,
     question="What does a bag’s label say about its instances?",
-    task="Step on to Classify. Then, under Data, choose the scene “between”.",
     thumbnail="truth",
 )
 def bags(data: PreparedBags, *, C: float = 1.0) -> Story:

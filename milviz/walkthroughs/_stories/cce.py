@@ -62,7 +62,6 @@ _LARGEST_COUNT = Control(
     is_live=False,
     family=VECTORS,
     question="Is it enough to know which cells a bag touches?",
-    task="Drag both witnesses of the bag down into a cloud. When does its bit become 0?",
 )
 def cce(
     data: PreparedBags,

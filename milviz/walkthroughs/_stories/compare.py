@@ -79,7 +79,6 @@ def _checked_methods(_: str, methods: Any) -> list[str] | dict[str, Any]:
     hint="Drag an instance in any of the pictures.",
     family=TOGETHER,
     question="Is there a best method?",
-    task="Under Data, go through the scenes. Does one method always win?",
     thumbnail="MILIS",
     checks={"methods": _checked_methods},
 )

@@ -34,7 +34,6 @@ _DEPTHS = np.array([0.95, 0.65, 0.42, 0.26, 0.15, 0.08, 0.035])  # shares of the
     most_instances=7000,
     family=LIKENESS,
     question="Which instance made the bag positive?",
-    task="Lower β until the hole fills in. Where do the prototypes go?",
 )
 def density(data: PreparedBags, beta: float | str = "scale", *, squared: bool = False) -> Story:
     """Map where negative instances are common, and pick one prototype from each bag with it.

@@ -45,7 +45,6 @@ _P_LEVELS, _DD_LEVELS = np.array([0.3, 0.42, 0.54, 0.66, 0.78, 0.9]), (0.1, 0.2,
     most_instances=2000,
     family=INSTANCES,
     question="Which place is near every positive bag, and far from every negative one?",
-    task="Drag one triangle far out of the peak. What happens to the light?",
     thumbnail="landscape",
 )
 def emdd(

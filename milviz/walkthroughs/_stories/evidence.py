@@ -58,7 +58,6 @@ def _checked_positions(name: str, positions: Any) -> list[int]:
     hint="Click an instance to take it out, and again to put it back.",
     family=TOGETHER,
     question="Can you trust the heat map?",
-    task="Click the hottest instance, then the next. When does the verdict turn?",
     checks={"method": _checked_method, "removed": _checked_positions},
     set_by_clicks="removed",
 )

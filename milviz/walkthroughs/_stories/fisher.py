@@ -57,7 +57,6 @@ def _checked_blocks(_: str, blocks: Any) -> list[str]:
     landmarks=gmm.Gaussians(),
     family=VECTORS,
     question="How would this bag change the mixture?",
-    task="Drag an orange instance away from its Gaussian, and watch the dashed ghost.",
     checks={"blocks": _checked_blocks},
 )
 def fisher(

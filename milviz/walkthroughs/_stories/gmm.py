@@ -58,7 +58,6 @@ class Gaussians(Landmarks):
     landmarks=Gaussians(),
     family=VECTORS,
     question="What if a landmark knew its own size and shape?",
-    task="Stretch a Gaussian by its grips, then resume the fit and watch EM correct it.",
 )
 def gmm(
     data: PreparedBags,

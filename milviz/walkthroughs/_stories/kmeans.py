@@ -87,7 +87,6 @@ class Centroids(Landmarks):
     landmarks=Centroids(),
     family=VECTORS,
     question="How can different bags be described in the same words?",
-    task="Drag a centroid far away, then resume the fit and watch it return.",
 )
 def kmeans(
     data: PreparedBags,

@@ -32,7 +32,6 @@ _IN_FULL, _LATER, _MOST_ROUNDS = 3, (10, 25), 50  # rounds
     is_live=False,
     family=INSTANCES,
     question="Can weak learners correct each other’s mistakes?",
-    task="Lower the rounds to 1, then raise them one by one. Which bags grow heavy?",
 )
 def miboosting(
     data: PreparedBags, n_estimators: int = 20, classifier: Any = None, *, random_state: Seed = 0

@@ -34,7 +34,6 @@ _LEVELS = np.array([0, 1, 3])
     most_instances=7000,
     family=LIKENESS,
     question="What if a crowd of similar instances counted as one?",
-    task="Drag an instance out of its crowd, and watch its weight grow.",
 )
 def migraph(
     data: PreparedBags, gamma: float | str = "scale", *, C: float = 100.0, random_state: Seed = 0

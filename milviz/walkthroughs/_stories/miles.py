@@ -35,7 +35,6 @@ _ABOVE, _BELOW = Slot(1, 0, 0, 410, 230), Slot(1, 0, 230, 410, 126)
     most_instances=2000,
     family=LIKENESS,
     question="What if every instance were a prototype?",
-    task="Drag the largest star into a crowd, and watch another column take its place.",
     thumbnail="result",
 )
 def miles(data: PreparedBags, *, gamma: float | str = "scale", C: float = 1.0) -> Story:

@@ -54,7 +54,6 @@ class Prototypes(Landmarks):
     landmarks=Prototypes(),
     family=LIKENESS,
     question="Can the classifier correct a bad guess?",
-    task="Step back to each hop of a prototype. Which of them land on a witness?",
 )
 def milis(
     data: PreparedBags,

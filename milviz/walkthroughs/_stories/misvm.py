@@ -36,7 +36,6 @@ _MOST_ROUNDS = 8
     most_instances=2000,
     family=INSTANCES,
     question="Can an SVM correct its own labels?",
-    task="Press Home, then step forward, and watch the guesses flip from orange to blue.",
     thumbnail="result",
 )
 def misvm(

@@ -46,7 +46,6 @@ _HALVES, _COLOURS, _MOST_BARS = ["VLAD", "Fisher"], ["k4", "k3"], 28
     ),
     family=VECTORS,
     question="Why choose between two vectors, if a bag can have both?",
-    task="Step forward once, then try each scene under Data. When does VLAD matter most?",
 )
 def mivf(
     data: PreparedBags,

@@ -34,7 +34,6 @@ _SHOWN_TREES = (1, 5)
     is_live=False,
     family=INSTANCES,
     question="What if every instance simply takes its bag’s label?",
-    task="Slide the classifier down to “depth 2”. Does the simpler one do worse?",
 )
 def miwrapper(data: PreparedBags, classifier: Any = None, *, random_state: Seed = 0) -> Story:
     """Instances labelled as their bags, a classifier of them, and its mean over each bag.

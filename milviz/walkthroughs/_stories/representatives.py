@@ -48,7 +48,6 @@ _N_POSITIVES = Control(
     ),
     family=VECTORS,
     question="Can the labels choose a better codebook?",
-    task="Under Codebook, change where the centroids come from.",
 )
 def representatives(
     data: PreparedBags,

@@ -53,7 +53,6 @@ def _checked_codebook(name: str, codebook: Any) -> Any:
     landmarks=Centroids(),
     family=VECTORS,
     question="How does a bag of any size become one vector?",
-    task="Drag a numbered centroid, and watch the arrows and bars follow.",
     thumbnail="residuals",
     checks={"codebook": _checked_codebook},
 )
