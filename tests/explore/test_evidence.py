@@ -48,17 +48,16 @@ def test_scores_and_verdict_are_the_estimators(method):
 
 
 def test_only_another_method_trains_again(monkeypatch):
-    runs, run = [], evidence.run
+    student, runs, run = Student(explore.evidence()), [], evidence.run
     monkeypatch.setattr(evidence, "run", lambda *given: runs.append(1) or run(*given))
-    student = Student(explore.evidence())
     click(student, 1)
     student.turn("how", "alone")
     student.press("undo")
     student.turn("bag", 0)
-    assert len(runs) == 1
+    assert not runs
     student.turn("method", "MILIS")
     student.turn("method", "miFV")
-    assert len(runs) == 2
+    assert len(runs) == 1
 
 
 def test_clicks_are_undone_saved_and_linked(tmp_path):
