@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from milviz import course, maths
+from milviz import course, explore, maths, walkthroughs
+from milviz.datasets import BagData, toy_arguments_of
 from milviz.live._checkpoint import Checkpoint
 
 MOST_PRINTED = 5000
@@ -50,7 +51,7 @@ class Notebook:
     """The names that the cells have defined so far. They are kept from one run to the next."""
 
     def __init__(self) -> None:
-        self.names: dict[str, Any] = {"__name__": "__main__"}
+        self.names: dict[str, Any] = {"__name__": "__main__", "__unseen__": _unseen}
         self.names |= {"np": np, "maths": maths, "course": course}
         # Why a name that the notebook would have is missing here.
         self.lost = dict.fromkeys(["display", "get_ipython"], _NEEDS_IPYTHON)
@@ -60,14 +61,14 @@ class Notebook:
     def run(self, code: str, earlier: list[str]) -> Ran:
         self._go_back(self._count_done(earlier))
         self.catch_up(earlier)
-        return self._run_next(code)
+        return self._run_next(code, is_shown=True)
 
     def catch_up(self, cells: list[str]) -> str:
         """Run those of these first cells that have not run yet. Returns the last one's mistake."""
         if (count := self._count_done(cells)) < len(cells):
             self._go_back(count)
             for code in cells[len(self.done) :]:
-                self._run_next(code)
+                self._run_next(code, is_shown=False)
         return self.done[len(cells) - 1].mistake if cells else ""
 
     def _count_done(self, cells: list[str]) -> int:
@@ -87,12 +88,12 @@ class Notebook:
         self.lost = dict(checkpoint.lost)
         del self.done[count:]
 
-    def _run_next(self, code: str) -> Ran:
+    def _run_next(self, code: str, is_shown: bool) -> Ran:
         before = Checkpoint(self.names, self.lost, Path(self.folder.name))
         value, lacks, mistake, start = None, [], "", time.perf_counter()
         with chdir(self.folder.name), redirect_stdout(printed := _Printed()):
             try:
-                for statement in _statements(code, f"<cell {len(self.done) + 1}>"):
+                for statement in _statements(code, f"<cell {len(self.done) + 1}>", is_shown):
                     value, lack = self._run_statement(statement)
                     lacks += [lack] if lack else []
             except BaseException as stop:  # exit() too
@@ -120,7 +121,7 @@ class Notebook:
         return None, words
 
 
-def _statements(code: str, file: str) -> list[CodeType]:
+def _statements(code: str, file: str, is_shown: bool) -> list[CodeType]:
     """Each is compiled alone, and only the last gives a value."""
     nodes: list[ast.stmt] = []
     for node in _parsed(code.splitlines(), file):
@@ -130,8 +131,34 @@ def _statements(code: str, file: str) -> list[CodeType]:
             nodes.append(node)
     statements = [compile(ast.Module([node], []), file, "exec") for node in nodes]
     if nodes and isinstance(last := nodes[-1], ast.Expr) and not code.rstrip().endswith(";"):
-        statements[-1] = compile(ast.Expression(last.value), file, "eval")
+        value = last.value
+        if not is_shown and isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
+            value = ast.Call(
+                ast.Name("__unseen__", ast.Load()), [value.func, *value.args], value.keywords
+            )
+        expression = ast.Expression(ast.copy_location(value, last))
+        statements[-1] = compile(ast.fix_missing_locations(expression), file, "eval")
     return statements
+
+
+def _unseen(function: Any, /, *arguments: Any, **named: Any) -> None:
+    """The last call of an earlier cell. Our pictures change no data, so those can be left out."""
+    name = getattr(function, "__name__", "")
+    is_picture = name in walkthroughs.WALKTHROUGHS and function in (
+        getattr(walkthroughs, name),
+        getattr(explore, name),
+    )
+    if not (is_picture and _is_data([arguments, named])):
+        function(*arguments, **named)
+
+
+def _is_data(value: Any) -> bool:
+    """It holds no function or random generator, whose use might change something."""
+    if isinstance(value, BagData):
+        return not any(map(callable, (toy_arguments_of(value) or {}).values()))
+    if isinstance(value, list | tuple | dict):
+        return all(map(_is_data, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, int | float | str | np.ndarray | None)
 
 
 def _parsed(lines: list[str], file: str) -> list[ast.stmt]:

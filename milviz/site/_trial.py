@@ -34,7 +34,10 @@ def _agrees(page: dict[str, Any], cell: Any) -> bool:
     result = results[0] if results else {}
     if page["shows"] == "text":
         printed += result.get("text/plain", "")
-    if _INCIDENTAL.sub("", printed) != _INCIDENTAL.sub("", page["printed"]):
+    expected, found = (_INCIDENTAL.sub("", text) for text in (printed, page["printed"]))
+    if page["shows"] in ("explorer", "player"):  # drawing one may run the lesson's code again
+        expected = expected[: len(found)]
+    if expected != found:
         return False
     html = result.get("text/html", "")
     match page["shows"]:

@@ -59,6 +59,18 @@ def test_only_what_an_edit_needs_is_run_again():
     assert notebook.run("token", [slow]).value == token
 
 
+def test_an_earlier_picture_is_left_out_only_if_it_can_change_nothing():
+    notebook = Notebook()
+    first = "from milviz import datasets, walkthroughs\nx = [0, 1]"
+    assert notebook.catch_up([first, "walkthroughs.vlad(n_clusters=-x.pop())"]) == ""
+    assert notebook.names["x"] == [0]
+    own = "def f(positive, rng):\n    x.append(1)\n    return rng.normal(size=(3, 2))"
+    data = "data = datasets.toy(f, 8)\nx.clear()"
+    assert notebook.run("x", [first, own, data, "walkthroughs.vlad(data)"]).value
+    encoder = "walkthroughs.encoder(encoder=lambda bag: x.append(2) or bag[0])"
+    assert 2 in notebook.run("x", [first, encoder]).value
+
+
 def test_what_is_missing_or_wrong_above_is_named():
     notebook = Notebook()
     earlier = ["x = 1", "import absent\nx = absent.f(x)"]
