@@ -12,7 +12,6 @@ from milviz.course._pictures import draw
 from milviz.course._project import as_file, borrow, failing, unwritten
 from milviz.course._quiz import quiz
 from milviz.course._source import coloured as coloured
-from milviz.course._source import names_read as names_read
 from milviz.course._source import source
 
 if TYPE_CHECKING:

@@ -50,8 +50,9 @@ def as_file(*functions: Function) -> Card:
         raise ValueError("as_file takes your functions themselves, without brackets.")
     used: dict[str, Any] = {}
     for function in functions:
-        used.update(reversed(used_by(function).items()))  # helpers before those that call them
-        used[function.__name__] = function
+        used |= used_by(function) | {function.__name__: function}
+    # In the notebook's order, which is the same in every version of Python.
+    used = {name: used[name] for name in functions[0].__globals__ if name in used} | used
     parts = [_definition(name, value) for name, value in used.items()]
     imports = sorted(part for part in parts if part.startswith(("import ", "from ")))
     others = [part for part in parts if part not in imports]
