@@ -1,6 +1,7 @@
 """Run one cell of a lesson as a notebook would, after all the cells above it, once each."""
 
 import ast
+import copy
 import dis
 import io
 import linecache
@@ -126,7 +127,10 @@ def _statements(code: str, file: str, is_shown: bool) -> list[CodeType]:
     nodes: list[ast.stmt] = []
     for node in _parsed(code.splitlines(), file):
         if isinstance(node, ast.Import | ast.ImportFrom):  # one by one, since a page lacks some
-            nodes += [type(node)(**vars(node) | {"names": [alias]}) for alias in node.names]
+            for alias in node.names:
+                single = copy.copy(node)
+                single.names = [alias]
+                nodes.append(single)
         else:
             nodes.append(node)
     statements = [compile(ast.Module([node], []), file, "exec") for node in nodes]

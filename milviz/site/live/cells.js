@@ -27,6 +27,10 @@ const showCode = boxes.map((box, index) => {
 });
 /** @type {Python | undefined} Not the explorers': only ending it can stop an endless loop. */
 let runner;
+/** The earlier cell, if any, that Stop would interrupt. */
+let running = "";
+/** Runs take turns, so that none undoes what another has just caught up on. */
+let lastRun = Promise.resolve();
 
 function startRunner() {
   if (!runner || runner.failure) runner = new Python();
@@ -83,7 +87,10 @@ function bringToLife(box, index, cm) {
   const results = cellResults[index];
   const holder = document.createElement("div");
   box.children[0].replaceWith(holder);
-  const run = () => Boolean(runCell());
+  const run = () => {
+    runCell();
+    return true; // the key is dealt with
+  };
   const label = `Your code for ${box.dataset.exercise ?? `cell ${index + 1}`}`;
   const view = new cm.EditorView({
     parent: holder,
@@ -127,8 +134,6 @@ function bringToLife(box, index, cm) {
     [starter.disabled, stopper.hidden] = [false, true];
     setText(status, words);
   };
-  /** The earlier cell, if any, that Stop would interrupt. */
-  let running = "";
 
   /** Runs the cells above, if need be. Says which of them had an error, if the reader can mend it. */
   async function catchUp(/** @type {Python} */ python, /** @type {string[]} */ earlier) {
@@ -144,14 +149,18 @@ function bringToLife(box, index, cm) {
     return trouble;
   }
 
-  async function runCell() {
+  function runCell() {
     if (starter.disabled) return;
     [starter.disabled, stopper.hidden] = [true, false];
-    showWork(); // another tab may have newer code
     const python = startRunner();
+    setText(status, "Waiting for another cell…");
+    lastRun = lastRun.then(() => runIn(python));
+  }
+
+  async function runIn(/** @type {Python} */ python) {
+    showWork(); // another tab may have newer code
     const [code, cells] = [wholeCell(index), sources.slice(0, index + 1)];
     results.inside.replaceChildren();
-    running = "";
     try {
       await python.loaded(status);
       const trouble = await catchUp(python, cells.slice(0, -1));
@@ -167,6 +176,7 @@ function bringToLife(box, index, cm) {
     } catch (error) {
       rest(/** @type {Error} */ (error).message);
     }
+    running = "";
     showWork();
   }
   starter.addEventListener("click", runCell);
