@@ -3,7 +3,7 @@
 from milviz.drawing._packing import Packer, to_json
 from milviz.walkthroughs import WALKTHROUGHS
 
-NAMES = tuple(name for name in WALKTHROUGHS if name != "compare")
+NAMES = tuple(name for name, method in WALKTHROUGHS.items() if method.estimator)
 
 
 def frame_named(walk, name):

@@ -50,5 +50,6 @@ def deletion(curves: pd.DataFrame | Mapping[str, pd.DataFrame]) -> go.Figure:
                 **place,
             )
     figure.update_xaxes(title_text="Instances removed", ticksuffix="%", dtick=25, tickangle=0)
+    figure.update_yaxes(matches="y")  # one scale, so that the panels can be compared
     figure.update_yaxes(zeroline=True, zerolinecolor=LIGHT["grey"], zerolinewidth=2)
     return figure.update_yaxes(title_text="Mean score of positive bags", col=1)

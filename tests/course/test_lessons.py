@@ -228,6 +228,9 @@ def lesson_16(ran):
 
 
 def lesson_17(ran):
+    percents = ran.percents("for seed in range(5)")
+    assert set(percents[::2]) == {100}
+    assert min(percents[1::2]) <= 5 < 95 <= max(percents[1::2])
     assert ran.grid.shape == (13, 6)
     assert (ran.grid.min(axis=1) < 0.8).all()
     assert (ran.grid.one >= 0.9).sum() >= 11

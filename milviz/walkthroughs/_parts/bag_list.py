@@ -86,8 +86,8 @@ def all_bags(data: PreparedBags) -> Frame:
         legend = legend_entry(f"outlined: {data.focus.name}", "ring")
         layers.append(replace(spotlight(data.focus, outline="ink", legend=legend), id="chosen"))
     return Frame(
-        f"Here are {count(n, 'bag')} of points, called instances; each bag has a label, but "
-        "no instance has one of its own.",
+        f"Here are {count(n, 'bag')} of points, called instances. Each bag has a label, but "
+        "its instances have none.",
         rf"{n}\text{{ bags}} = {n_positive}\text{{ positive}} + {n - n_positive}"
         rf"\text{{ negative}}, \qquad N = {len(data.points)}\text{{ instances}}",
         [plane(data, "Instances, by their bag's label", *layers), bag_list_by_label(data)],
@@ -98,8 +98,8 @@ def all_bags(data: PreparedBags) -> Frame:
 def one_pool(data: PreparedBags, learner: str) -> Frame:
     instances = pool(data, legend=legend_entry("instance", "circle", "grey"))
     return Frame(
-        f"The bags dissolve into one pool of {count(len(data.points), 'instance')}: "
-        f"{learner} sees neither bags nor labels.",
+        f"All {count(len(data.points), 'instance')} go into one pool, so {learner} sees neither "
+        "bags nor labels.",
         rf"X_1 \cup \ldots \cup X_{{{len(data.bags)}}} = "
         rf"\{{x_1, \ldots, x_{{{len(data.points)}}}\}}",
         [plane(data, "One pool", instances), bag_list(data, "The bags, one row each", "grey")],

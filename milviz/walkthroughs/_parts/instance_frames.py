@@ -96,8 +96,8 @@ class InstanceFrames(ClassifierFrames):
     def average(self, bag: CloseUp) -> Frame:
         s = self.trained.score(bag.instances)
         return Frame(
-            f"{bag.title} is {bag.kind}, with {np.sum(s > 0)} of its {len(s)} instances scoring "
-            f"above 0; all count the same, and their mean of {number(s.mean())} calls it "
+            f"{bag.title} is {bag.kind}, and {np.sum(s > 0)} of its {len(s)} instances score above "
+            f"0. Their mean is {number(s.mean())}, so the bag is called "
             f"{label_colours(s.mean() > 0)}.",
             self.score_in_tex(bag),
             self.close_up(bag, RIGHT),
@@ -107,8 +107,8 @@ class InstanceFrames(ClassifierFrames):
     def best_of(self, bag: CloseUp) -> Frame:
         f = self.trained.score(bag.instances).max()
         return Frame(
-            f"If one witness is enough, a bag scores as its best instance: {bag.name}, which is "
-            f"{bag.kind}, gets {number(f)} and is called {label_colours(f > 0)}.",
+            f"If one witness is enough, a bag can take the score of its best instance. {bag.title} "
+            f"is {bag.kind}, gets {number(f)} and is called {label_colours(f > 0)}.",
             self.score_in_tex(bag),
             self.close_up(bag, RIGHT),
         )

@@ -188,8 +188,8 @@ class SumFrames(SvmFrames):
         largest = float(sums[np.abs(sums).argmax()])
         rooted, sign = float(normalize(largest, unit=False)), "-" if largest < 0 else ""
         return Frame(
-            f"Each entry becomes its square root and keeps its sign, so the largest goes from "
-            f"{number(largest)} to {number(rooted)} and cannot drown the others.",
+            "Each entry becomes its square root and keeps its sign, so that no entry dominates. "
+            f"The largest goes from {number(largest)} to {number(rooted)}.",
             r"v \leftarrow \mathrm{sign}(v) \sqrt{|v|}, \qquad "
             rf"{{{tex(largest)}}} \mapsto {{{sign}\sqrt{{{tex(abs(largest))}}}}}"
             rf" \approx {{{tex(rooted)}}}",

@@ -20,7 +20,7 @@ class SvmFrames(ClassifierFrames):
     learnt: str  # what encodes a bag, such as "centroids"
 
     def classifying(self) -> list[LazyFrame]:
-        lead = "A linear SVM gives every bag a score f, positive on one side of its boundary, and"
+        lead = "A linear SVM gives each bag a score f, which is 0 on the boundary. It"
         frames = [self._one_point(), self._all_points(), self.boundary(lead), self._margin()]
         if new := self.data.new_bag:
             frames += [self._arrival(new), self._encoding(new)]
@@ -40,8 +40,8 @@ class SvmFrames(ClassifierFrames):
         point = replace(self.space.bags(np.array([index])), legend=spotlight(focus).legend)
         name = Texts("name", xy, focus.name, dy=-18, bold=True, halo=True)
         return Frame(
-            f"These {count(len(vector), 'number')} are the coordinates of one point: the whole "
-            f"of {focus.name} lands in bag space, of which we see a flat view.",
+            f"These {count(len(vector), 'number')} are the coordinates of one point. So all of "
+            f"{focus.name} becomes one point in bag space, which we see in two dimensions.",
             rf"z = {tex_vector(vector)}",
             [*self.close_up(focus), self.space.panel(OUTER, point, name)],
         )
@@ -50,8 +50,8 @@ class SvmFrames(ClassifierFrames):
     def _all_points(self) -> Frame:
         n, length = self.trained.vectors.shape
         return Frame(
-            f"All {count(n, 'bag')} go the same way, and what is left is an ordinary problem: "
-            "one point and one label each.",
+            f"All {count(n, 'bag')} are encoded in the same way. This is now an ordinary problem, "
+            "with one point and one label for each bag.",
             rf"X_i \mapsto z_i \in \mathbb{{R}}^{{{length}}}, \qquad i = 1, \ldots, {n}",
             [self.everything(), self.space.panel(RIGHT, self.space.bags())],
         )
@@ -67,9 +67,9 @@ class SvmFrames(ClassifierFrames):
         penalty, loss = float(svm.weights @ svm.weights / 2), float(short @ short)
         layers = [*space.boundary(margins=True), gaps, space.bags()]
         return Frame(
-            f"Each bag should reach the dashed margin on its own side; the {np.sum(short > 0)} "
-            f"falling short, by at most {number(short.max())}, pay the square of the gap (the "
-            f"squared hinge), at a price of C = {parameter(svm.C)}.",
+            f"Each bag should reach the dashed margin on its own side. {np.sum(short > 0)} do not "
+            f"(the largest gap is {number(short.max())}), and each costs C = {parameter(svm.C)} "
+            "times the square of its gap.",
             r"Q = \frac{1}{2} \|w\|^2 + C \sum \max(0,\, 1 - y f)^2 \approx "
             rf"{tex(penalty)} + {tex(svm.C)} \cdot {tex(loss, 3)} \approx " + tex(svm.objective),
             [self.everything(), space.panel(RIGHT, *layers)],
@@ -81,8 +81,8 @@ class SvmFrames(ClassifierFrames):
         empty = replace(self.close_up(new)[1], layers=[])
         space = self.space.panel(OUTER, *self.space.boundary(), self.space.bags(opacity=0.3))
         return Frame(
-            f"A bag of {count(len(new.instances), 'instance')} arrives that training never saw: "
-            "is it positive or negative?",
+            f"Here is a new bag of {count(len(new.instances), 'instance')}, which was not used in "
+            "training. Is it positive or negative?",
             rf"X = \{{x_1, \ldots, x_{{{len(new.instances)}}}\}}, \qquad y = \text{{?}}",
             [plane(self.data, "An unseen bag", *layers), empty, space],
         )
@@ -90,8 +90,8 @@ class SvmFrames(ClassifierFrames):
     @frame("Predict", "unseen-encoded")
     def _encoding(self, new: CloseUp) -> Frame:
         return Frame(
-            f"It is encoded against the same {self.learnt} as the training bags were; nothing is "
-            "fitted again.",
+            f"It is encoded with the same {self.learnt} as the training bags. Nothing is trained "
+            "again.",
             rf"z = {tex_vector(self.trained.vector_of(new))}",
             [*self.close_up(new), self.space.panel(OUTER, *self.waiting())],
         )

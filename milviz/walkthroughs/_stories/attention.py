@@ -138,8 +138,8 @@ class _AttentionFrames(ClassifierFrames):
         bag, n = self.data.focus, len(self.data.focus.instances)
         a = np.full(n, 1 / n)
         return Frame(
-            f"To pool {bag.name} is to share a weight of 1 among its {count(n, 'instance')}: the "
-            "mean gives each the same, so a rare witness hardly counts.",
+            f"Pooling shares a weight of 1 among the {count(n, 'instance')} of {bag.name}. The "
+            "mean gives each the same weight, so a rare witness hardly counts.",
             rf"z = \sum a_j \, h(x_j), \qquad a_j = 1 / {n} \approx {tex(1 / n)}",
             [self._plane("Mean pooling", bag, a), self._weights(bag, a, RIGHT)],
         )
@@ -149,8 +149,8 @@ class _AttentionFrames(ClassifierFrames):
         bag = self.data.focus
         a, s = train("max").last.weights_and_scores(bag.instances)
         return Frame(
-            "The maximum gives all the weight to the instance that scores highest, so that one "
-            "decides the bag's label, and the others teach nothing.",
+            "The maximum gives all the weight to the instance that scores highest. That instance "
+            "decides the bag's label, and the network learns nothing from the others.",
             rf"s_j = w \cdot h(x_j) + b, \qquad f = \max s_j = s_{{{s.argmax() + 1}}} \approx "
             f"{{{tex(s.max())}}}",
             [self._plane("Max pooling", bag, a), self._weights(bag, a, RIGHT)],
@@ -161,8 +161,8 @@ class _AttentionFrames(ClassifierFrames):
         a = now.weights_and_scores(bag.instances)[0]
         if not step:
             caption = (
-                "Attention lets a small network choose the weights; untrained, it gives every "
-                "instance the same, as the mean does."
+                "Attention lets a small network choose the weights. Before training, it gives "
+                "every instance the same weight, as the mean does."
                 if now.kind == "attention"
                 else f"Now a network with {now.kind} pooling learns; so far every bag scores 0."
             )
@@ -205,8 +205,8 @@ class _AttentionFrames(ClassifierFrames):
         )
         return Frame(
             f"{bag.title} is {bag.kind}, and its weights {'' if bag.positive else 'still '}add up "
-            f"to 1: its heaviest instance has {a[top]:.0%}, and an own score of {number(s[top])} "
-            f"that speaks {'for' if s[top] > 0 else 'against'} positive.",
+            f"to 1. Its heaviest instance has {a[top]:.0%}, and its own score of {number(s[top])} "
+            f"speaks {'for' if s[top] > 0 else 'against'} positive.",
             rf"f = \sum a_j s_j \approx {tex(a[top], 3)} \cdot {tex_term(s[top])} + "
             rf"{tex_term(round(f - a[top] * s[top], 2))} \approx {{{tex(f)}}}",
             [*self.close_up(bag), parts],

@@ -148,7 +148,7 @@ class _CceFrames(ClassifierFrames):
         legend += legend_entry("against", "square", "negative")
         n = f"{right.min()} to {right.max()}" if np.ptp(right) else right[0]
         return Frame(
-            "Nobody knows the best K, so all members vote, and count the same; by itself, each "
+            "Nobody knows the best K, so every member gets one vote. By itself, each member "
             f"gets {n} of the {len(data.bags)} training bags right.",
             self.score_in_tex(data.focus),
             [plane(data, "Instance space", pool_by_label(data, legend=legend)), grid],

@@ -233,7 +233,7 @@ class _Comparison:
         scores = r", \quad ".join(f"{self.right[name]} / {self.n_bags}" for name in names)
         which = "one instance at that spot" if data.is_flat else "that one instance"
         return Frame(
-            f"All learnt from the same bags; the colour shows the verdict on a bag of {which}.",
+            f"All learnt from the same bags. The colour shows the verdict on a bag of {which}.",
             rf"\text{{{self.kind} accuracy, from the left:}}\quad {scores}" if self.n_bags else "",
             [*panels, self._accuracies(NARROW, None)],
         )

@@ -150,8 +150,8 @@ class DensityRun:
         layers = self._on_the_map(self._negatives(0.6, legend=marks.LABEL_LEGEND))
         rare = "blank" if self.data.is_flat else "grey"
         return Frame(
-            f"The mean of all {len(self.negatives):,} bumps is the density of negatives: strong "
-            f"blue where they are common, {rare} where they are rare.",
+            f"The mean of all {len(self.negatives):,} bumps is the density of negatives. It is "
+            f"strong blue where they are common, and {rare} where they are rare.",
             rf"f(x) = \frac{{1}}{{{len(self.negatives)}}} \sum \exp(-{tex(self.beta)} \, "
             rf"{self._distance})",
             [plane(self.data, "The density of negatives", *layers), self._rows()],
@@ -202,8 +202,8 @@ class DensityRun:
         faint = marks.pool_by_label(data, opacity=0.3, size=2.6, tip=self._pool_tip, legend=[])
         layers = [*self._on_the_map(faint), prototype_marks(data, self.prototypes)]
         return Frame(
-            "Every bag gives one instance as its prototype: a positive bag the one where negatives "
-            "are rarest, a negative bag the one where they are most common.",
+            "Each bag gives one prototype. A positive bag gives its instance of lowest density, "
+            "and a negative bag gives its instance of highest density.",
             r"p_+ = \mathrm{argmin} \, f(x), \quad p_- = \mathrm{argmax} \, f(x)"
             + witness_count(data, self.prototypes),
             [plane(data, "One prototype per bag", *layers), self._rows(with_prototypes=True)],
@@ -218,8 +218,8 @@ class DensityRun:
             )
         if bag.positive:
             return (
-                f"{bag.title} is positive, so MILIS expects a witness in it, and guesses its "
-                "instance of lowest density: that one becomes its prototype.",
+                f"{bag.title} is positive, so MILIS expects a witness in it. It takes the instance "
+                "of lowest density as the bag's prototype.",
                 rf"p = \mathrm{{argmin}} \, f(x), \qquad \log f(p) = {{{tex(log_f.min())}}}",
             )
         return (

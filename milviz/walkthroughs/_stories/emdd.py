@@ -165,8 +165,8 @@ class _Frames(InstanceFrames):
         )
         if has_moved:
             caption = (
-                "M step: with the picks held still, the concept moves and changes its widths, to "
-                "be near the orange picks and far from the blue ones."
+                "In the M step, the picks stay as they are. The concept moves and changes its "
+                "widths, to be near the orange picks and far from the blue ones."
             )
         elif i:
             n_changed = np.sum(picks != self.climb[i - 1].picks)

@@ -187,9 +187,9 @@ class FisherFrames(SumFrames):
     def _one_bag(self) -> Frame:
         focus = self.data.focus
         return Frame(
-            f"Now take one bag: the dashed ghosts show how each Gaussian would change to suit the "
-            f"{count(len(focus.instances), 'instance')} of {focus.name} better, so which bars "
-            "will be positive?",
+            "The dashed ghosts show how each Gaussian would change to fit the "
+            f"{count(len(focus.instances), 'instance')} of {focus.name} better. Which bars will "
+            "be positive?",
             rf"v \propto \nabla \, \log p(X), \qquad \text{{length}} = K \cdot (1 + d + d) = "
             rf"{self.K} \cdot {1 + 2 * self.d} = {self.encoding.length}",
             [self._plane(focus, self.kept), self.bars(focus, "sum", summed=False)],
@@ -217,22 +217,22 @@ class FisherFrames(SumFrames):
             got = round(got, 4)
             wish = "heavier" if value > 0.005 else "lighter" if value < -0.005 else "as it is"
             return (
-                f"Weight: {gaussian} gets {number(got)} of this bag's instances where it expects "
-                f"{number(due)}, so the bag wants it {wish}.",
+                f"{gaussian} gets {number(got)} of this bag's instances, and its weight predicts "
+                f"{number(due)}. So the bag wants it {wish}.",
                 rf"f_{{\pi_{n}}} = \sum (g - \pi_{n}) / \sqrt{{\pi_{n}}} \approx "
                 rf"({tex(got)} - {tex(due)}) / \sqrt{{{tex(w, 3)}}} \approx {{{tex(value)}}}",
             )
         wish = self._wish(block, (place - 1) % self.d, value)
         if block == "mu":
             return (
-                "Mean: each instance pulls the Gaussians that share it towards itself, and the "
-                f"strongest pull takes {gaussian} {wish}.",
+                "Each instance pulls the means of its Gaussians towards itself. The strongest "
+                f"pull takes {gaussian} {wish}.",
                 rf"f_{{\mu_{n}}} = \sum g \, u / \sqrt{{\pi_{n}}} \approx "
                 rf"{_scaled(value, w)}, \qquad u = (x - \mu_{n}) / \sigma_{n}",
             )
         return (
-            "Width: instances far from a mean stretch its Gaussian and near ones squeeze it, and "
-            f"most of all this bag wants {gaussian} {wish}.",
+            "Far instances stretch a Gaussian, and near ones squeeze it. Most of all, this bag "
+            f"wants {gaussian} {wish}.",
             rf"f_{{\sigma_{n}}} = \sum g \, (u^2 - 1) / \sqrt{{2 \pi_{n}}} \approx "
             + _scaled(value, 2 * w),
         )

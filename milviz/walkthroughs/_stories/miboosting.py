@@ -77,7 +77,7 @@ class _BoostingFrames(InstanceFrames):
         half = 0.5, "half wrong"
         layers = shaded(data, self._pool(now.weights), votes, np.zeros(1))
         return Frame(
-            f"{lead}; a bag's error is its share of wrong votes, and bag {data.names[worst]} has "
+            f"{lead}. A bag's error is its share of wrong votes, and bag {data.names[worst]} has "
             f"the most, {e:.0%}.",
             rf"e = {round(e * n)} / {n} \approx {tex(e)}, \qquad \sum W_i \, e_i \approx "
             rf"{tex(float(now.weights @ now.errors))}, \qquad \text{{factor }} c_{{{r}}} \approx "
@@ -94,8 +94,8 @@ class _BoostingFrames(InstanceFrames):
         worst, n_grown = int(now.errors.argmax()), int(np.sum(now.next_weights > now.weights))
         right = np.sum((ByInstances(data, "", votes).scores > 0) == data.positive)
         caption = (
-            f"Weight flows to the {count(n_grown, 'bag')} on which learner {r} did worst; the "
-            f"votes so far, each times its factor, get {right} of {len(data.bags)} bags right."
+            f"The {count(n_grown, 'bag')} on which learner {r} did worst get more weight. Together, "
+            f"the learners so far get {right} of {len(data.bags)} bags right."
         )
         if self.was_cut_short and r == len(self.rounds):
             caption = (

@@ -139,8 +139,8 @@ class _GraphFrames(ClassifierFrames):
         x = Axis(0, terms.shape[1], f"the instances of {other.name}", ticks=[], room=40)
         y = Axis(terms.shape[0], 0, f"the instances of {one.name}", ticks=[], room=26)
         return Frame(
-            f"To compare {one.name} with {other.name}, pair every instance of one with every "
-            "instance of the other; the heavier and the nearer a pair is, the more it adds.",
+            f"To compare {one.name} with {other.name}, pair each instance of one with each of the "
+            "other. A pair adds most if its instances are heavy and near each other.",
             rf"K = \sum W_a W_b \exp(-\gamma \| x_a - x_b \|^2) \approx {tex(float(K))}, "
             rf"\qquad \gamma \approx {tex(gamma)}",
             [

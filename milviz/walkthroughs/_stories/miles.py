@@ -102,8 +102,8 @@ class _Frames(ClassifierFrames):
     def all_columns(self) -> Frame:
         data, (n, N) = self.data, self.trained.all_vectors.shape
         return Frame(
-            f"MILES chooses no prototypes beforehand: all {N:,} instances get a column, with each "
-            f"bag's similarity to that instance, where MILIS would have {n}.",
+            f"In MILES, all {N:,} instances get a column, which holds each bag's similarity to "
+            f"that instance. MILIS would have only {n} columns.",
             rf"s(B, p) = \exp(-{tex(self.trained.gamma, 3)} \min \|x - p\|^2), \qquad "
             rf"\text{{{n} rows, {N} columns}}",
             [
@@ -129,8 +129,8 @@ class _Frames(ClassifierFrames):
             )
         elif not i:
             caption = (
-                "Each unit of weight costs 1, so a column must save more than that in loss; at "
-                f"first, with no weights, {is_worth.sum()} would."
+                "Each unit of weight costs 1, so a column is worth using only if it lowers the "
+                f"loss by more. At the start, {is_worth.sum()} columns would do so."
             )
         cost = np.abs(weights[:-1]).sum()
         curve = Curve("The objective", "Q = ", np.arange(len(run.q)), run.q, unit="swap")

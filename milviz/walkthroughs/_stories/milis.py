@@ -285,8 +285,8 @@ class _MilisFrames(SvmFrames):
         title = f"The candidates of {bag.name}"
         left = self._plane(title, before.prototypes, marks.spotlight(bag), ring, faint=True)
         return Frame(
-            f"With the SVM held still, {bag.name} tries each of its "
-            f"{count(len(move.losses), 'instance')} as prototype: which will give the least loss, "
+            f"The SVM stays as it is, and {bag.name} tries each of its "
+            f"{count(len(move.losses), 'instance')} as its prototype. Which gives the least loss, "
             "summed over all bags?",
             r"\text{loss} = \sum \max(0,\, 1 - y f)^2, \qquad "
             rf"\text{{now }} {tex(move.losses[move.previous])}",

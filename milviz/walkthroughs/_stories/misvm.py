@@ -141,8 +141,8 @@ class _Frames(InstanceFrames):
         guessed = Curve("Guessed witnesses", "", times, n_orange, write="{:.0f}".format)
         curves = [objective.panel(UPPER, len(q)), guessed.panel(LOWER, len(q))]
         return Frame(
-            "Training and guessing both lower the same objective, so the rounds end; but they "
-            "end at the nearest good guess, which need not be the best.",
+            "Training and guessing both lower the same objective, so the rounds must end. But the "
+            "guess at which they end may not be the best one.",
             rf"Q \text{{ goes from }} {tex(q[0])} \text{{ to }} {tex(q[-1])}",
             [self._plane("The result", last, last.labels), *curves],
         )

@@ -137,8 +137,8 @@ class _JoinedFrames(SvmFrames):
     def joined(self) -> Frame:
         lengths = np.bincount(self.half_of)
         return Frame(
-            "Each vector is normalised to length 1, so that neither can drown the other, and the "
-            "two are joined end to end.",
+            "Each vector is normalised to length 1, so that neither dominates. Then the two are "
+            "joined end to end.",
             rf"z = [z_V, z_F], \qquad {lengths[0]} + {lengths[1]} = {lengths.sum()}"
             r"\text{ numbers}",
             self.close_up(self.data.focus, RIGHT),

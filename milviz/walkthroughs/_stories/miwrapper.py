@@ -80,7 +80,7 @@ class _WrapperFrames(InstanceFrames):
         )
         return Frame(
             f"Every instance takes its bag's label, so {guesses.sum()} are called positive, "
-            f"{doubt}; weights make all bags count the same.",
+            f"{doubt}. Weights make all bags count the same.",
             rf"\text{{weight}} = N \,/\, (\text{{bags}} \cdot n) = {len(guesses)} \,/\, "
             rf"({len(data.bags)} \cdot {n}) \approx {tex(weights[data.focus.first_row])}",
             [plane(data, "The guess", pool), bag_list_by_label(data, hollow=is_wrong)],

@@ -239,8 +239,8 @@ class VladFrames(SumFrames):
             term = self.encoding.terms(focus.instances[[j]])[0]
             right = self.long_vector("The longest residual", RIGHT, term, np.abs(term).max())
         return Frame(
-            "Each instance gets an arrow from its nearest centroid: its residual, or how it "
-            "differs from the usual.",
+            "Each instance gets an arrow from its nearest centroid. This arrow is its residual, "
+            "and shows how it differs from that centroid.",
             rf"\text{{the longest:}}\quad x - c_{{{cells[j] + 1}}} = "
             rf"{tex_spot(focus.instances[j])} - {tex_spot(self.centroids[cells[j]])} \approx "
             + tex_spot(residuals[j]),
@@ -255,8 +255,8 @@ class VladFrames(SumFrames):
         n = np.sum(self._cells(focus) == k)
         chain = [self._arrows(focus, chained=True)]
         return Frame(
-            "Within each cell the arrows join head to tail: those that disagree cancel, and "
-            "those that agree go far.",
+            "In each cell, the arrows are joined head to tail. Opposite arrows cancel, and arrows "
+            "that point the same way make a long chain.",
             rf"v_{{{k + 1}}} = \sum (x - c_{{{k + 1}}}) = {tex_spot(blocks[k])}, \qquad "
             rf"\text{{from {count(n, 'arrow')}}}",
             [
@@ -273,10 +273,10 @@ class VladFrames(SumFrames):
 
     @frame("Encode", "sum")
     def _sum(self) -> Frame:
-        what = "whose steps across (→) and up (↑) become two bars of its colour"
+        what = "Its steps across (→) and up (↑) become two bars of its colour"
         if not self.data.is_flat:
-            what = f"of which we see only a shadow; its {count(self.d, 'number')} are on the right"
-        return self._summed(self.data.focus, f"Each chain adds up to one thick arrow, {what}.")
+            what = f"We see only two of its dimensions, but all {self.d} are on the right"
+        return self._summed(self.data.focus, f"Each chain adds up to one thick arrow. {what}.")
 
     @frame("Encode", "other-bag")
     def _other_bag(self) -> Frame:
