@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +14,9 @@ from milviz.drawing import Panel, Scale
 from milviz.session._controls import FEATURE_MENUS, read, tabs_of
 from milviz.session._readings import Readings, layers_named, marks_of
 from milviz.session._result import RunResult
+from milviz.session._scene_file import scene_text
 from milviz.session._session import Session
-from milviz.session._setup import new_setup
+from milviz.session._setup import Setup, new_setup
 from milviz.session._tasks import Table, Task, TaskList, gallery_tasks
 
 
@@ -26,8 +28,13 @@ class Guide:
         method = session.setup.method
         # The scene that the tasks were written for. A link may open on the reader's own.
         self.start = session.first if session.first.tasks is listed else session.setup
+        is_at_start = not session.history
         if listed is gallery_tasks(method):
-            self.start = new_setup(method.walkthrough, None, None, None, {})
+            usual = new_setup(method.walkthrough, None, None, None, {})
+            if not _is_same(self.start, usual):
+                self.start, is_at_start = usual, False
+        if is_at_start:
+            self._first = session.result  # which saves a run
         if not session.setup.shows_map:
             self.choose(0)
 
@@ -150,6 +157,10 @@ class Guide:
         if not found:
             raise ValueError(f"The frame {frame.name} has no {name} that this task can take.")
         return min(found, key=lambda one: math.dist(one[3], action.get("at", one[3])))
+
+
+def _is_same(setup: Setup, usual: Setup) -> bool:
+    return scene_text(replace(setup, frame="")) == scene_text(replace(usual, frame=""))
 
 
 def action_name(message: Table) -> str:
