@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from milviz import course, explore, walkthroughs
+from milviz import course, walkthroughs
 from milviz._files import bundled
 from milviz._types import Floats
-from milviz.datasets import smears, toy
+from milviz.datasets import BagData, smears, toy
 from milviz.drawing import Frames, LazyFrame, embed
+from milviz.session import new_setup
 from milviz.site._puzzle import Puzzle, digit_puzzle, smear_puzzle
 
 
@@ -39,6 +40,11 @@ def fit_mixture(points: Floats, start: Any, n_rounds: int) -> tuple[Floats, Floa
     return weights, means, np.sqrt(variances)
 
 
+def _explored(name: str, data: BagData | None, **settings: Any) -> Any:
+    """The run behind an explorer that has no function in `walkthroughs`."""
+    return new_setup(name, data, None, None, settings).walkthrough()
+
+
 PUZZLES: dict[str, Callable[[], Puzzle]] = {
     "00_start_here": lambda: smear_puzzle(1),
     "01_bags": lambda: smear_puzzle(2),
@@ -59,9 +65,7 @@ OPENINGS = {
         "hop-1-1",
         "hop-1-1",
     ),
-    "10_which_method": Opening(
-        lambda: explore.compare().walkthrough, "overview", "overview", "MILIS"
-    ),
+    "10_which_method": Opening(lambda: _explored("compare", None), "overview", "overview", "MILIS"),
     "11_open_problem": Opening(walkthroughs.representatives, "negatives", "pick", "picks"),
     "12_pictures": Opening(
         lambda: walkthroughs.bags(smears(24), unseen=smears(24, random_state=1)),
@@ -79,7 +83,7 @@ OPENINGS = {
         lambda: walkthroughs.fisher(unseen_bag=1, reveal=True), "unseen", "overview", "overview"
     ),
     "18_can_you_trust_the_heat_map": Opening(
-        lambda: explore.evidence(toy("witness", witness_rate=0.5), "MILIS").walkthrough,
+        lambda: _explored("evidence", toy("witness", witness_rate=0.5), method="MILIS"),
         "scores",
         "kinds",
         "kinds",

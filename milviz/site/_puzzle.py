@@ -4,12 +4,13 @@ import base64
 import io
 from dataclasses import dataclass
 from functools import cache
+from typing import cast
 
 import numpy as np
 from PIL import Image
 
 from milviz._types import Floats, Mask
-from milviz.datasets import BagData, digit_bags, smears
+from milviz.datasets import BagData, Patches, digit_bags, smears
 from milviz.models import MiFV
 
 # Bags are labelled 0, 1, 0, 1, ..., so in two rows of three the labels make a chequerboard.
@@ -47,7 +48,8 @@ class Puzzle:
 @cache
 def smear_puzzle(random_state: int = 0) -> Puzzle:
     data = smears(60, random_state)
-    pictures = [data.origins[i].picture() for i in _SHOWN] if data.origins else []
+    origins = cast(list[Patches], data.origins)
+    pictures = [origins[i].picture() for i in _SHOWN]
     return _solved(data, pictures, 6, "smear", "patch", "a platelet", "drawn blood smears")
 
 

@@ -59,7 +59,7 @@ def test_the_site_has_their_name_order_lesson_quiz_and_exercise(page, built, hos
     page.goto(f"{host}/public/")
     expect(page).to_have_title("Learning from bags")
     expect(page.locator("html")).to_have_attribute("lang", "en-US")
-    expect(page.locator(".hero")).to_contain_text("Department of Statistics")
+    expect(page.locator(".front")).to_contain_text("Department of Statistics")
     expect(page.locator(".gallery h3")).to_have_text(["01 Bags", "The largest value", "08 MILIS"])
     for name, words in [("Pyodide", "Mozilla Public"), ("CPython", "PYTHON SOFTWARE FOUNDATION")]:
         address = page.get_by_role("link", name=name).get_attribute("href")
