@@ -94,8 +94,8 @@ class _BoostingFrames(InstanceFrames):
         worst, n_grown = int(now.errors.argmax()), int(np.sum(now.next_weights > now.weights))
         right = np.sum((ByInstances(data, "", votes).scores > 0) == data.positive)
         caption = (
-            f"The {count(n_grown, 'bag')} on which learner {r} did worst get more weight. Together, "
-            f"the learners so far get {right} of {len(data.bags)} bags right."
+            f"The {count(n_grown, 'bag')} on which learner {r} did worst get more weight. "
+            f"The learners so far get {right} of {len(data.bags)} bags right."
         )
         if self.was_cut_short and r == len(self.rounds):
             caption = (
