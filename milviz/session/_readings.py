@@ -43,8 +43,8 @@ class Readings:
         if name.startswith("first "):
             step = self.first.step_for(result.place_of(self.step))
             return Readings(self.task, self.first, step, self.first, "")[name.partition(" ")[2]]
-        if name in self.task.count:
-            return _plain(self._count(*self.task.count[name]))
+        if name in self.task.counts:
+            return _plain(self._count(*self.task.counts[name]))
         if "#" in name:
             pattern = f"({_NUMBER})".join(map(re.escape, name.split("#")))
             found = re.search(pattern, self["words"].text)

@@ -48,7 +48,7 @@ class Task(NamedTuple):
     options: list[Table]
     continues: bool  # from the scene that the task before it leaves
     do: list[Table]
-    count: dict[str, tuple[str, Conditions]]  # by name: which marks, and what they must meet
+    counts: dict[str, tuple[str, Conditions]]  # by name: which marks, and what they must meet
     when: Conditions
     then: str
     claim: Conditions  # what else holds after Show me. Only the course's tests read it

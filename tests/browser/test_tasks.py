@@ -103,7 +103,7 @@ def test_a_phone_shows_the_whole_formula_and_says_how_to_drag(browser, tmp_path)
         player, _ = hosted(page, explore.milis(), tmp_path)
         expect(player.get_by_text("rest your finger")).to_be_visible()
         expect(player.locator("[data-control=C]")).to_contain_text("mistake cost")
-        expect(marks(player, "plane/pool").first).to_have_css("fill-opacity", "0.45")
+        expect(marks(player, "plane/pool").first).to_have_css("fill-opacity", "0.5")
         pieces = [piece.bounding_box() for piece in player.locator(".mv-formula math").all()]
         assert len(pieces) > 1
         assert all(0 <= box["x"] <= box["x"] + box["width"] <= 390 for box in pieces)

@@ -97,7 +97,7 @@ export class Picture {
    */
   update(group, layer) {
     group.layer = layer;
-    const isFaint = layer.kind === "points" && layer.opacity > 0 && layer.opacity < 0.3;
+    const isFaint = layer.kind === "points" && layer.opacity > 0 && layer.opacity < 0.45;
     group.node.classList.toggle("mv-faint", isFaint);
     if (layer.clip) {
       // A nested svg clips without the id that a clipPath needs, which players would fight over.
