@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Mapping
+from importlib.metadata import version
 from pathlib import Path
 
 from milviz._files import bundled, is_checkout, replacing
@@ -88,6 +89,8 @@ def _checksum(path: Path) -> bytes:
 
 def serve(module_and_options: list[str], folder: Path) -> int:
     """Run a Jupyter server from this Python in `folder`, and leave Ctrl-C to it."""
+    if version("ipywidgets").startswith("7."):  # pip keeps it, for Colab's sake
+        print("Explorers may be blank with ipywidgets 7. Run milviz doctor.", flush=True)
     command = [sys.executable, "-m", *module_and_options]
     os.chdir(folder)
     # The demo's template and Lab's quieter defaults, which only some ways of installing put there.

@@ -21,7 +21,6 @@ def settings(monkeypatch, tmp_path):
         monkeypatch.setenv(f"JUPYTER_{name}_DIR", str(tmp_path / name))
     monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "0")
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-    pretend(monkeypatch, ipywidgets="8.1")  # .ci/oldest has Colab's
 
 
 def pretend(monkeypatch, **versions):
