@@ -11,45 +11,51 @@ from matplotlib.patches import Rectangle
 from PIL import Image
 from scipy.ndimage import binary_opening
 
-from milviz import AttentionMIL, MiFV, charts, course, datasets, explore, walkthroughs
+from milviz import AttentionMIL, MiFV, charts, datasets, walkthroughs
 from milviz._palette import EITHER
+from milviz.site._openings import OPENINGS, PUZZLES
+from milviz.site._puzzle import smear_puzzle
 from tests.lab import chromium
 
 IMAGES = Path(__file__).resolve().parents[1] / "notebooks" / "images"
 DOCS = IMAGES.parents[1] / "docs" / "images"
-WIDTH = 1200
+WIDTH, GREY = 1200, "#787878"
 CENTRED = {"ha": "center", "va": "center", "weight": "bold"}
 
 
-def frames():
-    """Each lesson's walkthrough, and a frame that raises its question without spoiling a quiz."""
-    smears = [datasets.smears(24, random_state=seed) for seed in (0, 1)]
-    many = datasets.toy("witness", witness_rate=0.5)
-    return {
-        "00_start_here": (walkthroughs.vlad(), "sum"),
-        "02_codebook": (walkthroughs.kmeans(), "codebook"),
-        "03_mivlad": (walkthroughs.vlad(), "residuals"),
-        "04_vlad_goes_blind": (walkthroughs.vlad(datasets.toy("witness")), "sum"),
-        "05_mixture": (walkthroughs.gmm(), "E-0"),
-        "06_mifv": (walkthroughs.fisher(), "pull-sigma"),
-        "07_density": (walkthroughs.density(), "choice"),
-        "08_milis": (walkthroughs.milis(datasets.toy("strays", 16, random_state=12)), "hop-1-1"),
-        "10_which_method": (explore.compare().walkthrough, "overview"),
-        "11_open_problem": (walkthroughs.representatives(), "pick"),
-        "12_pictures": (walkthroughs.bags(smears[0], unseen=smears[1]), "patches"),
-        "13_attention": (walkthroughs.attention(), "result"),
-        "14_guess_the_witnesses": (walkthroughs.emdd(), "bag-2"),
-        "15_where_they_came_from": (walkthroughs.miles(datasets.toy("witness", 16)), "matrix"),
-        "16_build_it_yourself": (course.draw(fit_mixture), -1),
-        "17_which_rule_did_it_learn": (walkthroughs.fisher(unseen_bag=1, reveal=True), "overview"),
-        "18_can_you_trust_the_heat_map": (explore.evidence(many, "MILIS").walkthrough, "kinds"),
-    }
+def smears_in_rows(puzzle, path, *rows):
+    """Each row is a title, and whether it shows what the method found."""
+    height = 2.35 * len(rows) + 0.4 * sum(bool(title) for title, _ in rows)
+    figure = Figure(figsize=(12, height))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, 12), ylim=(height, 0))
+    axes.set_axis_off()
+    n, side, top = puzzle.columns, 1.86, 0.4
+    for title, is_solved in rows:
+        if title:
+            axes.text(6, top - 0.15, title, c=GREY, size=19, **CENTRED)
+            top += 0.4
+        for left, card in zip(np.arange(0.07, 12, 2), puzzle.cards, strict=True):
+            label = "positive" if card.is_positive else "negative"
+            axes.text(left + side / 2, top - 0.17, label, c=EITHER[label], size=16, **CENTRED)
+            patches = np.array(card.picture).reshape(n, -1, n, card.picture.width // n, 3)
+            if is_solved:
+                patches = np.uint8(patches * (0.4 + 0.6 * card.light.reshape(n, 1, n, 1, 1)))
+            else:
+                patches[:, 0] = patches[:, :, :, 0] = 235
+            pixels = patches.reshape(card.picture.height, -1, 3)
+            axes.imshow(pixels, extent=(left, left + side, top + side, top), aspect="auto")
+            if is_solved and card.found is not None:
+                corner = np.array(divmod(card.found, n)[::-1]) * side / n + (left, top)
+                ring = {"fill": False, "ec": EITHER["positive"], "lw": 4}
+                axes.add_patch(Rectangle(corner, side / n, side / n, **ring))
+        top += 2.35
+    save_small(figure, path)
 
 
-def fit_mixture(points, start, n_rounds):
-    """A student's slip: it gives the widths, and not the variances."""
-    weights, means, variances = course.EXERCISES["fit_mixture"].solution(points, start, n_rounds)
-    return weights, means, np.sqrt(variances)
+def save_small(figure, path):
+    figure.savefig(path, dpi=WIDTH / 12, transparent=True)
+    with Image.open(path) as drawn:
+        drawn.quantize(256).save(path, optimize=True)
 
 
 def digits_chart():
@@ -59,9 +65,9 @@ def digits_chart():
     return charts.digits(test, model.instance_scores(test.bags), bags=[1, 3, 0])
 
 
-def why_anyone_cares(lesson, readme):
+def why_anyone_cares(path):
     """Labelled smears, an unseen one, and a heat map that was learnt from the labels alone."""
-    smears, grey, orange = datasets.smears(62), "#787878", EITHER["positive"]
+    smears, orange = datasets.smears(62), EITHER["positive"]
     model = AttentionMIL(random_state=0).fit(smears.bags[:60], smears.y[:60])
     scores, new = model.instance_scores(smears.bags[61:])[0], smears.origins[61]
     figure = Figure(figsize=(12, 3.9))
@@ -85,10 +91,8 @@ def why_anyone_cares(lesson, readme):
     axes.add_patch(Rectangle(corner, 3.1 / 6, 3.1 / 6, fill=False, ec=orange, lw=4))
     titles = ["Learn from one label per picture", "Cut up a new one", "Find the platelet"]
     for x, title in zip([2.75, 6.96, 10.3], titles, strict=True):
-        axes.text(x, -0.3, title, c=grey, size=15, **CENTRED)
-    figure.savefig(readme, dpi=WIDTH / 12, transparent=True)
-    with Image.open(readme) as drawn:
-        drawn.quantize(256).save(lesson, optimize=True)
+        axes.text(x, -0.3, title, c=GREY, size=15, **CENTRED)
+    save_small(figure, path)
 
 
 def photograph(chart, path):
@@ -120,8 +124,13 @@ def shrink(path):
 
 
 if __name__ == "__main__":
-    for lesson, (walk, frame) in frames().items():
-        shrink(walk.save(IMAGES / f"{lesson}.png", frame))
+    for lesson, opening in OPENINGS.items():
+        shrink(opening.walkthrough().save(IMAGES / f"{lesson}.png", opening.frame))
     shrink(photograph(digits_chart(), IMAGES / "09_real_bags.png"))
     walkthroughs.vlad().save(DOCS / "mivlad.gif")
-    why_anyone_cares(IMAGES / "01_bags.png", DOCS / "platelets.png")
+    why_anyone_cares(IMAGES / "01_bags.png")
+    question = "Which patch makes a smear positive?", False
+    answer = "What miFV found, from the labels alone", True
+    smears_in_rows(PUZZLES["00_start_here"](), IMAGES / "00_start_here.png", question, answer)
+    smears_in_rows(smear_puzzle(), DOCS / "smears.png", ("", False))
+    smears_in_rows(smear_puzzle(), DOCS / "smears-found.png", ("", True))
