@@ -126,9 +126,11 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         html = f'<div class="milviz-still {self._still}">{_WITHOUT_A_KERNEL}{picture}</div>'
         # Colab has ipywidgets 7, whose widgets cannot give this bundle themselves.
         view = {"model_id": self.model_id, "version_major": 2, "version_minor": 0}
-        _, for_colab = self.children[0]._repr_mimebundle_()  # names Colab's widget manager
-        for output, metadata in [({_WIDGET_VIEW: view}, for_colab), ({"text/html": html}, {})]:
-            publish_display_data(output | {"text/plain": repr(self)}, metadata)  # type: ignore[no-untyped-call]
+        player: Any = self.children[0]
+        _, for_colab = player._repr_mimebundle_()  # this names Colab's widget manager
+        words = {"text/plain": repr(self)}
+        publish_display_data({_WIDGET_VIEW: view, **words}, for_colab)  # type: ignore[no-untyped-call]
+        publish_display_data({"text/html": html, **words})  # type: ignore[no-untyped-call]
 
     @property
     def _setup(self) -> Setup:
