@@ -1,11 +1,14 @@
 """The sheets in homework/, and the recipe of docs/homework.md with the real grader."""
 
+import copy
 import html
 import inspect
+import json
 import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 
 import nbformat
@@ -236,6 +239,17 @@ def test_an_attempt_notes_what_is_called_and_gives_only_numbers_or_errors():
         [1, 2],
         None,
     ]
+
+
+@pytest.mark.slow
+def test_a_right_answer_is_still_right_after_the_journey_from_the_kernel(monkeypatch):
+    need("nbgrader, from the marking extra", find_spec("nbgrader"))
+    monkeypatch.syspath_prepend(HOMEWORK)
+    marking = import_module("marking")
+    for question, exercise in answers.EXERCISES.items():
+        exec(right(question), names := {"np": np})
+        sent = json.dumps(attempt(names[question], copy.deepcopy(exercise.cases)))
+        assert marking.judge(question, **json.loads(sent)).words == f"✓ `{question}` is right."
 
 
 @pytest.mark.slow
