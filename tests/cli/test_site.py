@@ -123,13 +123,13 @@ def test_a_page_never_asks_for_the_impossible_without_a_mark(path):
     cells = nbformat.read(path, 4).cells
     for cell in cells:
         if cell.cell_type == "code" and cell.source.splitlines()[-1].startswith("explore."):
-            shown = {"player": "", "what": "K", "start": {"scene": ""}}
+            shown = {"player": "", "what": "K", "start": {"scene": ""}, "tasks": []}
             cell.outputs = [new_output("display_data", data={EXPLORER: shown})]
     body = article(path, cells, []).body
     unmarked = re.sub(r'(?s)<div class="needs.*?</div>|<pre.*?</pre>|<figure.*?</figure>', "", body)
     asks = r"Shift\+Enter|Run All|[Rr]un the \w* ?cell|terminal|machine,|>Reset|Drag (?!to turn)"
     assert re.findall(asks, unmarked) == []
-    assert "<!--" not in body
+    assert "<!--" not in body.replace("<!-- slide -->", "")  # Present reads that one
 
 
 @pytest.mark.parametrize(
@@ -201,7 +201,7 @@ def test_the_table_of_methods_has_a_page_while_its_lesson_is_published(tmp_path,
 
 
 def test_only_its_own_pages_are_replaced_or_removed(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(_build, "executed", lambda *_, **__: [])
+    monkeypatch.setattr(_build, "executed", lambda *_, **__: [None, None])
     mine = tmp_path / "index.html"
     mine.write_bytes(b"mine")
     assert main(["site", str(tmp_path)]) == 1
