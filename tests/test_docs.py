@@ -3,17 +3,41 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from tools import build_api
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The examples of extending.md and your-course.md run in the tests of those pages.
+WITH_EXAMPLES = [
+    *("data", "formats", "pictures-and-documents", "saving-models", "algorithms", "baselines"),
+    *("evaluation", "walkthroughs", "explorers", "accuracy", "fit-time", "design"),
+]
 
 
 def code_in(name):
     text = (ROOT / name).read_text(encoding="utf-8")
-    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    blocks = re.findall(r"(<!-- not run: [^\n]* -->\s*)?```python\n(.*?)```", text, re.DOTALL)
+    return [code for excuse, code in blocks if not excuse]
+
+
+def prose_in(path):
+    return re.sub(r"(?s)```.*?```", "", path.read_text(encoding="utf-8"))
+
+
+def anchors_in(path):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose_in(path))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(link, page):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors_in(target))
 
 
 def test_the_api_page_matches_the_code():
@@ -22,9 +46,30 @@ def test_the_api_page_matches_the_code():
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", prose)
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+    prose = re.sub(r"`[^`\n]*`", "", prose_in(path))
+    links = re.findall(r"\]\((?!https?:)([^)\s]+)", prose)
+    assert [link for link in links if not leads_somewhere(link, path)] == []
+
+
+@pytest.fixture
+def readers_folder(tmp_path, monkeypatch):
+    """A working folder with the pictures that the examples expect a reader to have."""
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    for folder in map(Path, ["slides/healthy", "slides/tumour", "next_week"]):
+        folder.mkdir(parents=True)
+        for number in range(3):
+            pixels = rng.integers(256, size=(128, 128, 3), dtype=np.uint8)
+            Image.fromarray(pixels).save(folder / f"{folder.name}{number}.png")
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
+def test_a_page_s_examples_run_in_order_without_a_warning(name, readers_folder):
+    examples = code_in(f"docs/{name}.md")
+    assert examples
+    exec("\n".join(examples), {})
 
 
 def test_the_readme_s_example_runs():

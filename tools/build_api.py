@@ -29,22 +29,27 @@ LINEAR = "  - `.classes_`, `.coef_`, `.intercept_`<br>as in scikit-learn's linea
 
 INTRODUCTION = f"""# API
 
-These names are public, and keep working in later releases. `help()` describes their parameters.
-`python tools/build_api.py` writes this page.
+Use this page to look up a name and its arguments. These names are public, and they will keep
+working in later releases. To read about each parameter, call `help`, as in `help(milviz.MiFV)`.
+`python tools/build_api.py` writes this page from the code.
 
-`bags` is a sequence of `(n_i, d)` arrays, and `y` has one label per bag. Encoders have `fit` and
-`transform`. Classifiers follow scikit-learn, with `fit(bags, y)`, `predict`, `decision_function`,
-`score`, `set_params` and `instance_scores(bags, how=None)`. Some have
-[`save(path)`](saving-models.md). A data set can replace `bags` and `y`.
+Throughout, `bags` is a sequence of `(n_i, d)` arrays, and `y` has one label for each bag. You can
+pass a data set in place of both.
 
-Every classifier also takes `{CLASSIFIER}`.
-Once fitted, it has `classes_` and [`positive_`](algorithms.md#the-positive-class). Encoders and
-classifiers then have `n_features_in_`. `MiVLAD`, `MiFV`, `MiVF`, `MultiView` and `MILES` have
-`coef_`, `intercept_` and `bag_vectors(bags)`, the vectors that `coef_` weighs.
+Encoders have `fit` and `transform`. Classifiers follow scikit-learn. They have `fit(bags, y)`,
+`predict`, `decision_function`, `score`, `set_params` and `instance_scores(bags, how=None)`. Some
+also have [`save(path)`](saving-models.md).
+
+Besides the arguments that are listed below, every classifier takes
+`{CLASSIFIER}`.
+
+After `fit`, encoders and classifiers have `n_features_in_`. Classifiers also have `classes_` and
+[`positive_`](data.md#the-positive-class). `MiVLAD`, `MiFV`, `MiVF`, `MultiView` and `MILES` have
+`coef_` and `intercept_`. Their `bag_vectors(bags)` gives the vectors that `coef_` weighs.
 """
 NOTES = {
-    "milviz.walkthroughs": f"Every function also takes `{WALKTHROUGH}`, and `frame` to open on. "
-    f"Every layer of marks also takes `{LAYER}`.",
+    "milviz.walkthroughs": f"Every function also takes `{WALKTHROUGH}`. Its `frame` argument "
+    f"chooses the frame to open on. Every layer of marks also takes `{LAYER}`.",
 }
 
 
@@ -113,7 +118,8 @@ def section(name, full):
         else:
             yield from (shortened(line, name) for line in lines if line != LINEAR)
     if explorers:
-        yield f"\nEach takes its walkthrough's keywords and `controls`: {', '.join(explorers)}."
+        yield f"\nThese functions each open an explorer: {', '.join(explorers)}."
+        yield "Each takes the keywords of its walkthrough, and also `controls` and `tasks`."
 
 
 def page(*, full=False):

@@ -1,4 +1,4 @@
-"""A fitted model as an .npz file of plain arrays. docs/saving-models.md describes the format.
+"""A fitted model as an .npz file of plain arrays. docs/formats.md describes the format.
 
 A classifier that can be saved gives what it has learnt in `_arrays`, gets it back in
 `_from_arrays`, and takes `save` as a method.

@@ -1,4 +1,4 @@
-"""A setup as a scene file, in JSON. docs/explorers.md describes the format."""
+"""A setup as a scene file, in JSON. docs/formats.md describes the format."""
 
 import json
 import math
