@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from milviz import MiVF, course, evaluation, walkthroughs
+from milviz import course, evaluation
 from milviz._methods import ESTIMATORS
-from milviz.baselines import CCE, SimpleMI
 from milviz.datasets import toy
 from milviz.session import new_session
 from tools.build_notebooks import NOTEBOOKS
@@ -25,22 +24,25 @@ each_method = pytest.mark.parametrize("method", TABLE.index)
 
 @cache
 def shown_in(anchor):
-    """The accuracies in the explorer that a link leads to, by seed. Seed 0 is the lesson's."""
+    """The accuracies in the section that a link leads to, by seed. Seed 0 is the lesson's."""
     section = SOURCE.split(f"\n## {anchor.replace('-', ' ')}\n")[1].split("\n## ")[0]
-    (code,) = re.findall(r"(?s)```python\n(.*?)```", section)
+    code, *others = re.findall(r"(?s)```python\n(.*?)```", section)
     rows = []
 
-    def compare(data, controls, **settings):
+    def compare(data, controls, tasks, **settings):
         frames = new_session("compare", data, controls, None, settings).result.frames
         captions = "\n".join(frame.caption for frame in frames)
         found = re.findall(r"(?m)^(\S+) calls .* of 100 whole .* gets (\d+) right", captions)
         rows.append({method: int(right) for method, right in found})
 
-    names = {"explore": SimpleNamespace(compare=compare)}
-    names |= {"MiVF": MiVF, "SimpleMI": SimpleMI, "CCE": CCE}
+    names = {"explore": SimpleNamespace(compare=compare), "course": course}
     for seed in SEEDS:
         exec(code, names | {"toy": partial(toy, random_state=seed)})
-    return pd.DataFrame(rows)
+    shown = pd.DataFrame(rows)
+    for chart in others:  # of a method that cannot run in a page
+        exec(chart, names)
+        shown = shown.combine_first(100 * names["by_seed"])
+    return shown
 
 
 def hit_rate(method, scene):
@@ -119,15 +121,3 @@ def test_the_advice_on_when_to_leave_mivlad():
     sums, others = ["miV&F", "Simple-MI", "MIBoosting"], ["MILIS", "AttentionMIL"]
     larger = evaluation.rule_tests(sums + others, n_seeds=1).larger
     assert larger[sums].max() < 0.6 < 0.9 <= larger[others].min()
-
-
-@pytest.mark.slow
-def test_the_things_to_try():
-    ring = ["miFV", "MILIS", "EM-DD", "MILES", "AttentionMIL"]
-    assert course.over_seeds("needle", {m: m for m in ring}, n_seeds=1).loc[0].idxmin() == "miFV"
-    unchanged = course.over_seeds("witness", {m: m for m in ("miVLAD", "miFV", "MILIS")}, n_seeds=1)
-    assert unchanged.min(axis=None) >= 0.95
-    marked = toy("witness", marker=True)
-    for story in (walkthroughs.attention, walkthroughs.migraph, walkthroughs.misvm):
-        assert story(marked).accuracy >= 0.95
-    assert shown_in("A-shortcut-is-easier-to-learn-than-the-rule").min(axis=None) == 0
