@@ -1,4 +1,4 @@
-"""The tasks of lessons 12 and 13, and their claims about pictures and real smears."""
+"""What lessons 12 and 13 claim about pictures and real smears, beyond their guided tasks."""
 
 from functools import cache
 
@@ -89,25 +89,10 @@ def test_13_the_centre_slides_to_the_witnesses(cell):
     assert walk.accuracy > 0.9
 
 
-def test_13_weight_passes_on_adds_up_to_one_and_finds_the_needle():
+def test_13_the_weights_of_a_negative_bag_add_up_to_one():
     student = Student(shown(13, "explore.attention"))
-
-    def weights():
-        return layer(student.frame, "weights/bars").to[:, 0]
-
-    other, heaviest = weights().argsort()[-2:]
-    student.drag("instance", layer(student.frame, "plane/spotlight").key[heaviest], (2, 0))
-    assert weights()[heaviest] < 0.05 < 0.7 < weights()[other]
-    student.press("Reset")
     student.turn("bag", 0)
-    assert student.explorer.data.y[0] == 0
-    assert weights().sum() == pytest.approx(1)
-    assert weights().max() > 2 / 12
-    student.turn("scene", "needle")
-    assert student.accuracy > 90
-    for pooling in ("mean", "max"):
-        student.turn("pooling", pooling)
-        assert student.accuracy < 70
+    assert layer(student.frame, "weights/bars").to[:, 0].sum() == pytest.approx(1)
 
 
 @needs_shared
