@@ -1,4 +1,4 @@
-"""Lesson 14's tasks and claims, and those of its methods in the gallery."""
+"""What lesson 14 and the gallery claim about its methods, beyond their guided tasks."""
 
 import re
 
@@ -79,18 +79,13 @@ def test_a_few_wrong_labels_mislead_it_but_not_always_the_same_number():
 
 
 @pytest.mark.slow
-def test_one_climb_and_one_concept():
+def test_one_concept_misses_much_of_the_ring():
     student = explorer(14)
-    assert student.accuracy >= 98
-    student.turn("restarts", 1)
-    assert student.accuracy < 60
-    student.press("Reset")
     student.turn("scene", "ring")
     assert not layer(student.frame, "plane/DD").rings[0]
     walk = student.explorer.walkthrough
     scores = np.concatenate(walk.model.instance_scores(walk.train.bags))
     assert np.mean(scores[walk.data.witnesses] < 0) > 0.4
-    assert student.accuracy < 80
 
 
 def test_the_guesses_flip_round_by_round_and_q_falls():
@@ -105,21 +100,11 @@ def test_the_guesses_flip_round_by_round_and_q_falls():
 
 
 @pytest.mark.slow
-def test_learning_by_heart_a_bad_start_and_right_guesses_in_vain():
+def test_the_first_points_of_mi_svm_lie_in_the_crowd():
     student = explorer(14, 1)
-    usual, accuracy = guessed_and_true(student.frame)[0], student.accuracy
-    student.turn("C", 1000.0)
-    assert guessed_and_true(student.frame)[0] > 2 * usual
-    assert student.accuracy < accuracy - 20
-    student.press("Reset")
     student.turn("variant", "MI")
-    assert student.accuracy < 60
     student.go_to("start")
-    assert np.linalg.norm(on_show(student, "plane/means"), axis=1).max() < 1.5  # in the crowd
-    student.press("Reset")
-    student.turn("scene", "needle")
-    assert guessed_and_true(student.frame) == (8, 8)
-    assert student.status == ["50%", "it calls every bag negative"]
+    assert np.linalg.norm(on_show(student, "plane/means"), axis=1).max() < 1.5
 
 
 def test_in_the_gallery_another_column_takes_the_place_of_a_dragged_star():
