@@ -1,4 +1,4 @@
-"""The numbered tasks of lesson 15, and what it claims about its pictures and about WebKB."""
+"""What lesson 15 claims about its pictures and about WebKB, beyond its guided tasks."""
 
 import nbformat
 import numpy as np
@@ -11,15 +11,10 @@ from tests.marks import frame_named, layer
 from tools.build_notebooks import NOTEBOOKS
 
 DATA = datasets.toy("witness", 16)
-CLOUD = (-2, 0)
 
 
 def is_witness(points):
     return np.asarray(points)[:, 1] > 2
-
-
-def bits(student):
-    return student.frame.formula.partition("z = ")[2]
 
 
 def test_miles_keeps_only_a_few_columns_and_all_are_of_witnesses():
@@ -29,31 +24,13 @@ def test_miles_keeps_only_a_few_columns_and_all_are_of_witnesses():
     assert is_witness(kept).all()
 
 
-def test_another_witness_takes_the_place_of_a_star():
+def test_miles_can_be_stepped_with_no_column_left():
     student = explorer(15)
-    star = on_show(student, "plane/kept", "key")[on_show(student, "plane/kept", "size").argmax()]
-    student.drag("instance", star, CLOUD)
-    assert is_witness(on_show(student, "plane/kept")).any()
-    assert student.accuracy >= 90
-    student.press("reset")
     student.turn("C", 0.1)
-    assert not len(on_show(student, "plane/kept"))
-    assert student.accuracy == 50
-    assert "keeps 0 of the 192" in student.frame.caption
     student.go_to("one-bag")
     assert "No prototype is left" in student.frame.caption
     assert not len(on_show(student, "vector/bars"))
     assert student.explorer.walkthrough.vectors.shape == (16, 0)
-
-
-def test_a_bit_goes_out_with_the_last_instance_in_its_cell():
-    student = explorer(15, 1)
-    lit = layer(student.frame, "plane/spotlight")
-    first, second = lit.key[is_witness(lit.xy)]
-    student.drag("instance", first, CLOUD)
-    assert bits(student) == "(1, 1, 1)"
-    student.drag("instance", second, CLOUD)
-    assert bits(student).count("0") == 1
 
 
 def test_three_cells_cannot_tell_how_widely_a_bag_spreads():
@@ -61,8 +38,6 @@ def test_three_cells_cannot_tell_how_widely_a_bag_spreads():
     student.turn("scene", "spread")
     student.go_to("member-1")
     assert np.mean(on_show(student, "grid/grid", "colour") != "grid") > 0.9
-    student.go_to("last-member")
-    assert "16 of the 16" in student.frame.caption
 
 
 def test_vlad_is_shown_on_the_cells_of_cce():
@@ -83,14 +58,10 @@ def test_two_witnesses_hold_more_than_a_third_of_the_weight():
     assert layer(frame, "own/bars").to[witnesses, 0].sum() > 1 / 3
 
 
-def test_a_lonely_instance_is_heavy_but_the_needle_is_not_lonely():
-    student = explorer(15, 3)
-    lit = layer(student.frame, "plane/spotlight")
-    moved = int(lit.xy[:, 0].argmax())
-    student.drag("instance", lit.key[moved], (-5, 3.5))
-    assert on_show(student, "own/bars", "to")[:, 0].argmax() == moved
-    student.turn("scene", "needle")
-    assert student.accuracy < 65
+def test_the_needle_weighs_no_more_than_an_ordinary_instance():
+    needle = datasets.toy("needle", 16)
+    weights = np.concatenate([maths.migraph.instance_weights(bag) for bag in needle.bags])
+    assert weights[np.concatenate(needle.witnesses)].mean() < weights.mean()
 
 
 @needs_shared
