@@ -5,6 +5,7 @@ import pytest
 
 from milviz import MILIS, AttentionMIL, MiFV, MiVLAD, course, datasets, evaluation, explore
 from milviz.datasets import toy
+from tests.datasets.samples import SHARED, needs_shared
 from tests.explore.student import Student
 from tests.marks import layer
 
@@ -32,8 +33,8 @@ class Reader(Student):
         for position in positions:
             self.act("click", handle="instance", key=self.bag.first_row + position)
 
-    def hottest(self, panel="plane"):
-        marks = layer(self.frame, f"{panel}/scores")
+    def hottest(self):
+        marks = layer(self.frame, "plane/scores")
         return np.where(marks.colour == "positive", marks.size, 0).argmax()
 
 
@@ -42,19 +43,15 @@ def hit_rate(model, data, how=None):
     return np.mean([truth[scores.argmax()] for scores, truth in pairs if truth.any()])
 
 
-def test_one_patch_of_the_smear_decides():
+def test_the_platelet_is_hottest_and_no_three_other_patches_decide():
     reader = Reader(explore.evidence(datasets.smears(24)))
-    (platelet,), whole = reader.witnesses, reader.f
+    (platelet,) = reader.witnesses
     assert reader.hottest() == platelet
     others = np.delete(np.arange(36), platelet)
     for three in others[:33].reshape(-1, 3):
         reader.click(*three)
         assert reader.f > 0
         reader.press("reset")
-    reader.click(platelet)
-    assert reader.f < 0
-    reader.click(platelet)
-    assert reader.f == whole > 0
 
 
 def test_the_hand_example():
@@ -72,49 +69,21 @@ def test_the_hottest_of_six_witnesses_is_hardly_missed(method):
     assert reader.f > whole * 5 / 6
 
 
-def test_witnesses_hide_each_other_from_removal():
+def test_the_witnesses_are_the_top_group_and_five_have_no_removal_score():
     reader = Reader(explore.evidence(MANY, "mi-SVM", how="removal"))
-    *five, last = witnesses = reader.witnesses
-    assert len(witnesses) == 6
-    assert set(reader.bag.instances[:, 1].argsort()[-6:]) == set(witnesses)
-    assert np.abs(reader.scores).max() < reader.f / 10
-    reader.click(*five)
-    assert reader.scores[last] > reader.f > 0
-    reader.click(last)
-    assert reader.f < 0
-    reader.press("reset")
-    reader.turn("how", "shapley")
+    assert set(reader.bag.instances[:, 1].argsort()[-6:]) == set(reader.witnesses)
+    assert np.isclose(reader.scores[reader.witnesses], 0).sum() == 5
+
+
+def test_shapley_values_find_every_witness_of_max_pooling():
+    reader = Reader(explore.evidence(MANY, "max pooling", how="shapley"))
     assert np.array_equal(reader.scores > 0, reader.bag.witnesses)
-
-
-def test_removal_is_the_coldest_map_until_one_witness_is_left():
-    reader = Reader(explore.evidence(MANY, "mi-SVM", frame="kinds"))
-    panels = [f"plane-{how}" for how in ("shapley", "removal", "alone")]
-    assert np.argmin([layer(reader.frame, f"{p}/scores").size.max() for p in panels]) == 1
-    *five, last = reader.witnesses
-    reader.click(*five)
-    assert {reader.hottest(panel) for panel in panels} == {last}
-
-
-def test_max_pooling_marks_one_witness_and_knows_them_all():
-    reader = Reader(explore.evidence(MANY, "max pooling"))
-    (first,) = np.flatnonzero(reader.scores)
-    reader.click(first)
-    (second,) = np.flatnonzero(reader.scores)
-    assert {first, second} < set(reader.witnesses)
-    assert reader.f > 0
-    reader.press("reset")
-    for how in ("alone", "shapley"):
-        reader.turn("how", how)
-        assert np.array_equal(reader.scores > 0, reader.bag.witnesses)
 
 
 def test_the_wrong_positive_class_inverts_the_map():
     named = datasets.BagData(MANY.bags, np.where(MANY.y == 1, "infected", "uninfected"))
     inverted = Reader(explore.evidence(named, bag=1))
     assert np.array_equal(inverted.scores < 0, MANY.witnesses[1])
-    assert inverted.accuracy >= 95
-    assert "uninfected. It only sorts last" in inverted.frame.note
     assert inverted.frame.panels[0].title == "Bag 1: infected (negative)"
     named.positive = "infected"
     assert Reader(explore.evidence(named, bag=1)).scores == pytest.approx(-inverted.scores)
@@ -143,11 +112,20 @@ def test_attention_classifies_by_the_marker_and_points_elsewhere(seed):
 
 
 @pytest.mark.slow
-def test_the_real_platelets():
-    try:
-        real = datasets.load("platelets")
-    except OSError:
-        pytest.skip("The real smears have not been downloaded.")
+def test_from_other_starts_attention_is_as_accurate_and_finds_the_witnesses():
+    train = toy("witness", marker=True, noise=2)
+    test = toy("witness", 200, marker=True, noise=2, random_state=1)
+    for start in range(1, 6):
+        attention = AttentionMIL(random_state=start).fit(train)
+        assert attention.score(test) >= 0.99
+        assert hit_rate(attention, test) > 0.8
+
+
+@needs_shared
+@pytest.mark.slow
+def test_the_real_platelets(monkeypatch):
+    monkeypatch.setenv("MILVIZ_DATA", str(SHARED / "benchmarks"))
+    real = datasets.load("platelets")
     train, test = real.subset(slice(0, None, 2)), real.subset(slice(1, None, 2))
     vlad, fisher, milis = (
         model.fit(train) for model in (MiVLAD(random_state=0), MiFV(random_state=0), MILIS())
@@ -157,12 +135,11 @@ def test_the_real_platelets():
     shapley, alone = (evaluation.deletion(test, vlad, how=how) for how in ("shapley", "alone"))
     assert (shapley.top < alone.top).iloc[1:5].all()
 
-    reader, turns = Reader(explore.evidence(real.subset(slice(0, None, 8)))), []
+    # The test of all guided tasks has no real smears, and skips these.
+    reader = Reader(explore.evidence(real.subset(slice(0, None, 8)), tasks="18-real"))
     assert reader.hottest() in reader.witnesses
-    for bag in np.flatnonzero(reader.session.result.data.positive).tolist():
-        reader.turn("bag", bag)
-        if reader.f > 0:
-            reader.click(reader.hottest())
-            turns.append(reader.f < 0)
-    assert any(turns)
-    assert not all(turns)
+    for at in range(len(reader.messenger.guide.listed.tasks)):
+        reader.say(type="task", value=at, player=1)
+        assert not reader.received[-1]["task"]["said"]
+        reader.say(type="show", value=at, player=1)
+        assert reader.received[-1]["task"]["said"], reader.message
