@@ -1,4 +1,4 @@
-"""Each numbered task of the lessons, and each click of docs/teaching.md, in its order.
+"""What the lessons and docs/teaching.md say of their pictures, beyond test_guided_tasks.py.
 
 The pictures are made by the lessons' own cells, and read only through what is on show.
 """
@@ -9,7 +9,6 @@ import nbformat
 import numpy as np
 import pytest
 
-from milviz import explore
 from tests.explore.student import Student
 from tests.marks import as_numbers, frame_named, layer
 from tools.build_notebooks import NOTEBOOKS
@@ -56,6 +55,11 @@ def witnesses_chosen(frame):
     return int(re.search(r"a witness in (\d+)", frame.formula)[1])
 
 
+def show_me(student, task_id):
+    ids = [task.id for task in student.messenger.guide.listed.tasks]
+    student.say(type="show", value=ids.index(task_id), player=1)
+
+
 def top_edge(student):
     return student.frame.panels[0].y.stop
 
@@ -68,7 +72,13 @@ def test_00_the_arrows_and_bars_follow_a_numbered_mark():
     assert abs(bars(student.frame) - before).max() > 2
 
 
-def test_01_a_mean_forgets():
+@pytest.mark.parametrize("lesson", [3, 4, 6])
+def test_a_walkthrough_about_encoding_opens_on_its_first_frame(lesson):
+    walk = walkthrough(lesson)
+    assert walk.frames.first == walk.frames.phases.index("Encode")
+
+
+def test_01_half_the_witnesses_leave_half_the_gap():
     assert walkthrough(1).frames.names[2:4] == ("bags", "truth")
     student = explorer(1)
 
@@ -76,63 +86,25 @@ def test_01_a_mean_forgets():
         means = on_show(student, "space/bags")
         return means[1::2, 1].mean() - means[0::2, 1].mean()
 
-    first_gap, first_accuracy = gap(), student.accuracy
-    student.turn("witness rate", student.find("witness rate")["options"][0][0])
-    assert gap() < 0.65 * first_gap
-    student.press("Reset")
-    student.turn("noise", 3.0)
-    assert student.accuracy < first_accuracy - 10
-    student.press("Reset")
-    student.turn("scene", "between")
-    assert student.frame.name == "boundary"
-    assert student.accuracy < 60
+    first_gap = gap()
+    show_me(student, "rate")
+    assert 0.35 * first_gap < gap() < 0.65 * first_gap
 
 
-def test_02_where_k_means_ends():
+def test_02_most_starts_end_well_and_every_new_centroid_lowers_the_inertia():
     student = explorer(2)
-    best, top = curve(student), on_show(student, "plane/centres")[:, 1].argmax()
-    student.drag("centroid", top, (1, 3))
-    assert curve(student) > best
-    student.drag("centroid", top, (-2.5, 0))
-    student.press("Resume the fit")
-    assert (student.frame.name, curve(student)) == ("codebook", best)
 
+    def inertia_with(control, value):
+        student.turn(control, value)
+        return curve(student)
+
+    ends = [inertia_with("start", start) for start, _ in student.find("start")["options"]]
+    assert np.median(ends) == ends[0]
     student.press("Reset")
-    ends = []
-    for start, _ in student.find("start")["options"]:
-        student.turn("start", start)
-        assert student.frame.name == "codebook"
-        ends.append(curve(student))
-    assert ends[1] > 2 * best  # the plan's "random 1"
-    assert np.median(ends) == best
-
-    student.press("Reset")
-    by_k = [best]
-    for k in range(4, 9):
-        student.turn("K", k)
-        by_k.append(curve(student))
-    assert np.all(np.diff(by_k) < 0)
+    assert np.all(np.diff([inertia_with("n_clusters", k) for k in range(3, 9)]) < 0)
 
 
-def test_03_the_price_of_falling_short():
-    student = explorer(3)
-
-    def gaps():
-        ends = (on_show(student, "space/shortfalls", end) for end in ("xy", "to"))
-        return abs(np.subtract(*ends)[:, 0])
-
-    student.turn("C", 0.01)
-    assert len(gaps()) == 40
-    assert "the 40 falling short" in student.frame.caption
-    assert gaps().max() < 1  # all are on the right side, and still pay
-    student.turn("C", 100.0)
-    assert 0 < len(gaps()) < 10
-    assert gaps().max() < 0.01
-    student.go_to("prediction")
-    assert "which is right" in student.frame.caption
-
-
-def test_03_taking_the_vector_apart():
+def test_03_the_bars_jump_at_the_border_and_one_centroid_points_to_the_mean():
     student = explorer(3, 1)
     xy, keys = on_show(student, "plane/spotlight"), on_show(student, "plane/spotlight", "key")
     sides = []
@@ -142,20 +114,12 @@ def test_03_taking_the_vector_apart():
     student.act("drop", (0.2, 0), "instance", keys[0])
     assert abs(np.subtract(*sides))[[0, 2]].min() > 2
 
-    student.press("Reset")
-    wary = 0.85 * top_edge(student)  # a hand stops short of the edge, even if the view widens
-    for key, (x, _) in zip(keys[xy[:, 0] < 0], xy[xy[:, 0] < 0], strict=True):
-        student.drag("instance", key, (x, wary))
-    assert bars(student.frame)[1] > 3 * abs(np.delete(bars(student.frame), 1)).max()
+    show_me(student, "long")
     assert on_show(student, "plane/sums", "to")[0, 1] < top_edge(student)
-    student.go_to("root")
-    assert bars(student.frame)[1] < 2 * abs(np.delete(bars(student.frame), 1)).max()
 
-    student.press("Reset")
-    student.turn("K", 1)
+    show_me(student, "one")
     to_the_mean = xy.mean(axis=0) - on_show(student, "plane/centres")[0]
     assert bars(student.frame) == pytest.approx(12 * to_the_mean)
-    assert student.accuracy == 66
 
 
 def test_05_gaussians_pull_apart_and_on_the_ring_the_curve_pauses():
@@ -168,26 +132,13 @@ def test_05_gaussians_pull_apart_and_on_the_ring_the_curve_pauses():
     assert gains[1:4].min() < gains[4:].max() / 2
 
 
-def test_05_beating_em_by_hand():
+def test_05_no_small_change_beats_em():
     student = explorer(5)
     best = curve(student)
     for handle, shift in [("mean", [0.2, 0]), ("width", [-0.3, 0]), ("height", [0, 0.3])]:
         path = "plane/centres" if handle == "mean" else f"plane/{handle}"
         student.drag(handle, 0, on_show(student, path)[0] + shift)
         assert curve(student) < best + 0.01
-
-    student.press("Reset")
-    top = np.array([0, 3.5])
-    for handle, to in [("mean", top), ("width", top + [0.3, 0]), ("height", top + [0, 0.3])]:  # noqa: RUF005
-        student.drag(handle, 1, to)
-    student.press("Resume the fit")
-    assert student.frame.name == "mixture"
-    assert curve(student) < best - 0.05
-
-    student.turn("scene", "spread")
-    assert abs(on_show(student, "plane/centres")).max() < 0.4
-    narrow, wide = np.sort(on_show(student, "plane/gaussians", "radii"), axis=0)
-    assert np.all(wide > 1.5 * narrow)
 
 
 def test_05_ellipses_make_a_staircase():
@@ -210,24 +161,18 @@ def test_06_the_ghosts_come_before_the_bars_and_foretell_them():
     assert np.all(bars(frame_named(walk, "other-bag"))[[7, 9]] < 0)
 
 
-def test_06_the_weight_bar():
+def test_06_the_weight_bar_has_the_labels_sign_and_spread_needs_the_widths():
     student = explorer(6)
-    assert student.accuracy <= 62
-    student.turn("blocks", ["w", "mu"])
-    assert student.accuracy >= 98
+    show_me(student, "weight")
     for bag, name in student.find("bag")["options"][:6]:
         student.turn("bag", bag)
         assert (bars(student.frame)[5] > 0) == ("+" in name)
-    student.turn("blocks", ["w"])
-    assert student.accuracy >= 98
 
-    student.turn("scene", "spread")
-    student.turn("K", 1)
-    for block in ("w", "mu", "sigma"):
+    show_me(student, "spread")
+    for block in ("w", "mu"):
         student.turn("blocks", [block])
-        assert student.accuracy >= 95 if block == "sigma" else student.accuracy <= 62
+        assert student.accuracy <= 62
     assert "(positive)" in student.frame.legend[0].label
-    student.turn("blocks", ["mu"])
     student.turn("blocks", ["mu", "sigma"])
     assert np.all(bars(student.frame)[3:] != 0)
     assert np.all(
@@ -235,7 +180,7 @@ def test_06_the_weight_bar():
     )
 
 
-def test_07_rare_is_not_positive():
+def test_07_prototypes_go_to_the_edges_and_to_strays():
     assert walkthrough(7).frames.names[1] == "negatives"
     student = explorer(7)
 
@@ -243,21 +188,11 @@ def test_07_rare_is_not_positive():
         is_orange = on_show(student, "plane/prototypes", "colour") == "positive"
         return on_show(student, "plane/prototypes")[is_orange]
 
-    assert witnesses_chosen(student.frame) == 20
-    student.turn("β", 1.0)
-    assert witnesses_chosen(student.frame) == 0
+    show_me(student, "broad")
     assert abs(orange()).max(axis=1).mean() > 3.4
-
-    student.press("Reset")
-    student.drag("instance", 20 + student.explorer.data.instance_y[1].argmin(), (6, 0))
-    assert orange()[0] == pytest.approx((6, 0), abs=0.05)
-    assert witnesses_chosen(student.frame) == 19
-
-    student.press("Reset")
-    student.turn("scene", "decoy")
-    assert (
-        (np.linalg.norm(orange(), axis=1) > 6.9).sum() == 20 - witnesses_chosen(student.frame) > 0
-    )
+    show_me(student, "decoy")
+    strays = (np.linalg.norm(orange(), axis=1) > 6.9).sum()
+    assert strays == 20 - witnesses_chosen(student.frame) > 0
 
 
 @pytest.mark.parametrize(("lesson", "nth"), [(0, 2), (8, 0)])
@@ -304,23 +239,14 @@ def stages(student):
     return dict(zip(names, products, strict=False)), dict(zip(names, weights, strict=False)), said
 
 
-def test_03_dragging_the_inner_instances_outwards_turns_the_verdict():
-    student, sideways = explorer(3, 2), ["v₁ →", "v₂ →"]
-    before, weights, said = stages(student)
-    assert said == "positive"
-    assert min(abs(weights[k]) for k in sideways) > 5 * max(abs(weights[f"v{k} ↑"]) for k in "₁₂")
+def test_03_only_the_entries_across_differ_between_the_classes():
+    student, across = explorer(3, 3), ["v₁ →", "v₂ →"]
+    _, weights, _ = stages(student)
+    assert min(abs(weights[k]) for k in across) > 5 * max(abs(weights[f"v{k} ↑"]) for k in "₁₂")
     vectors, y = student.explorer.walkthrough.vectors, student.explorer.data.y
     gaps = abs(vectors[y == 1].mean(axis=0) - vectors[y == 0].mean(axis=0))
     assert gaps[::2].min() > 5 * gaps[1::2].max()
-    bag = student.explorer.settings["bag"]
-    across = student.explorer.data.bags[bag][:, 0]
-    inner = abs(across) < 2
-    assert inner.sum() == 4
-    for j in np.flatnonzero(inner):
-        student.drag("instance", 12 * bag + j, (2.8 * np.sign(across[j]), 0))
-    after, _, said = stages(student)
-    assert all(before[name] > 0.3 > -0.3 > after[name] for name in sideways)
-    assert said == "negative"
+    assert (abs(on_show(student, "plane-overview/spotlight")[:, 0]) < 2).sum() == 4
 
 
 def test_06_another_bag_has_other_pulls_and_the_same_weights():
@@ -352,37 +278,27 @@ def test_08_a_spoilt_column_lights_up_and_a_huge_gamma_leaves_the_diagonal():
     assert np.mean(abs(on_show(student, "matrix/values", "values") - np.eye(16)) > 0.5) < 0.03
 
 
-def test_09_a_view_changes_nothing_and_the_pca_energy_does():
+def test_09_no_pair_of_features_changes_a_number():
     student = explorer(9)
     accuracy, caption = student.accuracy, student.frame.caption
-    assert (accuracy > 85, len(student.explorer.walkthrough.unseen)) == (True, 18)
+    assert len(student.explorer.walkthrough.unseen) == 18
     student.turn("view", "features")
     student.turn("up", 40)
     assert (student.accuracy, student.frame.caption) == (accuracy, caption)
-    student.go_to("pull-sigma")
-    assert len(on_show(student, "vector/strips")) == 666
-    student.turn("PCA energy", 0.35)
-    assert student.frame.note.startswith("2 components of 166")
-    assert student.accuracy < 70
 
 
 def test_09_the_nines_rise():
     student = explorer(9, 1)
-    accuracy = student.accuracy
     assert layer(student.frame, "plane/centres").tip.picture
-    student.turn("view", "classifier")
+    show_me(student, "view")
     nines, everyone = (on_show(student, f"plane/{name}")[:, 1] for name in ("truth", "pool"))
     assert np.median(nines) > np.quantile(everyone, 0.9)
-    assert student.accuracy == accuracy
     assert student.frame.panels[0].y.label.endswith("(3%)")
-    student.go_to("pull-sigma")
-    assert len(on_show(student, "vector/pixels")) == 4 * 64
 
 
 def test_09_milis_goes_blind():
     student = explorer(9, 2)
     pool, view = on_show(student, "plane/pool"), student.frame.panels[0].x
-    assert (student.accuracy, witnesses_chosen(student.frame)) == (100, 19)
     for n in (2, 3, 5, 10):
         student.turn("noise features", n)
         assert np.array_equal(on_show(student, "plane/pool"), pool)
@@ -400,20 +316,7 @@ def test_10_the_accuracies_trade_places():
     assert milis > fisher + 30
 
 
-def test_11_centroids_from_the_negatives_keep_away_from_the_witnesses():
-    student = explorer(11)
-    assert student.accuracy < 70
-    student.turn("from", "negative")
-    assert on_show(student, "plane/centres")[:, 1].max() < 2
-    assert student.accuracy >= 90
-
-    student = explorer(11, 1)
-    for control, value in [("K", 8), ("seed", 1), ("seed", 2), ("K", 2)]:
-        student.turn(control, value)
-        assert on_show(student, "plane/centres")[:, 1].max() < 2.5
-
-
-def test_11_drawn_bags_are_compared_on_bags_that_were_left_out():
+def test_11_bags_can_be_drawn_on_any_picture_and_saved():
     student = explorer(11, 2)
     student.press("Blank sheet")
     student.go_to(0)
@@ -421,7 +324,5 @@ def test_11_drawn_bags_are_compared_on_bags_that_were_left_out():
         student.take(tool)
         student.act("click", at, panel=1)
         assert student.explorer.data.bags[-1][0] == pytest.approx(at, abs=0.1)
-    assert "cross-validated" in student.frame.formula
-    assert on_show(student, "accuracy/bars", "to")[:, 0].max() < 100
     student.press("Save the scene")
     assert student.received[-1]["download"]["name"] == "compare-scene.json"
