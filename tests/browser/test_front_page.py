@@ -168,7 +168,7 @@ def test_a_term_shows_its_meaning_to_a_pointer_a_finger_and_a_keyboard(site, bro
     with watched_page(browser, **PHONE) as page:
         page.goto(f"{site[0]}/00_start_here.html")
         term, tip = page.locator(".term[data-english=witness]"), page.locator(".definition")
-        for act in (term.focus, term.tap, term.hover):
+        for act in (term.focus, term.hover, term.tap):
             act()
             expect(tip).to_contain_text("An instance that makes its bag positive")
             expect(tip).to_be_in_viewport(ratio=1)

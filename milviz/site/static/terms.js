@@ -31,7 +31,10 @@ for (const term of /** @type {HTMLElement[]} */ ([...document.querySelectorAll("
   for (const type of ["mouseenter", "focus", "click"]) {
     term.addEventListener(type, () => define(term));
   }
-  for (const type of ["mouseleave", "blur"]) term.addEventListener(type, hideDefinition);
+  term.addEventListener("blur", hideDefinition);
+  term.addEventListener("pointerleave", (event) => {
+    if (event.pointerType === "mouse" && document.activeElement !== term) hideDefinition();
+  });
   term.addEventListener("keydown", ({ key }) => key === "Enter" && define(term));
 }
 addEventListener("keydown", ({ key }) => key === "Escape" && hideDefinition());
