@@ -137,9 +137,7 @@ def test_every_page_opens_on_something_to_touch_and_fits_a_phone_once_live(site,
             sent.clear()
             page.goto(f"{host}/{stem}.html")
             if stem[0].isdigit():
-                assert is_on_the_first_screen(
-                    page.locator(".teaser :is(.mv-side, .patches)").first
-                )
+                assert is_on_the_first_screen(page.locator(".teaser :is(.mv-side, .patches)").first)
                 assert not page.locator(".imports .cell").first.is_visible(), stem
             expect(page.locator(".explorer > script")).to_have_count(0)
             assert page.evaluate("document.documentElement.scrollWidth") == 390, stem
