@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 import time
 
 import nbformat
@@ -44,7 +46,13 @@ OWN = [
     "print('<i>size</i>', size)",
     "task = course.Exercise(lambda n: size * n, [2, 5], {'You added.': lambda n: size + n})",
     "def times(n):\n    ...  # Your code here\n\n\ncourse.check(times, task)",
+    "rng = np.random.default_rng(0)\na = rng.normal()\n%time b = rng.normal()",
+    "print(round(b, 3), round(rng.normal(), 3))",
+    "import sys\nprint(sys.platform)",
+    "np.loadtxt(f'sizes/{size}.txt')",
+    "course.quiz('own.toml')",
 ]
+QUIZ = '[[quiz]]\nask = "Is it?"\noptions = [{right = "Yes", why = "."}, {wrong = "No", why = "."}]'
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +62,9 @@ def folder(tmp_path_factory):
     shutil.copytree(bundled("notebooks"), root / "course")
     cells = [new_markdown_cell("# 20 · Own"), *map(new_code_cell, OWN)]
     nbformat.write(new_notebook(cells=cells), root / "course" / "20_own.ipynb")
+    (root / "course" / "sizes").mkdir()
+    for name, text in {"own.toml": QUIZ, "sizes/3.txt": "7", "sizes/secret.txt": "8"}.items():
+        (root / "course" / name).write_text(text, encoding="utf-8")
     lessons = ["--notebooks", str(root / "course"), "--lessons", "3", "16", "20"]
     assert main(["site", str(root / "a" / "b"), "--live", *lessons]) == 0
     return root / "a" / "b"
@@ -244,7 +255,7 @@ def test_a_lesson_s_own_rule_runs_and_what_cannot_says_so(tab, host):
     expect(marks(player, "plane/centres")).to_have_count(3)
     expect(tab.locator(".explorer").nth(1)).to_contain_text("only in the notebook")
     expect(live(tab, 2).locator(".mv-caption")).to_contain_text("Your encoder")
-    for code in ("CCE", "charts.projection"):
+    for code in ("CCE", "charts.projection", "sys.platform"):
         expect(tab.locator(".cell", has_text=code)).to_contain_text("you need the notebook")
     expect(tab.locator(".chart")).to_have_count(1)
 
@@ -275,6 +286,17 @@ def test_a_lecturer_s_cells_are_edited_run_and_kept(tab, host):
     player.get_by_role("slider", name="K", exact=True).press("ArrowRight")
     expect(marks(player, "plane/centres")).to_have_count(4)
 
+    draws = tab.locator(".cell").nth(12)
+    for _ in range(2):
+        expect(run_cell(draws)).to_have_text("-0.132 0.64")
+    exercise.get_by_role("textbox").fill("while True: pass")
+    draws.get_by_role("button", name="Run").click()
+    expect(draws.get_by_role("status")).to_contain_text("11 of 12")
+    draws.get_by_role("button", name="Stop").click()
+    expect(draws.get_by_role("status")).to_contain_text("cell that begins “while True")
+    player.get_by_role("slider", name="K", exact=True).press("ArrowRight")
+    expect(marks(player, "plane/centres")).to_have_count(5)
+
     answer = "def times(n):\n    return {}\n\ncourse.check(times, task)"
     expect(run_cell(exercise, answer.format("n + 3"))).to_contain_text("You added.")
     expect(run_cell(exercise, answer.format("n * 3"))).to_contain_text("is right")
@@ -283,6 +305,41 @@ def test_a_lecturer_s_cells_are_edited_run_and_kept(tab, host):
     expect(free).to_contain_text("from before your change")
     free.get_by_role("button", name="Start again").click()
     expect(free.get_by_role("textbox")).to_have_text(OWN[8])
+
+    other = tab.context.new_page()
+    other.goto(tab.url)
+    other.locator(".cell").nth(10).get_by_role("textbox").fill(answer.format("3 * n"))
+    exercise.get_by_role("button", name="Check").click()
+    expect(exercise.get_by_role("textbox")).to_contain_text("3 * n")
+    other.close()
+    exercise.get_by_role("button", name="Check").click()
+    expect(exercise).to_have_attribute("data-passed", "true")
+    exercise.get_by_role("button", name="Start again").click()
+    expect(exercise).to_have_attribute("data-passed", "false")
+    expect(tab.locator(".milviz-passed")).to_have_count(0)
+
+
+def test_a_download_has_the_reader_s_code_and_its_files_even_with_no_editor(
+    browser, host, tmp_path
+):
+    with watched_page(browser) as page:
+        page.context.route("**/editor/**", lambda route: route.abort())
+        page.goto(f"{host[0]}/20_own.html")
+        for cell, code in [(OWN[8], "print('mine')"), ("a cell that has gone", "print('old')")]:
+            item = [f"milviz /a/b/ code: 20_own.html 0 {cell}", json.dumps({"code": code})]
+            page.evaluate("(item) => localStorage.setItem(...item)", item)
+        page.reload()
+        expect(page.get_by_text("The editor could not be loaded")).to_be_visible()
+        expect(page.locator(".earlier-code pre")).to_have_text("print('old')")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download it as a notebook").click()
+        notebook = nbformat.read(download.value.path(), 4)
+    nbformat.validate(notebook)
+    _, files, *cells = (cell.source for cell in notebook.cells)
+    assert cells == [*OWN[:8], "print('mine')", *OWN[9:]]
+    subprocess.run([sys.executable, "-c", files], cwd=tmp_path, check=True)
+    assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["3.txt", "own.toml"]
+    assert "Is it?" in course.quiz(tmp_path / "own.toml").text
 
 
 def test_the_project_is_finished_in_the_page_from_answers_saved_earlier(tab, host):
@@ -293,6 +350,9 @@ def test_the_project_is_finished_in_the_page_from_answers_saved_earlier(tab, hos
         tab.evaluate("(item) => localStorage.setItem(...item)", item)
     tab.reload()
     assert tab.get_by_text("you need the notebook").count() == 0
+    expect(tab.locator(".cell").last).to_contain_text("Press Run to see your result")
+    expect(tab.locator(".printed", has_text="yours still needs")).to_have_count(0)
+    expect(tab.get_by_role("link", name="Download my_mil.py")).to_have_count(0)
     stage = tab.locator("[data-exercise=fit_svm]")
     expect(stage).to_have_attribute("data-passed", "true")
     result = run_cell(stage, "def fit_svm(): ...\nfit_svm = course.borrow(fit_svm)")
@@ -311,6 +371,12 @@ def test_the_project_is_finished_in_the_page_from_answers_saved_earlier(tab, hos
         run_cell(tab.locator(".cell").last).get_by_role("link", name="Download my_mil.py").click()
     exec(download.value.path().read_text(encoding="utf-8"), names := {})
     assert course.check(names["fit_milis"])
+    tab.locator("[data-exercise=squared_distances]").get_by_role(
+        "button", name="Start again"
+    ).click()
+    expect(tab.locator("[data-exercise=fit_codebook]")).to_have_attribute("data-passed", "false")
+    expect(stage).to_have_attribute("data-passed", "true")
+    expect(tab.get_by_role("link", name="Download my_mil.py")).to_have_count(0)
 
 
 def test_on_a_phone_the_accuracy_and_a_message_are_in_view_with_the_controls(browser, host):
@@ -391,6 +457,7 @@ def test_without_python_the_players_stay_and_the_page_says_why(browser, folder, 
         page.goto(f"{folder.as_uri() if 'file' in trouble else host[0]}/03_mivlad.html")
         expect(page.locator(".explorer .aside").last).to_contain_text(trouble)
         expect(page.get_by_text("Needs the live site").first).to_be_visible()
+        expect(page.locator(".download")).to_be_visible(visible="file" not in trouble)
         player = page.locator(".sweep .milviz-player").last
         player.press("ArrowRight")
         wait_for_step(player, 2)

@@ -9,7 +9,8 @@ import {
   hasPassed,
   originals,
   readSaved,
-  save,
+  saveCode,
+  savePass,
   sources,
   wholeCell,
 } from "./work.js";
@@ -108,7 +109,7 @@ function bringToLife(box, index, cm) {
       cm.EditorView.updateListener.of((/** @type {any} */ update) => {
         const code = update.state.doc.toString();
         if (!update.docChanged || code === sources[index]) return;
-        if (!save(index, code, false)) setText(status, NOT_KEPT);
+        if (!saveCode(index, code)) setText(status, NOT_KEPT);
         queueMicrotask(showWork); // an editor cannot be changed while it reports a change
       }),
     ],
@@ -169,7 +170,7 @@ function bringToLife(box, index, cm) {
       const answer = await python.ask("run", code, cells.slice(0, -1));
       readSaved();
       const isCurrent = cells.every((typed, at) => typed === sources[at]);
-      if (isExercise && isCurrent) save(index, cells[index], answer.passed);
+      if (isExercise && isCurrent) savePass(index, answer.passed);
       results.show(answer, cells);
       const isSilent = answer.shows === "text" && !answer.printed;
       rest(trouble || (isSilent ? "Done. The cells below will use it." : ""));
@@ -189,7 +190,7 @@ function bringToLife(box, index, cm) {
   restarter.addEventListener("click", () => {
     showWork();
     type(originals[index]);
-    save(index, originals[index], false);
+    savePass(index, false);
     results.showStored();
     showWork();
     view.focus();

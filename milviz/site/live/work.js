@@ -9,9 +9,9 @@ const listings = boxes.map((box) => (box.children[0].textContent ?? "").trimEnd(
 export const originals = listings.map((code) => code.replace(/# Your code here$/, "$&\n    "));
 /** What each cell holds now. */
 export const sources = [...originals];
-/** @type {(string | undefined)[]} for a cell that has passed, the earlier code that it used */
+/** @type {(string | undefined)[]} for a cell that has passed, all the code that was checked */
 const passedWith = [];
-/** @type {string[]} each cell's record in the storage, when this tab last looked */
+/** @type {(string | undefined)[]} each cell's code in the storage, when this tab last looked */
 const lastRead = [];
 
 /** A cell is known by its own text, so that a changed lesson cannot misplace a reader's code. */
@@ -23,12 +23,13 @@ function storageName(/** @type {number} */ index) {
 /** Takes in what an earlier visit, or another tab, has saved. */
 export function readSaved() {
   boxes.forEach((box, index) => {
+    if (!box.dataset.results) return;
     const record = kept(storageName(index));
-    if (!box.dataset.results || !record || JSON.stringify(record) === lastRead[index]) return;
-    lastRead[index] = JSON.stringify(record);
-    sources[index] = record.code;
-    passedWith[index] = record.passed ? record.used : undefined;
-    if (record.passed && record.used === undefined) save(index, record.code, true);
+    if (record && record.code !== lastRead[index]) sources[index] = record.code;
+    lastRead[index] = record?.code;
+    passedWith[index] = kept(`passed ${storageName(index)}`) ?? passedWith[index];
+    // The first release kept the tick with the code.
+    if (record?.passed && passedWith[index] === undefined) savePass(index, true);
   });
 }
 
@@ -36,24 +37,30 @@ export function readSaved() {
  * Says whether the browser has kept it.
  * @param {number} index
  * @param {string} code
- * @param {boolean} passed
  */
-export function save(index, code, passed) {
+export function saveCode(index, code) {
   sources[index] = code;
-  passedWith[index] = passed ? usedCode(index) : undefined;
-  kept(storageName(index), { code, passed, used: passedWith[index] });
-  const record = kept(storageName(index));
-  lastRead[index] = JSON.stringify(record);
-  return record?.code === code;
+  kept(storageName(index), { code });
+  lastRead[index] = kept(storageName(index))?.code;
+  return lastRead[index] === code;
 }
 
-/** A pass holds only as long as the functions that it called are unchanged. */
-export const hasPassed = (/** @type {number} */ index) => passedWith[index] === usedCode(index);
+/**
+ * It is kept apart from the code, so that a check can never overwrite another tab's typing.
+ * @param {number} index
+ * @param {boolean} passed
+ */
+export function savePass(index, passed) {
+  passedWith[index] = passed ? checkedCode(index) : "";
+  kept(`passed ${storageName(index)}`, passedWith[index]);
+}
 
-function usedCode(/** @type {number} */ index) {
-  return cellsUsed(sources.slice(0, index + 1))
-    .map((earlier) => sources[earlier])
-    .join("\n");
+/** A pass holds only while the cell, and the functions that it calls, are unchanged. */
+export const hasPassed = (/** @type {number} */ index) => passedWith[index] === checkedCode(index);
+
+function checkedCode(/** @type {number} */ index) {
+  const cells = [index, ...cellsUsed(sources.slice(0, index + 1))];
+  return JSON.stringify(cells.map((cell) => sources[cell]));
 }
 
 /**
