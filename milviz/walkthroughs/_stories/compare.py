@@ -244,9 +244,10 @@ class _Comparison:
         instances = pool_by_label(data, size=2.8, opacity=0.7)
         scores, layers = self._map(name, instances, data.view.x, data.view.y)
         where = "over {:.0%} of this picture" if data.is_flat else "in {:.0%} of these cases"
-        tested = f"of {n} whole {self.kind} bags it gets {right} right" if n else self.untested
+        tested = f"it gets {right} of {n} {self.kind} bags right" if n else self.untested
         return Frame(
-            f"{name} calls a lone instance positive {where.format(np.mean(scores > 0))}; {tested}.",
+            f"{name} calls a lone instance positive {where.format(np.mean(scores > 0))}. "
+            f"{tested.capitalize()}.",
             r"\text{colour} = f(\{x\})"
             + (rf", \qquad \text{{accuracy}} = {tex_share(right, n)}" if n else ""),
             [plane(data, f"{name} on a lone instance", *layers), self._accuracies(RIGHT, name)],
