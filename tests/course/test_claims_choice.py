@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from milviz import course, evaluation
+from milviz import course, evaluation, walkthroughs
 from milviz._methods import ESTIMATORS
 from milviz.datasets import toy
 from milviz.session import new_session
@@ -35,14 +35,18 @@ def shown_in(anchor):
         found = re.findall(r"(?m)^(\S+) calls .* of 100 whole .* gets (\d+) right", captions)
         rows.append({method: int(right) for method, right in found})
 
-    names = {"explore": SimpleNamespace(compare=compare), "course": course}
+    names = {"explore": SimpleNamespace(compare=compare)}
+    names |= {"course": course, "walkthroughs": walkthroughs}
     for seed in SEEDS:
-        exec(code, names | {"toy": partial(toy, random_state=seed)})
-    shown = pd.DataFrame(rows)
-    for chart in others:  # of a method that cannot run in a page
-        exec(chart, names)
-        shown = shown.combine_first(100 * names["by_seed"])
-    return shown
+        exec(code, names | {"toy": partial(toy, random_state=seed)}, made := {})
+        # The methods that need scikit-learn have a cell of their own, so that the explorer is live.
+        if others and "cce" in others[0]:
+            exec(others[0], names | made, made)
+            rows[-1]["CCE"] = 100 * made["cce"].accuracy
+    if others and "by_seed" in others[0]:
+        exec(others[0], names)
+        return pd.DataFrame(rows).combine_first(100 * names["by_seed"])
+    return pd.DataFrame(rows)
 
 
 def hit_rate(method, scene):
