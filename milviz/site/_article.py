@@ -1,28 +1,26 @@
 """One lesson, already run, as the parts of an article."""
 
-import io
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-from mdit_py_plugins.anchors import anchors_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from PIL import Image
-
-from milviz.drawing import mathml
+from milviz.site._addresses import Addresses
 from milviz.site._cells import code_cell, exercise_in, explorer_in
-from milviz.site._glossary import Entry, with_terms
+from milviz.site._markdown import Markdown
+from milviz.site._outputs import Outputs
 
 # A comment after a paragraph or list gives it other words on a page, or says where it can be done.
 _BLOCK = r"(?m)^((?:[^\n]+\n)+?)"
 _ON_A_PAGE = re.compile(_BLOCK + r"<!-- on a page:([^>]*)-->")
 _IN_THE_NOTEBOOK = re.compile(_BLOCK + r"<!-- needs the notebook -->")
+# A formula belongs to the sentence before it, and code and formulas may hold blank lines.
+_NEW_PARAGRAPH = re.compile(
+    r"(?s)```.*?```|\$\$.*?\$\$|\\begin\{.*?\\end\{|(\n\n)(?!\s*(?:\$\$|\\begin))"
+)
 _NEEDS = {
     "python": "Needs the live site or the notebook",
     "notebook": "Needs the notebook",
@@ -38,24 +36,11 @@ _KEPT = (
     'visit, so <a href="#download">download the notebook</a> to keep a copy.</p>'
 )
 
-_FRAME_SIZE = (1200, 645)
 # A lesson opens with "# 03 · Title", then its question in bold, then its picture.
 _OPENING = re.compile(
     r"# +(?:(?P<number>\d+) · )?(?P<title>[^\n]+)\s*"
     r"(?:\*\*(?P<question>[^*]+)\*\*(?:\n\n|$))?"
-    r"(?:!\[(?P<alt>[^\]]*)\]\((?P<picture>[^):]+)\))?"
-)
-
-
-def _formula(tex: str, options: dict[str, Any]) -> str:
-    return mathml(tex, "block" if options["display_mode"] else "inline")
-
-
-_MARKDOWN = (
-    MarkdownIt("commonmark", {"typographer": True})
-    .enable(["table", "strikethrough", "smartquotes"])
-    .use(dollarmath_plugin, renderer=_formula, double_inline=True, allow_labels=False)
-    .use(anchors_plugin, min_level=2)
+    r"(?:!\[(?P<alt>[^\]]*)\]\((?P<picture>[^):\s]+)\))?"
 )
 
 
@@ -63,6 +48,7 @@ _MARKDOWN = (
 class Article:
     page: str
     title: str
+    heading: str  # the title as HTML
     number: str = ""
     question: str = ""
     picture: str = ""
@@ -70,31 +56,37 @@ class Article:
     body: str = ""
     sheet: str = ""
     sections: list[tuple[str, str]] = field(default_factory=list)  # each one's id and HTML
-    images: dict[str, bytes] = field(default_factory=dict)  # by their place in the site
-    terms: set[Entry] = field(default_factory=set)  # that have been given their definitions
-
-    @property
-    def pictures_a_frame(self) -> bool:
-        """Whether the picture is a saved frame, whose left panel makes the better thumbnail."""
-        if not self.picture.endswith(".png"):
-            return False
-        return Image.open(io.BytesIO(self.images[unquote(self.picture)])).size == _FRAME_SIZE
+    files: dict[str, bytes] = field(default_factory=dict)  # by their place in the site
+    linked: list[str] = field(default_factory=list)  # the files that are there for a link
+    unshown: list[str] = field(default_factory=list)  # what the page cannot show, with its cell
 
 
 def article(
     lesson: Path, cells: Sequence[Any], published: Collection[str], live: bool = False
 ) -> Article:
     """`published` names the notebooks that have a page, and so can be linked to."""
-    made = Article(f"{lesson.stem}.html", lesson.stem)
+    made = Article(f"{lesson.stem}.html", lesson.stem, escape(lesson.stem))
+    reports: list[str] = []
+    markdown, addresses = Markdown(reports.append), Addresses(lesson, published, reports.append)
+    outputs = Outputs(markdown, addresses, reports.append, live)
     for position, cell in enumerate(cells):
         if cell.cell_type == "code":
-            made.body += code_cell(cell, position, live)
+            made.body += code_cell(cell, position, outputs.of(cell), live)
             if live and "course.check(" in cell.source and _KEPT not in made.body:
                 made.body += _KEPT
         elif cell.cell_type == "markdown":
-            text = cell.source if position else _take_opening(made, cell.source, lesson)
-            text = _for_a_page(text, cells[position + 1 : position + 2])
-            made.body += _prose(made, text, lesson, published)
+            text = cell.source
+            if position == 0:
+                text = _take_opening(made, text, markdown, addresses)
+            page = markdown.html(_for_a_page(text, cells[position + 1 : position + 2]))
+            made.body += addresses.rewrite(page, cell.get("attachments", {}))
+            made.sections += [(str(h["id"]), h.decode_contents()) for h in page.select("h2[id]")]
+        elif cell.source.strip():
+            reports.append("A raw cell is left out. To show it, make it a Markdown cell.")
+        where = f"{lesson.name}, cell {position + 1}"
+        made.unshown += [f"{where}: {report}" for report in dict.fromkeys(reports)]
+        reports.clear()
+    made.files, made.linked = addresses.files, addresses.linked
     if found := _SHEET.search(made.body):
         made.sheet = found[1].replace('href="#', f'href="{quote(made.page)}#')
         made.body = made.body.replace(found[0], found[1] + _TO_THE_SHEET)
@@ -106,14 +98,11 @@ def _for_a_page(text: str, following: Sequence[Any]) -> str:
     text = _ON_A_PAGE.sub(r"\2", text)
     text = _IN_THE_NOTEBOOK.sub(lambda found: _marked(found[1], "notebook"), text).rstrip()
     for cell in following:
-        before, gap, last = text.rpartition("\n\n")
+        start = max((gap.end() for gap in _NEW_PARAGRAPH.finditer(text) if gap[1]), default=0)
+        before, last = text[:start], text[start:]
         shown = explorer_in(cell)
         if (shown or exercise_in(cell)) and not last.startswith(("#", "<", "```")):
-            return (
-                before
-                + gap
-                + _marked(last, "notebook" if shown and not shown["start"] else "python")
-            )
+            return before + _marked(last, "notebook" if shown and not shown["start"] else "python")
     return text
 
 
@@ -122,60 +111,11 @@ def _marked(block: str, needs: str) -> str:
     return f'<div class="needs needs-{needs}">{label}\n\n{block}\n\n</div>\n'
 
 
-def _take_opening(made: Article, text: str, lesson: Path) -> str:
+def _take_opening(made: Article, text: str, markdown: Markdown, addresses: Addresses) -> str:
     if not (found := _OPENING.match(text)):
         return text
     parts = found.groupdict("")
-    made.number, made.title = parts["number"], parts["title"]
-    made.question, made.alt = _MARKDOWN.renderInline(parts["question"]), parts["alt"]
-    made.picture = parts["picture"] and _keep_image(made, parts["picture"], lesson)
+    made.number, made.title, made.alt = parts["number"], parts["title"], parts["alt"]
+    made.heading, made.question = markdown.plain(made.title), markdown.line(parts["question"])
+    made.picture = parts["picture"] and addresses.picture(parts["picture"])
     return text[found.end() :]
-
-
-def _keep_image(made: Article, address: str, lesson: Path) -> str:
-    source = lesson.parent / unquote(address)
-    if not source.is_file():
-        raise ValueError(f"{lesson.name} shows the picture {address}, which is not a file there.")
-    name = f"milviz-files/{lesson.stem}-{len(made.images)}{source.suffix}"
-    made.images[name] = source.read_bytes()
-    return quote(name)
-
-
-def _prose(made: Article, text: str, lesson: Path, published: Collection[str]) -> str:
-    tokens = _MARKDOWN.parse(text)
-    for before, token in pairwise(tokens):
-        if before.type == "heading_open" and before.tag == "h2":
-            made.sections.append((str(before.attrs["id"]), _MARKDOWN.renderInline(token.content)))
-        if before.type == "paragraph_open":
-            _define_terms(token.children or [], made.terms)
-        for child in token.children or ():
-            if child.type == "link_open":
-                _point_at_page(child, published)
-            elif child.type == "image" and not str(child.attrs["src"]).startswith("data:"):
-                child.attrs["src"] = _keep_image(made, str(child.attrs["src"]), lesson)
-    html: str = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
-    html = html.replace("<table>", '<div class="scrolls" tabindex="0"><table>')
-    return html.replace("</table>", "</table></div>")
-
-
-def _define_terms(words: list[Token], met: set[Entry]) -> None:
-    """Not in a link, which has its own use for a click."""
-    in_a_link = False
-    for token in words:
-        if token.type in ("link_open", "link_close"):
-            in_a_link = token.type == "link_open"
-        elif token.type == "text" and not in_a_link:
-            token.type, token.content = "html_inline", with_terms(token.content, met)
-
-
-def _point_at_page(link: Token, published: Collection[str]) -> None:
-    """A link to a file that the site lacks becomes plain words."""
-    address = urlsplit(str(link.attrs["href"]))
-    path = address.path.removeprefix("./")
-    if address.scheme or address.netloc:
-        return
-    if path and unquote(path) not in published:
-        link.attrs = {"data-unpublished": unquote(path)}
-    else:
-        page = path and f"{path.removesuffix('.ipynb')}.html"
-        link.attrs["href"] = page + (address.fragment and f"#{address.fragment.lower()}")

@@ -16,9 +16,9 @@ from milviz.demo import FAMILIES, GALLERY
 from milviz.demo import STATIC as DEMO_STATIC
 from milviz.drawing import script, stylesheet
 from milviz.session import new_setup
+from milviz.site._addresses import FOLDER
 from milviz.site._article import SHEET_PAGE, Article, article
-from milviz.site._cells import CHART, explorer
-from milviz.site._contents import groups
+from milviz.site._contents import groups, thumbnail
 from milviz.site._course import Course, read_course
 from milviz.site._download import LIST_FILES, WATCH_FILES, alone
 from milviz.site._glossary import glossary
@@ -26,6 +26,7 @@ from milviz.site._lessons import executed
 from milviz.site._mentions import missing_lessons
 from milviz.site._notices import notices
 from milviz.site._openings import OPENINGS, PUZZLES, lesson_pictured
+from milviz.site._outputs import CHART, explorer
 from milviz.site._overviews import overviews
 from milviz.site._puzzle import smear_puzzle
 from milviz.site._runtime import Runtime, runtime
@@ -66,6 +67,10 @@ def build(
     if python:
         files |= python.files | downloads
     _write(target, files)
+    if linked := sorted({name for a in articles for name in a.linked}):
+        print("These files are published, since a lesson links to them:", *linked, sep="\n  ")
+    if unshown := [line for a in articles for line in a.unshown]:
+        print("The pages cannot show these as JupyterLab does:", *unshown, sep="\n  ")
     if mentions := list(missing_lessons(articles)):
         print("These places speak of a lesson that is not published:", *mentions, sep="\n  ")
     return target / "index.html"
@@ -98,7 +103,9 @@ def _files(course: Course, articles: list[Article], python: Runtime | None) -> d
     pages = {"glossary.html": words} | {a.page: _lesson(templates, a) for a in articles}
     if with_sheet:
         pages[SHEET_PAGE] = templates.get_template("sheet.html.j2").render(source=with_sheet)
-    images = {name: content for a in articles for name, content in a.images.items()}
+    images = {name: content for a in articles for name, content in a.files.items()}
+    for name in (unquote(a.picture) for a in articles if a.picture.endswith(".png")):
+        images[f"{name}.webp"] = thumbnail(images[name])
     picture = ""
     if course.picture:
         picture = f"milviz-files/front{course.picture.suffix}"
@@ -128,7 +135,7 @@ def _files(course: Course, articles: list[Article], python: Runtime | None) -> d
 
 def _lesson(templates: Environment, lesson: Article) -> str:
     """In place of a still of ours, the page has the thing itself."""
-    ours = lesson.picture and lesson_pictured(lesson.images[unquote(lesson.picture)])
+    ours = lesson.picture and lesson_pictured(lesson.files[unquote(lesson.picture)])
     return templates.get_template("lesson.html.j2").render(
         lesson=lesson,
         player=OPENINGS[ours].player() if ours in OPENINGS else None,
@@ -154,6 +161,9 @@ def _write(target: Path, files: dict[str, bytes]) -> None:
     for page in target.glob("*.html"):
         if page.name not in files and _is_ours(page):  # a lesson that is no longer published
             page.unlink()
+    for file in target.glob(f"{FOLDER}/*/*/*"):  # that no lesson shows or links to any more
+        if file.relative_to(target).as_posix() not in files:
+            file.unlink()
     for folder in target.glob("milviz-files/live-*"):
         if f"milviz-files/{folder.name}/worker.js" not in files:
             shutil.rmtree(folder)

@@ -1,10 +1,15 @@
 """The front page's list of lessons: a core and what follows it, with their minutes."""
 
+import io
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from PIL import Image
+
 from milviz.site._article import Article
 
+_FRAME_SIZE = (1200, 645)
+_LEFT_PANEL = (80, 113, 646, 467)
 # The minutes in class, from the plan in docs/teaching.md.
 _CORE = {
     "00_start_here": 10,
@@ -49,3 +54,13 @@ def groups(articles: Sequence[Article]) -> list[Group]:
         Group("The core", core, lessons[:n]),
         Group("What follows", "After the core, choose what you need.", lessons[n:]),
     ]
+
+
+def thumbnail(png: bytes) -> bytes:
+    """A lesson's picture as a small WebP. Of a saved frame, only the left panel can be read."""
+    picture = Image.open(io.BytesIO(png)).convert("RGBA")
+    if picture.size == _FRAME_SIZE:
+        picture = picture.crop(_LEFT_PANEL)
+    picture.thumbnail((600, 600))
+    picture.save(file := io.BytesIO(), "WEBP")
+    return file.getvalue()

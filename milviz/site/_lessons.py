@@ -2,7 +2,7 @@
 
 import atexit
 import logging
-import re
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,9 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbconvert.filters.ansi import strip_ansi
 
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def executed(lesson: Path, folder: Path, before: str, after: str = "", **options: Any) -> list[Any]:
@@ -32,13 +33,38 @@ def executed(lesson: Path, folder: Path, before: str, after: str = "", **options
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     if kernel.has_trait("transport_encryption") and zmq.has("curve"):
         kernel.transport_encryption = "auto"  # or else each kernel warns of plain text
-    client = NotebookClient(notebook, kernel, store_widget_state=False, startup_timeout=300)
+    client = NotebookClient(notebook, kernel, startup_timeout=300)
     try:
         _execute_until_ctrl_c(client, cwd=str(folder), cleanup_kc=True, **options)
     except (CellExecutionError, DeadKernelError) as error:
-        reason = _COLOUR_CODE.sub("", str(error)).strip()
+        reason = strip_ansi(str(error)).strip()  # type: ignore[no-untyped-call]
         raise ValueError(f"{lesson.name} stopped. {reason}") from None
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = list(_with_widgets_opened(cell.outputs, client.widget_state))
     return list(notebook.cells)
+
+
+def _with_widgets_opened(outputs: list[Any], states: dict[str, Any]) -> Iterator[Any]:
+    """A widget stays if it has controls. After it comes what it displayed, as for `interact`."""
+    for output in outputs:
+        if WIDGET not in output.get("data", {}):
+            yield output
+            continue
+        parts = list(_parts(output.data[WIDGET]["model_id"], states))
+        kinds = {part.get("_model_name") for part in parts}
+        if "FloatProgressModel" not in kinds and kinds != {"OutputModel"}:
+            yield output
+        for part in parts:
+            displayed = nbformat.from_dict(part.get("outputs", []))  # type: ignore[no-untyped-call]
+            yield from _with_widgets_opened(displayed, states)
+
+
+def _parts(model_id: str, states: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    state = states.get(model_id, {})
+    yield state
+    for child in state.get("children", []):
+        yield from _parts(child.removeprefix("IPY_MODEL_"), states)
 
 
 def _execute_until_ctrl_c(client: Any, **options: Any) -> None:

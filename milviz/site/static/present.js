@@ -28,11 +28,27 @@ function* slidesOf(article) {
       yield { place, parts: place.matches(".explorer") ? [...tasks, place] : [place] };
     }
     if (place.localName === "h2" && /Three things to keep|<!-- slide -->/.test(place.innerHTML)) {
-      yield { place, parts: [copied(place, place.nextElementSibling)] };
+      yield { place, parts: [copied(place, ...passageFrom(place.nextElementSibling))] };
     }
     for (const copy of predictionsIn(place)) yield { place, parts: [copy] };
     if (!place.matches(".cell, .printed")) tasks = place.matches(".needs") ? [place] : [];
   }
+}
+
+/** A paragraph or list, with the formulas that continue its sentence. @param {Element | null} part */
+function* passageFrom(part) {
+  while (part) {
+    yield part;
+    const next = part.nextElementSibling;
+    const goesOn = next?.matches("p") && /^\p{Ll}/u.test(next.textContent ?? ""); // "where …"
+    if (!beginsWithAFormula(next) && !(goesOn && part.querySelector(".math.block"))) return;
+    part = next;
+  }
+}
+
+/** @param {Element | null} part */
+function beginsWithAFormula(part) {
+  return part?.firstChild instanceof Element && part.firstChild.matches(".math.block");
 }
 
 /** Closed copies, since the presenter's own saved answers would give them away. @param {Element} card */
