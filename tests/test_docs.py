@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.explore.student import Student
 from tools import build_api
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# The examples of extending.md and your-course.md run in the tests of those pages.
+# The examples of extending.md and your-course.md have tests of their own.
 WITH_EXAMPLES = [
     *("data", "formats", "pictures-and-documents", "saving-models", "algorithms", "baselines"),
     *("evaluation", "walkthroughs", "explorers", "accuracy", "fit-time", "design"),
@@ -70,6 +71,17 @@ def test_a_page_s_examples_run_in_order_without_a_warning(name, readers_folder):
     examples = code_in(f"docs/{name}.md")
     assert examples
     exec("\n".join(examples), {})
+
+
+def test_show_me_does_the_tasks_that_a_lecturer_copies(tmp_path, monkeypatch):
+    page = (ROOT / "docs/your-course.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    Path("blind.toml").write_text(re.findall(r"(?s)```toml\n(.*?)```", page)[-1], encoding="utf-8")
+    exec(code_in("docs/your-course.md")[-1], names := {})
+    student = Student(names["explorer"])
+    for at, words in enumerate(["The accuracy fell", "A worse codebook"]):
+        student.say(type="show", value=at, player=1)
+        assert student.received[-1]["task"]["said"].startswith(words)
 
 
 def test_the_readme_s_example_runs():

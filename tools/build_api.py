@@ -15,7 +15,7 @@ MODULES = {
     "milviz.explore": "explorers.md",
     "milviz.evaluation": "evaluation.md",
     "milviz.charts": "evaluation.md",
-    "milviz.course": "writing-lessons.md",
+    "milviz.course": "your-course.md",
     "milviz.maths": "algorithms.md",
     **{f"milviz.maths.{name}": "" for name in MATHS.split()},
 }
