@@ -89,7 +89,7 @@ def test_a_student_steps_through_the_first_notebook(page, lab):
         player.locator(".mv-caption").click()
         last = int(player.get_attribute("data-steps")) - 1
         back = [("ArrowLeft", last - 1), ("ArrowLeft", last - 2)]
-        for key, step in [("ArrowRight", 1), ("End", last), *back]:
+        for key, step in [("Home", 0), ("ArrowRight", 1), ("End", last), *back]:
             page.keyboard.press(key)
             wait_for_step(player, step)
         expect(player.locator(".mv-caption")).to_contain_text("so the SVM calls it")
@@ -219,7 +219,7 @@ def test_with_its_code_open_an_explorer_fits_one_screen_and_follows_a_drag(noteb
     notebook.mouse.click(*centre(player.locator("[data-layer$='/stage'] > *").last))
     expect(player.locator(".mv-phase-now")).not_to_have_text("Overview")
     player.get_by_text("sums = step.fisher_vectors(bags, mixture)").click()
-    expect(player.locator(".mv-caption")).to_contain_text("Now take one bag")
+    expect(player.locator(".mv-caption")).to_contain_text("The dashed ghosts")
 
 
 def test_the_keys_work_after_any_control(notebook):

@@ -70,6 +70,7 @@ function* predictionsIn(card) {
 function copied(...nodes) {
   const copy = Object.assign(document.createElement("div"), { className: "copy" });
   copy.append(...nodes.map((node) => node?.cloneNode(true) ?? ""));
+  copy.classList.toggle("with-table", copy.querySelector("table") !== null);
   return copy;
 }
 
