@@ -30,9 +30,10 @@ def built(tmp_path_factory):
     need("npm", shutil.which("npm"))
     with chdir(root := tmp_path_factory.mktemp("host")), redirect_stdout(io.StringIO()) as printed:
         mine = course_folder(Path("mine"))
-        for name, text in zip(["course.toml", "maximum.toml"], blocks("toml"), strict=True):
+        # The last example in each language is the guided tasks', which test_docs.py performs.
+        for name, text in zip(["course.toml", "maximum.toml"], blocks("toml")[:-1], strict=True):
             (mine / name).write_text(text, encoding="utf-8-sig")
-        cells = [new_markdown_cell(*blocks("markdown")), *map(new_code_cell, blocks("python"))]
+        cells = [new_markdown_cell(*blocks("markdown")), *map(new_code_cell, blocks("python")[:-1])]
         cells.append(new_markdown_cell("## Zum Merken <!-- slide -->\n\n- Eins\n\nProsa"))
         nbformat.write(new_notebook(cells=cells), mine / "maximum.ipynb")
         assert main(blocks("sh")[0].split()[1:]) == 0
@@ -104,7 +105,9 @@ def slide(page):
 def test_one_key_goes_through_a_lesson_and_back(page, host):
     page.goto(f"{host}/public/08_milis.html")
     page.locator(".milviz-quiz", has_text="Predict").locator(".milviz-right summary").click()
-    page.locator(".explorer [data-live]").last.wait_for()
+    for explorer in page.locator("figure.explorer").all():
+        explorer.scroll_into_view_if_needed()
+        explorer.get_by_role("button", name="Close the tasks").click()  # or each takes a key
     page.evaluate("scrollTo(0, 0)")
     page.get_by_role("button", name="Present").click()
     assert page.evaluate("Boolean(document.fullscreenElement)")
@@ -135,7 +138,7 @@ def test_an_explorer_is_large_and_live_on_its_slide_also_after_a_reload(page, ho
     page.get_by_role("button", name="Present").click()
     page.reload()
     player = slide(page).locator("[data-live]")
-    expect(page.get_by_text("Spoil two more bags")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("Click a faint orange instance")).to_be_in_viewport(ratio=1)
     expect(player.locator(".mv-transport")).to_be_in_viewport(ratio=1)
     assert marks(player, "plane/_back").first.bounding_box()["height"] > 330
     assert not serious_faults(page, {"exclude": [".mv-side"]})
@@ -148,6 +151,7 @@ def test_an_explorer_is_large_and_live_on_its_slide_also_after_a_reload(page, ho
     page.mouse.up()
     expect(player).not_to_have_attribute("data-revision", before)
     wait_until_still(player)
+    player.get_by_role("button", name="Close the tasks").click()
     player.get_by_role("slider", name="C", exact=True).focus()
     page.keyboard.press("PageDown")
     expect(slide(page).locator(".ytick").first).to_be_in_viewport(ratio=1)
