@@ -53,9 +53,8 @@ def runtime() -> Runtime:
     (pyodide,) = map(_members, _fetched("pyodide").values())
     # Some hosts do not know that .mjs is JavaScript.
     files = {name.replace(".mjs", ".js"): pyodide[name] for name in _PYODIDE}
-    files["packages.zip"] = _zipped(dict(_python_files()))
+    files |= _precompiled(files | {"packages.zip": _zipped(dict(_python_files()))})
     files["worker.js"] = (_HERE / "live" / "worker.js").read_bytes()
-    files |= _precompiled(files)
     files |= {f"{p.stem}-LICENSE.txt": p.read_bytes() for p in sorted(_HERE.glob("licences/*"))}
     imports = {}
     for package in map(_members, _fetched("editor").values()):
@@ -73,11 +72,11 @@ def runtime() -> Runtime:
 
 
 def _precompiled(files: dict[str, bytes]) -> dict[str, bytes]:
-    """The two archives again, with bytecode. They are kept until milviz changes."""
+    """The standard library and the packages, with bytecode. They are kept until milviz changes."""
     recipe = b"".join([*files.values(), *_with_helper("precompile.js").values()])
     kept = _cache() / f"compiled-{hashlib.sha256(recipe).hexdigest()}"
     if not kept.is_file():
-        made = _in_node("precompile.js", files, "*.zip", "compile milviz for the browser")
+        made = _in_node("precompile.js", files, "*.z*", "compile milviz for the browser")
         for old in _cache().glob("compiled-*"):
             old.unlink()
         with replacing(kept) as new:

@@ -19,7 +19,7 @@ async function keptOrFetched(/** @type {RequestInfo | URL} */ address) {
 }
 
 async function start() {
-  const names = ["packages.zip", "python_stdlib.zip", "pyodide.asm.wasm", "pyodide-lock.json"];
+  const names = ["packages.tar.zst", "python_stdlib.zip", "pyodide.asm.wasm", "pyodide-lock.json"];
   const files = new Map(names.map((name) => [RUNTIME + name, keptOrFetched(RUNTIME + name)]));
   const modules = ["pyodide.js", "pyodide.asm.js"].map((name) => import(RUNTIME + name));
   // Pyodide would wait for ever for a file that fails, so it is only started once all are here.
@@ -31,7 +31,11 @@ async function start() {
   });
   files.clear();
   postMessage({ progress: true });
-  pyodide.unpackArchive(await packages.arrayBuffer(), "zip");
+  // The archive is our own, and checking each of its paths would double the time.
+  pyodide.FS.writeFile("/tmp/packages.tar.zst", new Uint8Array(await packages.arrayBuffer()));
+  const { unpack_archive } = pyodide.pyimport("shutil");
+  unpack_archive.callKwargs("/tmp/packages.tar.zst", { filter: "fully_trusted" });
+  pyodide.FS.unlink("/tmp/packages.tar.zst");
   const { answer } = pyodide.pyimport("milviz.live");
   self.onmessage = ({ data }) => postMessage({ reply: answer(data) });
   postMessage({ ready: true });
