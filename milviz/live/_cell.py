@@ -23,9 +23,9 @@ from milviz.live._checkpoint import Checkpoint
 
 MOST_PRINTED = 5000
 _NEEDS_IPYTHON = "That needs IPython, which this page lacks, so it is only in the notebook."
-# One of IPython's commands, perhaps after `x =`, or its `name?`.
+# One of IPython's commands, perhaps after `x =`, or its `name?` or `?name`.
 _MAGIC = re.compile(
-    r"(?P<start>\s*(?:[\w, ]+=\s*)?)(?:(?P<name>%+\w+|!)\s*(?P<rest>.*)|[\w.]+\?+\s*)"
+    r"(?P<start>\s*(?:[^=%!#]+=\s*)?)(?:(?P<name>%+\w+|!)\s*(?P<rest>.*)|[\w.]+\?+\s*|\?.*)"
 )
 
 

@@ -18,6 +18,7 @@ from milviz.site._trial import _agrees
         (["import random\nrandom.seed(0)", "random.random()", "x = random.randrange(99)"], 97),
         (["x = 1", "%time x = x + 1", "%%time\nx *= 5", "x = %time x + 1"], 11),
         (["%matplotlib inline\n!ls\nlen?\nx = 7 \\\n% 4", "%%bash\nx=9", "%timeit x = 0"], 3),
+        (["?len\nx = {}\nx['a'] = %time 3 + 4"], {"a": 7}),
         (["x = '''\n%time a\n!b'''"], "\n%time a\n!b"),
         (["import absent, math\ndisplay(1)\nx = math.inf"], float("inf")),
         (["x = 1\n1 / 0\nx = 2", "def broken(:", "import sys\nsys.exit(x)"], 1),
