@@ -15,13 +15,17 @@ import numpy as np
 
 from milviz._parameters import one_of
 from milviz.course._card import Card, heading, prose
-from milviz.course._exercises import EXERCISES
+from milviz.course._exercises import EXERCISES, STAGES
 from milviz.course._exercises._exercise import Case, Exercise, Mistake
 from milviz.course._overlays import overlay
 from milviz.course._results import Function, flaw, outcome, rounding_error, same, sizes, wrong_type
 from milviz.course._source import listing, used_by
 
 _DIFFER = "The numbers differ. Work out this input by hand, and compare each step with your code."
+_CHANGED = (
+    "The result is right, but the code that calls your function may use that array again. "
+    "Work on a `.copy()` of it."
+)
 _GIVE_POSITIONS = ("nearest_centroid", "move_prototypes", "fit_milis")
 
 
@@ -66,9 +70,9 @@ def check(function: Function, exercise: Exercise | str | None = None) -> Feedbac
     shown = wrong[0] if wrong else 0
     is_ours = any(exercise.solution is ours.solution for ours in EXERCISES.values())
     picture = overlay(exercise.name if is_ours else "", cases[shown], yours[shown], right[shown])
-    if not wrong and is_ours and (fault := _type_fault(function, exercise)):
+    if not wrong and is_ours and (fault := _harm(function, exercise)):
         more = f"<p>{prose(offer)}</p>{folded}"
-        return _feedback("failed", f"✗ `{name}` returns the wrong type", fault, more)
+        return _feedback("failed", f"✗ `{name}` {fault[0]}", fault[1], more)
     if not wrong:
         few = {1: "the one input that was tried", 2: "both inputs"}
         tried = few.get(len(cases), f"all {len(cases)} inputs")
@@ -131,14 +135,19 @@ def _folded(hints: Sequence[str], title: str = "A stronger hint") -> str:
     return "".join(f"<details><summary>{title}</summary><p>{prose(h)}</p></details>" for h in hints)
 
 
-def _type_fault(function: Function, exercise: Exercise) -> str:
-    """The course's exercises are used by later ones, which would fail for no fault of theirs."""
+def _harm(function: Function, exercise: Exercise) -> tuple[str, str] | None:
+    """What would make a later exercise fail for no fault of its own, and the remedy."""
+    names = inspect.signature(exercise.solution).parameters
     for case in exercise.cases:
+        given = copy.deepcopy(case)
         with warnings.catch_warnings(action="ignore"):
-            yours, right = (one(*copy.deepcopy(case)) for one in (function, exercise.solution))
+            yours, right = function(*given), exercise.solution(*copy.deepcopy(case))
         if fault := wrong_type(yours, right, exercise.name in _GIVE_POSITIONS):
-            return fault
-    return ""
+            return "returns the wrong type", fault
+        for name, now, before in zip(names, given, case, strict=True):
+            if exercise.name in STAGES and not same(now, before):
+                return f"changes `{name}`", _earlier_fault(function, exercise) or _CHANGED
+    return None
 
 
 def _earlier_fault(function: Function, exercise: Exercise) -> str:

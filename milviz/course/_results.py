@@ -124,7 +124,10 @@ def flaw(yours: Any, right: Any) -> str:
             words += " Is there a sum, a mean or a minimum with no `axis`?"
         return words
     if is_numbers(yours) and not np.isfinite(yours).all():
-        return "The result holds nan or inf. Look for a division by zero or the root of a negative."
+        return (
+            "The result holds nan or inf. Look for a division by zero, the root of a negative, "
+            "or a number that is too large for `np.exp`."
+        )
     return ""
 
 

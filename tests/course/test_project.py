@@ -93,6 +93,15 @@ def test_a_borrowed_stage_builds_on_the_student_s_and_the_earlier_fault_is_named
     assert course.check(borrowed)
 
 
+def test_a_stage_that_changes_its_input_fails_and_a_later_one_names_it():
+    names = notebook("borrowed")
+    run(course.solution("move_prototypes").text.replace("chosen.copy()", "chosen"), names)
+    feedback = course.check(names["move_prototypes"])
+    assert not feedback
+    assert "changes `chosen`" in feedback.text
+    assert "your `move_prototypes`, which does not pass" in course.check(names["fit_milis"]).text
+
+
 def test_a_failing_stage_is_named_by_the_score_the_pictures_and_the_file(capsys):
     names = notebook("borrowed")
     run("def squared_distances(a, b):\n    return abs(a[:, None] - b).sum(2)", names)

@@ -147,7 +147,8 @@ CASES: dict[str, list[Any]] = {
         np.log(_floats(1, 1, 2)),
         _scattered(5),
         _floats(2000, 2001, 0),
-        _floats(-3000, 3000, 2999, 0, -1000),  # only the largest can be subtracted safely
+        _floats(-3000, 3000, 2999, 0, -1000),
+        _floats(0, 3000, -5),  # only the largest can be subtracted safely
         _floats(-2000, -2001),
     ],
     "pooled_score": [
