@@ -18,7 +18,7 @@ _EXAMPLES = {
 }
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z\d]{2,8})*")
-_OUR_PAGES = ("index", "playground")
+_OUR_PAGES = ("index", "playground", "glossary", "which-method")
 
 
 class Course(NamedTuple):

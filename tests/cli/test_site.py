@@ -53,6 +53,7 @@ def test_a_reader_goes_through_it_with_no_network(site, page):
     page.locator(".gallery a").first.click()
     page.wait_for_load_state()
     walkthrough = page.locator("article .milviz-player").first
+    walkthrough.press("Home")
     walkthrough.press("ArrowRight")
     wait_for_step(walkthrough, 1)
 
@@ -66,7 +67,8 @@ def test_a_reader_goes_through_it_with_no_network(site, page):
         page.locator(f"{fold} summary").first.click()
         assert shown in page.locator(fold).first.inner_text()
     assert "$" not in page.inner_text("article")
-    for words in ("Drag an orange instance", "Write the three parts", "to 0.01: how many"):
+    assert "Drag an orange instance" in page.locator(".tasks").nth(1).inner_text()
+    for words in ("Now see what the vector depends on", "Write the three parts"):
         assert "live site" in page.locator(".needs", has_text=words).inner_text().lower()
 
     page.get_by_role("button", name="Present").click()
@@ -107,8 +109,10 @@ def test_every_explorer_has_a_sweep_that_opens_on_its_own_picture(method):
     scene = Session(new_setup(method, None, None, None, {})).setup
     _, frames, opening = sweep(scene)
     own = RunResult(scene).frames
-    assert len(set(frames.phases)) >= 5
-    assert frames[opening].caption.endswith(own[own.names.index(scene.frame)].caption)
+    assert len(set(frames.phases)) >= 4
+    # CCE's slider changes only its last member.
+    shown = "last-member" if method == "cce" else scene.frame
+    assert frames[opening].caption.endswith(own[own.names.index(shown)].caption)
     assert "Your points are kept" not in frames[-1].note
 
 

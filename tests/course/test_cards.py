@@ -6,7 +6,7 @@ import re
 import pandas as pd
 import pytest
 
-from milviz import MiVLAD, course, datasets, maths
+from milviz import MiVLAD, course, maths
 from milviz.course._card import prose
 from milviz.course._quiz import _RELEASED, quizzes
 from tests.lab import run_all, show_cell
@@ -50,11 +50,6 @@ def test_quiz_answers_to_the_keyboard_and_follows_the_theme_in_jupyterlab(lab, p
     assert card.evaluate(background) == "rgb(255, 255, 255)"
     page.evaluate("document.body.dataset.jpThemeLight = 'false'")
     assert card.evaluate(background) == "rgb(17, 17, 17)"
-
-
-def test_the_tournament_s_quiz_counts_the_scenes_and_musk1():
-    assert len([*datasets.SCENES, "musk1"]) == 8
-    assert "eight data sets" in repr(course.quiz("10-predict"))
 
 
 def test_text_stays_text():

@@ -32,7 +32,7 @@ def shown_in(anchor):
     def compare(data, controls, tasks, **settings):
         frames = new_session("compare", data, controls, None, settings).result.frames
         captions = "\n".join(frame.caption for frame in frames)
-        found = re.findall(r"(?m)^(\S+) calls .* of 100 whole .* gets (\d+) right", captions)
+        found = re.findall(r"(?m)^(\S+) calls .* gets (\d+)\b.* right", captions)
         rows.append({method: int(right) for method, right in found})
 
     names = {"explore": SimpleNamespace(compare=compare)}

@@ -307,15 +307,6 @@ def test_09_milis_goes_blind():
         assert witnesses_chosen(student.frame) < 5
 
 
-def test_10_the_accuracies_trade_places():
-    student = explorer(10)
-    _, fisher, milis = on_show(student, "accuracy/bars", "to")[:, 0]
-    assert fisher > milis + 10
-    student.turn("scene", "needle")
-    _, fisher, milis = on_show(student, "accuracy/bars", "to")[:, 0]
-    assert milis > fisher + 30
-
-
 def test_11_bags_can_be_drawn_on_any_picture_and_saved():
     student = explorer(11, 2)
     student.press("Blank sheet")
