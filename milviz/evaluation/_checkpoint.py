@@ -42,9 +42,8 @@ class Checkpoint:
             if header != _HEADER:  # new, or cut short
                 file.write(_HEADER[len(header) :])
             for line in file:
-                with suppress(
-                    ValueError, KeyError, TypeError, AttributeError
-                ):  # a line cut short is redone
+                # A line that was cut short is computed again.
+                with suppress(ValueError, KeyError, TypeError, AttributeError):
                     row = json.loads(line)
                     if row.get("code") == _code():
                         self.rows[row["key"]] = row

@@ -54,9 +54,8 @@ def __getattr__(name: str) -> Callable[..., Explorer]:
 
     method = WALKTHROUGHS[name]
     parameters = method.parameters
-    if all(
-        one.kind != one.KEYWORD_ONLY for one in parameters
-    ):  # unless the story itself says which
+    # They are all keywords, unless the story itself says which are.
+    if all(one.kind != one.KEYWORD_ONLY for one in parameters):
         parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in parameters]
     signature = signature_of(method, parameters, "controls", "frame", "tasks")
     open_explorer.__signature__ = signature  # type: ignore[attr-defined]

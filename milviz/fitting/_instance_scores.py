@@ -88,13 +88,11 @@ def by_pooling(
 
     def toggled(parts: Mask) -> Floats:
         pieces: Iterable[Floats] = chain.from_iterable(map(pooled_terms, parts))
-        if (
-            len(parts) * terms.size <= 4 * _BLOCK
-        ):  # for a small bag, a call costs more than its arithmetic
+        # For a small bag, a call costs more than its arithmetic.
+        if len(parts) * terms.size <= 4 * _BLOCK:
             pieces = [np.vstack(list(pieces))]
-        scores = np.vstack([decide(piece) for piece in pieces]).reshape(
-            len(parts), 1 + len(terms), -1
-        )
+        scores = np.vstack([decide(piece) for piece in pieces])
+        scores = scores.reshape(len(parts), 1 + len(terms), -1)
         sizes = parts.sum(axis=1, keepdims=True)
         sizes = np.hstack([sizes, sizes + np.where(parts, -1, 1)])
         return np.where(sizes[..., None] > 0, scores, empty)
