@@ -20,6 +20,7 @@ KEEP_RESULTS = """
 import pathlib, pickle, numpy, pandas
 kinds = (numpy.ndarray, pandas.DataFrame, pandas.Series, list)
 kept = {k: v for k, v in globals().items() if isinstance(v, kinds) and k[0] != "_"}
+kept.pop("runs", None)  # a list of walkthroughs
 if "search" in globals():
     kept["grid_scores"] = search.cv_results_["mean_test_score"]
 pathlib.Path("results.pickle").write_bytes(pickle.dumps(kept))
