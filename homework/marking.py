@@ -4,6 +4,7 @@ A student's kernel gets the hidden inputs and sends back its results. They are c
 answers here, outside that kernel, and nothing that it prints is kept.
 """
 
+import ast
 import atexit
 import inspect
 import json
@@ -15,6 +16,7 @@ from typing import NamedTuple
 import answers
 import nbformat
 import numpy as np
+from IPython.core.inputtransformer2 import TransformerManager
 from kernel.trying import REPORT
 from nbclient.exceptions import DeadKernelError
 from nbformat.v4 import new_code_cell, new_notebook, new_output
@@ -80,7 +82,7 @@ class Mark(Execute):
                 continue
             if cell not in tests.values():
                 # What installs milviz on Colab must not change the marker's Python.
-                cells.append(new_code_cell(_INSTALLS.sub(r"\1pass", cell.source)))
+                cells += map(new_code_cell, _statements(_INSTALLS.sub(r"\1pass", cell.source)))
             for question in tests:
                 if re.search(rf"\bdef +{question}\b|\b{question} *=", cell.source):
                     written[question] = cell.source
@@ -98,6 +100,14 @@ class Mark(Execute):
             verdict, code = min(judged, key=lambda pair: pair[0].rank)
             test.outputs = [new_output("stream", text=code), _as_output(verdict)]
         return nb, resources
+
+
+def _statements(source):
+    """Each runs alone, so a line that works only on the student's computer stops no other."""
+    try:
+        return map(ast.unparse, ast.parse(TransformerManager().transform_cell(source)).body)
+    except (SyntaxError, ValueError):
+        return [source]
 
 
 def _trial(question):
