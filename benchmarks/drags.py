@@ -26,7 +26,9 @@ def dragging(explorer):
 def main():
     musk = load("musk1")
     print_header("Explorer", "Toy scene (ms)", "Musk1 (ms)")
-    for name in WALKTHROUGHS:
+    for name, method in WALKTHROUGHS.items():
+        if method.set_by_clicks:  # its bags cannot be dragged
+            continue
         open_on = getattr(explore, name)
         seconds = cpu_seconds({"toy": dragging(open_on()), "musk": dragging(open_on(musk))}, ROUNDS)
         print_row([name, *(f"{1000 * value:.0f}" for value in seconds.values())])

@@ -17,6 +17,7 @@ from milviz.walkthroughs import WALKTHROUGHS
 from tests.lab import Lab, ask_kernel, chromium, command, show_cell, wait_until_idle, watched_page
 
 ROUNDS = 3
+WITH_DRAGS = [name for name, method in WALKTHROUGHS.items() if not method.set_by_clicks]
 STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text(encoding="utf-8")
 
 
@@ -159,7 +160,7 @@ def main():
             page.add_script_tag(content=STOPWATCH)
             columns = "`interact` | Step | Step, no glide | Drag | Parameter | Settled"
             print(f"| Explorer | {columns} | Musk1 opens | Its drag |\n|{'---|' * 9}")
-            for name in sys.argv[1:] or WALKTHROUGHS:
+            for name in sys.argv[1:] or WITH_DRAGS:
                 ms = measure(page, name)
                 ours = (
                     f"{ms[k]:.0f} ({ms['redraw'] / ms[k]:.1f}×)"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.explorer_speed import STOPWATCH, drag, handles, run_cell
+from benchmarks.explorer_speed import STOPWATCH, WITH_DRAGS, drag, handles, run_cell
 from milviz.demo import GALLERY
 from milviz.site import _runtime, build
 from tests.lab import Lab, chromium, serving, watched_page
@@ -90,7 +90,7 @@ def dragging(browser, site, lab):
         times = {in_lab: [], in_site: []}
         for page in times:
             page.add_script_tag(content=STOPWATCH)
-        for name in (method.walkthrough for method in GALLERY if method.is_live):
+        for name in (m.walkthrough for m in GALLERY if m.is_live and m.walkthrough in WITH_DRAGS):
             run_cell(in_lab, 0, f"import milviz\nmilviz.explore.{name}()")
             in_site.goto(f"{site}/playground.html#{name}")
             for round_ in range(ROUNDS):

@@ -47,6 +47,7 @@ for name in (*NAMES, "compare"):
     assert not any(m.get("news") for m in student.received) and not student.session.result.problem
     print(name)
 
+sys.platform = "emscripten"  # as in a page, where explore needs no widgets
 from milviz import course
 from milviz.live._cell import run
 

@@ -117,6 +117,8 @@ def test_walkthroughs_and_explorers_keep_their_scene_frames_and_settings(release
     frames = before["frames"]
     if name == "milis":  # which moves get a frame of their own was never promised
         frames = [f for f in frames if not re.match("candidates-|hop-|others-|train-[2-9]", f)]
+    if name == "miles":  # rounding settles ties, so the number of swaps depends on the processor
+        frames = [f for f in frames if not re.match("fade-[3-9]", f)]
     assert [frame for frame in walk.frames.names if frame in frames] == frames
     explorer = getattr(explore, name)(controls=[*before["controls"], "draw", "share"])
     expected = before["settings"] | ({"n_init": "auto"} if name == "attention" else {})
