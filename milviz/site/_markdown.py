@@ -6,7 +6,8 @@ from html import escape
 from itertools import pairwise
 from textwrap import shorten
 
-from bs4 import BeautifulSoup, NavigableString
+from bs4 import BeautifulSoup
+from bs4.element import NavigableString
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from math_core import LatexError

@@ -17,11 +17,10 @@ from milviz.site._markdown import Markdown
 from milviz.site._sweep import EXPLORER
 
 CHART = '<div class="chart"'
-_PLOTLY = "application/vnd.plotly.v1+json"
+_JSON, _PLOTLY = "application/json", "application/vnd.plotly.v1+json"
 _PICTURES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/webp")
 # Of an output's forms, JupyterLab shows the first in this order.
-_FORMS = (EXPLORER, WIDGET, _PLOTLY, "text/html", "text/markdown", "text/latex", *_PICTURES)
-_FORMS += ("application/json",)
+_FORMS = (EXPLORER, WIDGET, _PLOTLY, "text/html", "text/markdown", "text/latex", *_PICTURES, _JSON)
 _OVERWRITTEN = re.compile(r"[^\n]*\r(?=[^\n])")
 _TITLE_HEIGHT = 56
 _FEW_LABELS = 6
@@ -68,7 +67,7 @@ class Outputs:
             return f'<div class="result">{self._markdown.plain(as_in_markdown)}</div>'
         if form in _PICTURES:
             return _picture(form, output)
-        if form == "application/json":
+        if form == _JSON:
             return _printed(json.dumps(content, indent=2, ensure_ascii=False))
         for other in output.data.keys() - {"text/plain"}:
             self._report(f"An output of the type {other} is left out.")
