@@ -1,10 +1,13 @@
 """The state before a cell, so that a cell can be run again without all those above it."""
 
+import decimal
 import hashlib
 import io
+import os
 import pickle
 import random
 import shutil
+import warnings
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -21,7 +24,8 @@ class Checkpoint:
         self.files = {p: p.read_bytes() if p.is_file() else None for p in sorted(folder.rglob("*"))}
         self.random, self.numpy_random = random.getstate(), np.random.get_state()  # noqa: NPY002
         self.printing: Any = np.get_printoptions()
-        self.errors = np.geterr()
+        self.errors, self.filters = np.geterr(), list(warnings.filters)
+        self.decimals, self.environment = decimal.getcontext().copy(), dict(os.environ)
 
     def is_intact(self) -> bool:
         return self.digest is not None and self.digest == _digest(self.names)
@@ -32,6 +36,11 @@ class Checkpoint:
         np.random.set_state(self.numpy_random)  # noqa: NPY002
         np.set_printoptions(**self.printing)
         np.seterr(**self.errors)
+        warnings.resetwarnings()
+        warnings.filters = list(self.filters)
+        decimal.setcontext(self.decimals.copy())
+        os.environ.clear()
+        os.environ.update(self.environment)
         shutil.rmtree(self.folder)
         self.folder.mkdir()
         for path, content in self.files.items():

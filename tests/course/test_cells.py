@@ -52,6 +52,22 @@ def test_running_a_cell_again_or_after_a_later_one_gives_the_same(first, step):
     assert notebook.run(step, [first]) == once
 
 
+@pytest.mark.parametrize(
+    ("reading", "change"),
+    [
+        ("str(decimal.Decimal(1) / 3)", "decimal.getcontext().prec = 3"),
+        ("os.getenv('BAGS')", "os.environ['BAGS'] = '3'"),
+        ("warnings.warn('few bags')", "warnings.simplefilter('error')"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:few bags")
+def test_a_later_cell_s_setting_does_not_reach_an_earlier_cell(reading, change):
+    notebook, first = Notebook(), "import decimal, os, warnings"
+    before = notebook.run(reading, [first])
+    assert notebook.run(reading, [first, change]) != before
+    assert notebook.run(reading, [first]) == before
+
+
 def test_only_what_an_edit_needs_is_run_again():
     notebook, slow = Notebook(), "import os\nx, token = [1], os.urandom(8)"
     token = notebook.run("token", [slow, "y = 1"]).value
