@@ -375,7 +375,8 @@ def test_the_project_is_finished_in_the_page_from_answers_saved_earlier(tab, hos
         "button", name="Start again"
     ).click()
     expect(tab.locator("[data-exercise=fit_codebook]")).to_have_attribute("data-passed", "false")
-    expect(stage).to_have_attribute("data-passed", "true")
+    expect(stage).to_have_attribute("data-passed", "false")  # borrowed code may call any stage
+    expect(tab.locator("[data-exercise=normalise_rows]")).to_have_attribute("data-passed", "true")
     expect(tab.get_by_role("link", name="Download my_mil.py")).to_have_count(0)
 
 
