@@ -13,7 +13,7 @@ from milviz._files import bundled, replacing
 from milviz.cli._doctor import requirements
 
 # Colab has a server of its own, whose packages these could replace.
-_NOT_ON_COLAB = ("jupyterlab", "pip", "voila")
+_NOT_ON_COLAB = ("jupyterlab", "linkify-it-py", "math-core", "pip", "voila")
 _TARGET = re.compile(r'(\]\(|\b(?:src|href)=")([^)"#:\s]+)')
 
 

@@ -45,9 +45,10 @@ class Addresses:
         if not source.is_file():
             self._report(f"{unquote(address)} is left out, since it is not a file there.")
             return ""
-        return self._keep(source.name, source.read_bytes())
+        return self.keep(source.name, source.read_bytes())
 
-    def _keep(self, name: str, content: bytes) -> str:
+    def keep(self, name: str, content: bytes) -> str:
+        """Publish a file, and give its address."""
         place = f"{FOLDER}/{self._lesson.stem}/{len(self.files)}/{name}"
         self.files[place] = content
         return quote(place)
@@ -59,7 +60,7 @@ class Addresses:
             kind, content = next(iter(attachments[unquote(parts.path)].items()))
             is_text = content.lstrip().startswith("<")  # an SVG picture may be
             picture = content.encode() if is_text else base64.b64decode(content)
-            tag[name] = self._keep(f"pasted{mimetypes.guess_extension(kind)}", picture)
+            tag[name] = self.keep(f"pasted{mimetypes.guess_extension(kind)}", picture)
         elif parts.netloc:
             self._report(f"{address} is on another host, so the page only links to it.")
             link = Tag(name="a", attrs={"href": address})
@@ -89,7 +90,7 @@ class Addresses:
             return
         is_hidden_or_outside = any(part.startswith((".", "/")) for part in Path(name).parts)
         if source.is_file() and not is_hidden_or_outside:
-            link.attrs = {"href": self._keep(source.name, source.read_bytes())}
+            link.attrs = {"href": self.keep(source.name, source.read_bytes())}
             self.linked.append(name)
         else:
             self._report(f"The link to {name} is plain words. Put the file beside the lesson.")

@@ -1,6 +1,7 @@
 """A code cell's outputs as HTML. Each is one element."""
 
 import base64
+import io
 import json
 import re
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any
 
 from bs4 import BeautifulSoup
 from nbconvert.filters.ansi import ansi2html
+from PIL import Image
 
 from milviz.course import prose
 from milviz.site._addresses import Addresses
@@ -22,6 +24,8 @@ _PICTURES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/web
 # Of an output's forms, JupyterLab shows the first in this order.
 _FORMS = (EXPLORER, WIDGET, _PLOTLY, "text/html", "text/markdown", "text/latex", *_PICTURES, _JSON)
 _OVERWRITTEN = re.compile(r"[^\n]*\r(?=[^\n])")
+_PNG = re.compile(r"data:image/png;base64,([\w+/=]+)")
+_LARGE_SCENE = 1_000_000  # letters
 _TITLE_HEIGHT = 56
 _FEW_LABELS = 6
 
@@ -52,7 +56,7 @@ class Outputs:
         form = next((form for form in _FORMS if form in output.data), "text/plain")
         content = output.data.get(form, "")
         if form == EXPLORER:
-            return explorer(content, self._live)
+            return self._explorer(content)
         if form == WIDGET:
             self._report("A widget's controls are left out, since they need a kernel.")
             return '<p class="aside">The controls of this cell need the notebook.</p>'
@@ -74,11 +78,18 @@ class Outputs:
             return ""
         return _printed(content)
 
+    def _explorer(self, shown: dict[str, Any]) -> str:
+        """A large scene is a file of its own, which a reader fetches only on coming near."""
+        start = json.dumps(shown["start"])
+        if self._live and len(start) > _LARGE_SCENE:
+            shown = shown | {"start": {"file": self._addresses.keep("scene.json", start.encode())}}
+        return explorer(shown | {"player": _with_webp(shown["player"])}, self._live)
+
     def _html(self, html: str) -> str:
         if 'class="milviz-chart"' in html:  # a notebook's style for the next chart
             return ""
         if 'class="milviz-host"' in html:
-            return f'<figure class="wide player">{html}</figure>'
+            return f'<figure class="wide player">{_with_webp(html)}</figure>'
         if 'class="milviz-card milviz-source' in html:
             return f'<div class="card source">{html}</div>'
         if 'class="milviz-card' in html:
@@ -87,6 +98,17 @@ class Outputs:
 
     def _result(self, page: BeautifulSoup) -> str:
         return f'<div class="result scrolls" tabindex="0">{self._addresses.rewrite(page, {})}</div>'
+
+
+def _with_webp(player: str) -> str:
+    """Its photographs then take a third of the room."""
+
+    def webp(png: re.Match[str]) -> str:
+        picture = Image.open(io.BytesIO(base64.b64decode(png[1])))
+        picture.save(file := io.BytesIO(), "WEBP", quality=90)
+        return f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
+
+    return _PNG.sub(webp, player)
 
 
 def _printed(text: str) -> str:

@@ -143,7 +143,9 @@ def test_every_page_opens_on_something_to_touch_and_fits_a_phone_once_live(site,
             assert page.evaluate("document.documentElement.scrollWidth") == 390, stem
             if stem == "00_start_here":
                 assert page.locator("[data-live]").count() == 1
-                assert gzipped_megabytes(sent) < 13
+                runtime = [path for path in sent if "live-" in str(path)]
+            if stem[0].isdigit():  # as if this page were the first
+                assert gzipped_megabytes({*sent, *runtime}) < 13, stem
 
 
 def test_a_lesson_opens_on_its_frame_and_a_lecturer_s_picture_stays(site, page):

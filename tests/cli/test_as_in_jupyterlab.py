@@ -1,6 +1,7 @@
 """A lecturer's own notebook looks on a page as it does in JupyterLab."""
 
 import base64
+import json
 import re
 from urllib.parse import unquote
 
@@ -231,3 +232,13 @@ def test_a_whole_notebook_in_a_browser(tmp_path, browser, capsys):
 
     build(new_markdown_cell("# Mine"))
     assert list((tmp_path / "out").rglob("*.csv")) == []
+
+
+def test_a_large_scene_is_a_file_and_a_player_s_photographs_are_webp(tmp_path):
+    player = f"data:image/png;base64,{base64.b64encode(PICTURE).decode()}"
+    start = {"scene": "x" * 1_000_000}
+    shown = {"player": player, "what": "K", "start": start, "tasks": []}
+    made = article(tmp_path / "1.ipynb", [showing({EXPLORER: shown})], [], live=True)
+    page = BeautifulSoup(made.body, "html.parser")
+    assert json.loads(made.files[json.loads(page.script.text)["file"]]) == start
+    assert page.select_one(".sweep").text.startswith("data:image/webp;base64,UklGR")

@@ -18,13 +18,29 @@ function fallBack(why) {
   byline.toggleAttribute("hidden", location.protocol === "file:"); // such a page can fetch nothing
 }
 
+/** A large scene is fetched only when its explorer comes near. @param {Element} script */
+async function startOf(script) {
+  const start = JSON.parse(script.textContent ?? "");
+  if (!start.file) return start;
+  await new Promise((resolve) => {
+    const observer = new IntersectionObserver(
+      (entries) => entries.some((entry) => entry.isIntersecting) && resolve(undefined),
+      { rootMargin: "1500px" },
+    );
+    observer.observe(/** @type {Element} */ (script.parentElement));
+  });
+  return (await fetch(start.file)).json();
+}
+
 if (starts.length || isPlayground || location.protocol === "file:") {
   const python = explorersPython();
   python.ready.catch((error) => fallBack(error.message));
   if (isPlayground) startPlayground(python);
   starts.forEach((start, key) => {
     const explorer = new LiveExplorer(/** @type {Element} */ (start.parentElement), python, key);
-    explorer.open(JSON.parse(start.textContent ?? "")).catch(() => {});
+    startOf(start)
+      .then((scene) => explorer.open(scene))
+      .catch(() => {});
   });
 }
 if (location.protocol !== "file:") {
