@@ -82,7 +82,14 @@ class Mark(Execute):
                 continue
             if cell not in tests.values():
                 # What installs milviz on Colab must not change the marker's Python.
-                cells += map(new_code_cell, _statements(_INSTALLS.sub(r"\1pass", cell.source)))
+                defined = set()
+                for statement in _statements(_INSTALLS.sub(r"\1pass", cell.source)):
+                    for question in (q for q in tests if statement.startswith(f"def {q}(")):
+                        if question in defined:  # try this cell's earlier one, before it is lost
+                            cells.append(trial := _trial(question))
+                            tries[question].append((trial, cell.source))
+                        defined.add(question)
+                    cells.append(new_code_cell(statement))
             for question in tests:
                 if re.search(rf"\bdef +{question}\b|\b{question} *=", cell.source):
                     written[question] = cell.source

@@ -296,6 +296,7 @@ def test_the_recipe_marks_a_folder_into_a_csv(tmp_path):
         if student == "on Colab":
             cells[1].source = "!touch installed # install\nimport google.colab\nimport numpy as np"
             asked["inertia"].source = f"%cd drive\nnp.load('mine.npy')\n{done['inertia']}"
+            asked["inertia"].source += "\ndef inertia(*an_old_try):\n    return 0.0"
             notebook.cells = [new_code_cell(c.source) for c in [cells[1], *asked.values()]]
         nbformat.write(notebook, inbox / f"{student}.ipynb")
 
