@@ -149,7 +149,7 @@ def _unseen(function: Any, /, *arguments: Any, **named: Any) -> None:
     """The last call of an earlier cell. Our pictures change no data, so those can be left out."""
     name = getattr(function, "__name__", "")
     is_picture = name in walkthroughs.WALKTHROUGHS and function in (
-        getattr(walkthroughs, name),
+        getattr(walkthroughs, name, None),  # some pictures are only explorers
         getattr(explore, name),
     )
     if not (is_picture and _is_data([arguments, named])):

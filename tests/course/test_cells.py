@@ -81,6 +81,8 @@ def test_an_earlier_picture_is_left_out_only_if_it_can_change_nothing():
     first = "from milviz import datasets, walkthroughs\nx = [0, 1]"
     assert notebook.catch_up([first, "walkthroughs.vlad(n_clusters=-x.pop())"]) == ""
     assert notebook.names["x"] == [0]
+    only_explorers = ["from milviz import explore", "explore.compare()", "explore.evidence()"]
+    assert notebook.catch_up(only_explorers) == ""
     own = "def f(positive, rng):\n    x.append(1)\n    return rng.normal(size=(3, 2))"
     data = "data = datasets.toy(f, 8)\nx.clear()"
     assert notebook.run("x", [first, own, data, "walkthroughs.vlad(data)"]).value
