@@ -61,9 +61,9 @@ OPENINGS = {
     "07_density": Opening(walkthroughs.density, "one-bag", "choice", "other-bag"),
     "08_milis": Opening(
         lambda: walkthroughs.milis(toy("strays", 16, random_state=12)),
-        "candidates-1-1",
-        "hop-1-1",
-        "hop-1-1",
+        "bags",
+        "prototypes",
+        "one-bag",
     ),
     "10_which_method": Opening(lambda: _explored("compare", None), "overview", "overview", "MILIS"),
     "11_open_problem": Opening(walkthroughs.representatives, "negatives", "pick", "picks"),
