@@ -69,7 +69,12 @@ def sweep(setup: Setup) -> tuple[str, Frames, int]:
         lead = f"Scene {label}" if symbol == "scene" else label
         return replace(frame, caption=f"{lead}{score}. {frame.caption}")
 
-    plans = [LazyFrame(label, label, partial(draw, label, v)) for label, v in variants.items()]
+    # Under the scrubber, a long name would leave no room for its value.
+    long_name = f"{symbol} = " if len(symbol) > 1 else ""
+    plans = [
+        LazyFrame(label.removeprefix(long_name), label, partial(draw, label, variant))
+        for label, variant in variants.items()
+    ]
     return symbol, Frames(plans), list(variants.values()).index(own.setup)
 
 
