@@ -284,7 +284,7 @@ class _Comparison:
             slot,
             Axis(0, 118 if wide else 300, "accuracy (%)", ticks=None if wide else [], room=40),
             100 * shares,
-            [shortened(name, 11) for name in names],
+            [shortened(name, 12) for name in names],
             texts=[f"{share:.0%}" if self.n_bags else "–" for share in shares],
             room=84 if wide else 72,
             colour="soft",
