@@ -107,6 +107,9 @@ def measure(page, name):
         page.wait_for_selector(".widget-interact img")
         times["redraw"] += [page.evaluate("(k) => stopwatch.redraw(k)", k) for k in there_and_back]
         show_cell(page, 0)
+        if round_ == 0:  # its first task may have opened another tab
+            page.locator("[data-control=tab] button").first.click()
+            ready(page)
         knob = page.get_by_role("slider", name=slider, exact=True)
         is_at_end = knob.input_value() == knob.get_attribute("max")
         for key in there_and_back if is_at_end else there_and_back[::-1]:

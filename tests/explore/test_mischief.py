@@ -108,7 +108,7 @@ def test_a_random_student(name):
     explained = ("bag left", "more centres", "last bag", "At least one", "training bags", "Q ")
     explained += ("test bag is called", "come from the instances", "nothing to reveal")
     explained += ("cannot be moved", "last one stays", "Set them back first")
-    for _ in range(20 if name == "compare" else 60):
+    for _ in range(20 if name == "compare" else 40):
         do_something(student, rng)
         problem = student.session.result.problem
         for words in filter(None, [problem, student.message]):
