@@ -28,9 +28,10 @@ def test_binder_finds_a_python_version_and_installs_the_package():
     assert not any((ROOT / hides_root).exists() for hides_root in ("binder", ".binder"))
 
 
-def test_conda_provides_every_dependency():
+def test_conda_provides_every_dependency_but_one():
     offered = {line.replace("matplotlib-base", "matplotlib") for line in CONDA["dependencies"][:-1]}
-    assert set(PROJECT["project"]["dependencies"]) <= offered
+    (left_to_pip,) = set(PROJECT["project"]["dependencies"]) - offered
+    assert left_to_pip.startswith("math-core")
 
 
 def test_installing_gives_every_jupyter_server_the_demo_s_template():
