@@ -12,7 +12,7 @@ import tempfile
 import tomllib
 import zipfile
 from collections.abc import Iterator
-from importlib.util import find_spec
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -168,7 +168,8 @@ def _fetched(kind: str) -> dict[str, Path]:
 
 
 def _run(tool: str, words: list[str], folder: str, purpose: str, remedy: str = "") -> None:
-    if tool == "pip" and not find_spec("pip"):
+    # After importlib.util.find_spec("pip"), setuptools could no longer be imported.
+    if tool == "pip" and not PathFinder.find_spec("pip"):
         raise ValueError(
             f"--live needs pip to {purpose}, and this Python has none. Run uv pip install pip, "
             "or python -m ensurepip, or leave out --live."

@@ -61,7 +61,7 @@ def test_a_port_in_use_is_named(tmp_path, capsys):
 
 def test_a_python_without_pip_is_told_so(tmp_path, monkeypatch):
     monkeypatch.setattr(_runtime, "user_cache_path", lambda *_, **__: tmp_path)
-    monkeypatch.setitem(sys.modules, "pip", None)
+    monkeypatch.setattr(sys, "path", [])
     with pytest.raises(ValueError, match=r"needs pip.*uv pip install pip"):
         _runtime._fetched("wheels")
 
