@@ -13,9 +13,15 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbclient.output_widget import OutputWidget
 from nbconvert.filters.ansi import strip_ansi
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+class _QuietOutput(OutputWidget):
+    def sync_state(self) -> None:
+        """Send the kernel nothing. A message during a cell can leave both waiting for ever."""
 
 
 def executed(lesson: Path, folder: Path, before: str, after: str = "", **options: Any) -> list[Any]:
@@ -34,6 +40,7 @@ def executed(lesson: Path, folder: Path, before: str, after: str = "", **options
     if kernel.has_trait("transport_encryption") and zmq.has("curve"):
         kernel.transport_encryption = "auto"  # or else each kernel warns of plain text
     client = NotebookClient(notebook, kernel, startup_timeout=300)
+    client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = _QuietOutput
     try:
         _execute_until_ctrl_c(client, cwd=str(folder), cleanup_kc=True, **options)
     except (CellExecutionError, DeadKernelError) as error:

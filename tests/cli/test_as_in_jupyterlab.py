@@ -13,6 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from milviz._files import bundled
 from milviz.cli import main
 from milviz.site._article import article
+from milviz.site._lessons import executed
 from milviz.site._sweep import EXPLORER
 
 PICTURE = (bundled("notebooks") / "images" / "01_bags.png").read_bytes()
@@ -242,3 +243,12 @@ def test_a_large_scene_is_a_file_and_a_player_s_photographs_are_webp(tmp_path):
     page = BeautifulSoup(made.body, "html.parser")
     assert json.loads(made.files[json.loads(page.script.text)["file"]]) == start
     assert page.select_one(".sweep").text.startswith("data:image/webp;base64,UklGR")
+
+
+@pytest.mark.slow
+def test_many_widgets_all_give_their_results(tmp_path):
+    """With so many, the build hangs if it answers their messages."""
+    cells = [new_code_cell(WIDGETS) for _ in range(100)]
+    nbformat.write(new_notebook(cells=cells), tmp_path / "1.ipynb")
+    _, *cells, _ = executed(tmp_path / "1.ipynb", tmp_path, "")
+    assert [cell.outputs[1].text for cell in cells] == ["3 cells\n"] * 100
