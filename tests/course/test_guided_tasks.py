@@ -30,7 +30,7 @@ def uses():
 
 
 def opened(name):
-    """As the live site opens it: after only those statements that it depends on."""
+    """As the live site opens it."""
     if name.startswith("gallery-"):
         return Student(getattr(explore, name.removeprefix("gallery-"))())
     *earlier, cell = uses()[name]
