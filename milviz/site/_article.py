@@ -40,7 +40,7 @@ _KEPT = (
 _OPENING = re.compile(
     r"# +(?:(?P<number>\d+) · )?(?P<title>[^\n]+)\s*"
     r"(?:\*\*(?P<question>[^*]+)\*\*(?:\n\n|$))?"
-    r"(?:!\[(?P<alt>[^\]]*)\]\((?P<picture>[^):\s]+)\))?"
+    r"(?:!\[(?P<alt>[^\]]*)\]\((?P<picture>[^):\"]+)\))?"
 )
 
 

@@ -252,3 +252,9 @@ def test_many_widgets_all_give_their_results(tmp_path):
     nbformat.write(new_notebook(cells=cells), tmp_path / "1.ipynb")
     _, *cells, _ = executed(tmp_path / "1.ipynb", tmp_path, "")
     assert [cell.outputs[1].text for cell in cells] == ["3 cells\n"] * 100
+
+
+def test_an_opening_picture_may_have_a_space_in_its_name(publish, tmp_path):
+    (tmp_path / "my bag.png").write_bytes(PICTURE)
+    made, _ = publish("# Mine\n\n![A bag](my bag.png)")
+    assert made.files[unquote(made.picture)] == PICTURE
