@@ -77,25 +77,31 @@ class Mark(Execute):
         tries = {question: [] for question in tests}
         written = dict.fromkeys(tests, "")
         cells = [new_code_cell(_SET_UP)]
+
+        def add_trial(question, code):
+            cells.append(trial := _trial(question))
+            tries[question].append((trial, code))
+
+        def add_statements(source):
+            defined = set()
+            # What installs milviz on Colab must not change the marker's Python.
+            for statement in _statements(_INSTALLS.sub(r"\1pass", source)):
+                if found := re.match(r"def (\w+)\(", statement):
+                    if found[1] in defined and found[1] in tests:
+                        add_trial(found[1], source)  # the earlier one, before it is replaced
+                    defined.add(found[1])
+                cells.append(new_code_cell(statement))
+
         for cell in nb.cells:
             if cell.cell_type != "code":
                 continue
             if cell not in tests.values():
-                # What installs milviz on Colab must not change the marker's Python.
-                defined = set()
-                for statement in _statements(_INSTALLS.sub(r"\1pass", cell.source)):
-                    for question in (q for q in tests if statement.startswith(f"def {q}(")):
-                        if question in defined:  # try this cell's earlier one, before it is lost
-                            cells.append(trial := _trial(question))
-                            tries[question].append((trial, cell.source))
-                        defined.add(question)
-                    cells.append(new_code_cell(statement))
+                add_statements(cell.source)
             for question in tests:
                 if re.search(rf"\bdef +{question}\b|\b{question} *=", cell.source):
                     written[question] = cell.source
                 if question in cell.source:
-                    cells.append(trial := _trial(question))
-                    tries[question].append((trial, written[question]))
+                    add_trial(question, written[question])
         try:
             super().preprocess(new_notebook(cells=cells, metadata=nb.metadata), resources)
         except DeadKernelError:

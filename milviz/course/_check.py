@@ -70,9 +70,10 @@ def check(function: Function, exercise: Exercise | str | None = None) -> Feedbac
     shown = wrong[0] if wrong else 0
     is_ours = any(exercise.solution is ours.solution for ours in EXERCISES.values())
     picture = overlay(exercise.name if is_ours else "", cases[shown], yours[shown], right[shown])
-    if not wrong and is_ours and (fault := _harm(function, exercise)):
+    if not wrong and is_ours and (fault := _type_or_argument_fault(function, exercise)):
         more = f"<p>{prose(offer)}</p>{folded}"
-        return _feedback("failed", f"✗ `{name}` {fault[0]}", fault[1], more)
+        what, remedy = fault
+        return _feedback("failed", f"✗ `{name}` {what}", remedy, more)
     if not wrong:
         few = {1: "the one input that was tried", 2: "both inputs"}
         tried = few.get(len(cases), f"all {len(cases)} inputs")
@@ -135,7 +136,7 @@ def _folded(hints: Sequence[str], title: str = "A stronger hint") -> str:
     return "".join(f"<details><summary>{title}</summary><p>{prose(h)}</p></details>" for h in hints)
 
 
-def _harm(function: Function, exercise: Exercise) -> tuple[str, str] | None:
+def _type_or_argument_fault(function: Function, exercise: Exercise) -> tuple[str, str] | None:
     """What would make a later exercise fail for no fault of its own, and the remedy."""
     names = inspect.signature(exercise.solution).parameters
     for case in exercise.cases:

@@ -28,12 +28,12 @@ class Addresses:
 
     def rewrite(self, page: BeautifulSoup, attachments: Attachments) -> str:
         for link in page.select("a[href]"):
-            self._point(link)
+            self._rewrite_link(link)
         for tag in page.select(":not(a)"):
             tag.attrs.pop("srcset", None)  # src is enough
             for name in _FETCHED:
                 if tag.get(name):
-                    self._show(tag, name, attachments)
+                    self._rewrite_source(tag, name, attachments)
             code = tag.string if tag.name in ("script", "style") else ""
             if _ANOTHER_HOST.search(f"{code} {tag.get('style')} {tag.get('srcdoc')}"):
                 self._report("Its HTML names another host, from which the page will fetch nothing.")
@@ -45,22 +45,22 @@ class Addresses:
         if not source.is_file():
             self._report(f"{unquote(address)} is left out, since it is not a file there.")
             return ""
-        return self.keep(source.name, source.read_bytes())
+        return self.add_file(source.name, source.read_bytes())
 
-    def keep(self, name: str, content: bytes) -> str:
+    def add_file(self, name: str, content: bytes) -> str:
         """Publish a file, and give its address."""
         place = f"{FOLDER}/{self._lesson.stem}/{len(self.files)}/{name}"
         self.files[place] = content
         return quote(place)
 
-    def _show(self, tag: Tag, name: str, attachments: Attachments) -> None:
+    def _rewrite_source(self, tag: Tag, name: str, attachments: Attachments) -> None:
         address = str(tag[name])
         parts = urlsplit(address)
         if parts.scheme == "attachment" and unquote(parts.path) in attachments:
             kind, content = next(iter(attachments[unquote(parts.path)].items()))
             is_text = content.lstrip().startswith("<")  # an SVG picture may be
             picture = content.encode() if is_text else base64.b64decode(content)
-            tag[name] = self.keep(f"pasted{mimetypes.guess_extension(kind)}", picture)
+            tag[name] = self.add_file(f"pasted{mimetypes.guess_extension(kind)}", picture)
         elif parts.netloc:
             self._report(f"{address} is on another host, so the page only links to it.")
             link = Tag(name="a", attrs={"href": address})
@@ -73,7 +73,7 @@ class Addresses:
             else:
                 del tag[name]
 
-    def _point(self, link: Tag) -> None:
+    def _rewrite_link(self, link: Tag) -> None:
         """A link to something that the site lacks becomes plain words."""
         address = urlsplit(str(link["href"]))
         if address.scheme or address.netloc:
@@ -90,7 +90,7 @@ class Addresses:
             return
         is_hidden_or_outside = any(part.startswith((".", "/")) for part in Path(name).parts)
         if source.is_file() and not is_hidden_or_outside:
-            link.attrs = {"href": self.keep(source.name, source.read_bytes())}
+            link.attrs = {"href": self.add_file(source.name, source.read_bytes())}
             self.linked.append(name)
         else:
             self._report(f"The link to {name} is plain words. Put the file beside the lesson.")

@@ -101,14 +101,14 @@ class Markdown:
                 typeset = _STAND_IN.sub(self._typeset, escape(words))
                 words.replace_with(BeautifulSoup(typeset, "html.parser"))
         # Those that remain are in code or in attributes, where they stay as they were typed.
-        html = _STAND_IN.sub(lambda letter: escape(self._behind(letter)[0]), str(page))
+        html = _STAND_IN.sub(lambda letter: escape(self._formula_for(letter)[0]), str(page))
         return BeautifulSoup(html, "html.parser")
 
-    def _behind(self, letter: re.Match[str]) -> re.Match[str]:
+    def _formula_for(self, letter: re.Match[str]) -> re.Match[str]:
         return self._found[ord(letter[0]) - _FIRST_STAND_IN]
 
     def _typeset(self, letter: re.Match[str]) -> str:
-        found = self._behind(letter)
+        found = self._formula_for(letter)
         kind = "inline" if found.lastgroup in ("inline", "parenthesised") else "block"
         tex = found[found.lastgroup or 0]
         if found.string[: found.start()].rpartition("\n")[2].startswith(">"):  # in a quotation

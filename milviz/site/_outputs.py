@@ -73,8 +73,8 @@ class Outputs:
             return _picture(form, output)
         if form == _JSON:
             return _printed(json.dumps(content, indent=2, ensure_ascii=False))
-        for other in output.data.keys() - {"text/plain"}:
-            self._report(f"An output of the type {other} is left out.")
+        if others := output.data.keys() - {"text/plain"}:
+            self._report(f"An output of the type {min(others)} is left out.")
             return ""
         return _printed(content)
 
@@ -82,7 +82,9 @@ class Outputs:
         """A large scene is a file of its own, which a reader fetches only on coming near."""
         start = json.dumps(shown["start"])
         if self._live and len(start) > _LARGE_SCENE:
-            shown = shown | {"start": {"file": self._addresses.keep("scene.json", start.encode())}}
+            shown = shown | {
+                "start": {"file": self._addresses.add_file("scene.json", start.encode())}
+            }
         return explorer(shown | {"player": _with_webp(shown["player"])}, self._live)
 
     def _html(self, html: str) -> str:
@@ -100,15 +102,15 @@ class Outputs:
         return f'<div class="result scrolls" tabindex="0">{self._addresses.rewrite(page, {})}</div>'
 
 
+def webp_url(picture: Image.Image) -> str:
+    file = io.BytesIO()
+    picture.save(file, "WEBP", quality=90)
+    return f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
 def _with_webp(player: str) -> str:
     """Its photographs then take a third of the room."""
-
-    def webp(png: re.Match[str]) -> str:
-        picture = Image.open(io.BytesIO(base64.b64decode(png[1])))
-        picture.save(file := io.BytesIO(), "WEBP", quality=90)
-        return f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
-
-    return _PNG.sub(webp, player)
+    return _PNG.sub(lambda png: webp_url(Image.open(io.BytesIO(base64.b64decode(png[1])))), player)
 
 
 def _printed(text: str) -> str:

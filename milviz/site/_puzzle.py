@@ -1,7 +1,5 @@
 """Pictures with only their labels. The reader guesses the witness, then sees what miFV found."""
 
-import base64
-import io
 from dataclasses import dataclass
 from functools import cache
 from typing import cast
@@ -12,6 +10,7 @@ from PIL import Image
 from milviz._types import Floats, Mask
 from milviz.datasets import BagData, Patches, digit_bags, smears
 from milviz.models import MiFV
+from milviz.site._outputs import webp_url
 
 # Bags are labelled 0, 1, 0, 1, ..., so in two rows of three the labels make a chequerboard.
 _SHOWN = (1, 0, 3, 2, 5, 4)
@@ -27,9 +26,7 @@ class Card:
 
     @property
     def url(self) -> str:
-        file = io.BytesIO()
-        self.picture.save(file, "WEBP", quality=90)
-        return f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
+        return webp_url(self.picture)
 
 
 @dataclass(frozen=True)
